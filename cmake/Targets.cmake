@@ -1,0 +1,24 @@
+# Sources are found by folder, so a new policy, view or test needs no edit to a build file.
+function(gcnsim_sources variable)
+  list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
+  list(TRANSFORM patterns PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
+  file(GLOB_RECURSE found CONFIGURE_DEPENDS ${patterns})
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
+# gcnsim_library(NAME SOURCE...) builds gcnsim_NAME, whose includes are spelt from the project's root.
+function(gcnsim_library name)
+  add_library(gcnsim_${name} STATIC ${ARGN})
+  target_include_directories(gcnsim_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+endfunction()
+
+# gcnsim_test(FOLDER LIBRARY...) builds the tests under tests/FOLDER into the program FOLDER_tests.
+function(gcnsim_test folder)
+  gcnsim_sources(sources ${folder})
+  add_executable(${folder}_tests ${sources})
+  # Test macros are slow to optimise, and the time goes to the libraries anyway.
+  target_compile_options(${folder}_tests PRIVATE -O0)
+  target_link_libraries(${folder}_tests PRIVATE gcnsim_test_support GTest::gmock GTest::gtest_main ${ARGN})
+  gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+                       PROPERTIES TIMEOUT 600 ENVIRONMENT "GCNSIM_CACHE_DIR=${PROJECT_BINARY_DIR}/compile-cache")
+endfunction()

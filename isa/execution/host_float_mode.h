@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+
+namespace gcnsim::isa {
+
+// In the numbering of the MODE register.
+enum class Rounding : std::uint8_t { kNearestEven, kUp, kDown, kTowardZero };
+enum class Denormals : std::uint8_t { kFlush, kKeepInputs, kKeepOutputs, kKeep };
+
+struct FloatMode {
+  Rounding rounding = Rounding::kNearestEven;
+  Denormals denormals = Denormals::kKeep;
+
+  bool operator==(const FloatMode&) const = default;
+};
+
+// Lends the host's rounding and flushing to simulated instructions, which makes both free, and gives
+// the thread its own mode back on destruction. While one lives, other code must not use floats.
+class HostFloatMode {
+ public:
+  HostFloatMode();
+  ~HostFloatMode();
+  HostFloatMode(const HostFloatMode&) = delete;
+  HostFloatMode& operator=(const HostFloatMode&) = delete;
+
+  void use(FloatMode mode) {
+    if (mode != current_) [[unlikely]]
+      switch_to(mode);
+  }
+
+ private:
+  // Out of line, so that the compiler moves no arithmetic across it.
+  [[gnu::noinline]] void switch_to(FloatMode mode);
+
+  unsigned saved_;
+  FloatMode current_;
+};
+
+}  // namespace gcnsim::isa

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace gcnsim::isa {
+
+inline constexpr int kLanes = 64;
+
+using LaneMask = std::uint64_t;
+inline constexpr LaneMask kAllLanes = ~LaneMask{0};
+
+template <typename T>
+struct alignas(64) Lanes : std::array<T, kLanes> {};
+
+using VectorRegister = Lanes<std::uint32_t>;
+
+}  // namespace gcnsim::isa
+
+// Compiles a function, with all that it calls inlined, for HostPath::kAvx2.
+#define GCNSIM_AVX2 [[gnu::target("avx2,fma,bmi,bmi2,lzcnt,popcnt,f16c"), gnu::flatten]]

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+
+#include "isa/execution/host_float_mode.h"
+#include "isa/execution/lanes.h"
+#include "isa/instruction.h"
+#include "isa/memory/access.h"
+
+namespace gcnsim::isa {
+
+class AddressSpace;
+class Program;
+
+// What all the waves of one launch share.
+struct Machine {
+  AddressSpace& memory;
+  const Program& program;
+  Address code_base = 0;  // where the program's offset 0 is loaded
+  std::span<std::byte> gds;
+  std::uint64_t shader_clock = 0;  // for s_memtime; the simulator sets both before such an instruction
+  std::uint64_t real_time = 0;     // for s_memrealtime
+  bool record_accesses = false;    // whether memory instructions fill `access`
+  HostFloatMode float_mode;
+  MemoryAccess access;
+};
+
+// The MODE register.
+struct Mode {
+  std::uint32_t bits = 0;
+
+  FloatMode f32() const { return {Rounding(bits & 3), Denormals(bits >> 4 & 3)}; }
+  FloatMode f64_f16() const { return {Rounding(bits >> 2 & 3), Denormals(bits >> 6 & 3)}; }
+  bool dx10_clamp() const { return (bits >> 8 & 1) != 0; }
+  bool ieee() const { return (bits >> 9 & 1) != 0; }
+  bool fp16_overflow_clamps() const { return (bits >> 23 & 1) != 0; }
+  bool indexes_vgprs() const { return (bits >> 27 & 1) != 0; }
+  bool skips_vector() const { return (bits >> 28 & 1) != 0; }
+};
+
+// Where a wave runs, as s_getreg reports it.
+struct Placement {
+  std::uint16_t cu = 0;  // within its shader engine
+  std::uint8_t engine = 0;
+  std::uint8_t simd = 0;
+  std::uint8_t slot = 0;
+};
+
+// A wavefront's architectural state. Whoever runs the wave owns the storage behind the spans.
+struct Wave {
+  const Instruction* next = nullptr;  // the program counter
+  Machine* machine = nullptr;
+  std::span<VectorRegister> vgpr;
+  // vgpr.size(), or 0 while MODE changes how vector instructions run. Keeps step() to one test.
+  std::uint16_t direct_vgprs = 0;
+  bool scc = false;
+  Mode mode;
+  std::span<std::byte> lds;
+  Address scratch_base = 0;         // this wave's own part of the launch's scratch memory
+  std::uint32_t scratch_bytes = 0;  // for all 64 lanes
+  Placement placement;
+  std::array<std::uint32_t, kScalarRegisters> sgpr{};  // by operand code, VCC, M0 and EXEC among them
+
+  std::uint64_t pair(int index) const {
+    std::uint64_t value = 0;
+    std::memcpy(&value, &sgpr[index], sizeof value);
+    return value;
+  }
+  void set_pair(int index, std::uint64_t value) { std::memcpy(&sgpr[index], &value, sizeof value); }
+  LaneMask exec() const { return pair(kExec); }
+
+  // Call after `vgpr` is set.
+  void set_mode(Mode value) {
+    mode = value;
+    direct_vgprs = mode.indexes_vgprs() || mode.skips_vector() ? 0 : static_cast<std::uint16_t>(vgpr.size());
+  }
+};
+
+// Applies VGPR indexing and VSKIP, and faults on a register beyond the wave's allocation.
+void step_indirectly(Wave& wave, const Instruction& instruction);
+
+// Executes the wave's next instruction.
+inline void step(Wave& wave) {
+  const Instruction& instruction = *wave.next++;
+  if (instruction.vgprs_needed > wave.direct_vgprs) [[unlikely]] {
+    step_indirectly(wave, instruction);
+  } else {
+    instruction.run(wave, instruction);
+  }
+}
+
+}  // namespace gcnsim::isa

@@ -1,0 +1,201 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+#include "isa/target.h"
+
+namespace gcnsim::isa {
+
+struct Instruction;
+struct Wave;
+
+// A row in kVop1, kVop2 or kVopc also has the VOP3, SDWA and DPP forms that its operands allow.
+enum class Encoding : std::uint8_t {
+  kSop1,
+  kSop2,
+  kSopk,
+  kSopc,
+  kSopp,
+  kSmem,  // SMRD before gfx8
+  kVop1,
+  kVop2,
+  kVopc,
+  kVop3,
+  kVop3p,
+  kDs,
+  kMubuf,
+  kMtbuf,
+  kFlat,
+  kGlobal,
+  kScratch,
+  kVintrp,
+  kMimg,
+  kExport,
+};
+
+// An operand's type fixes its width, the meaning of its constants, and the modifiers it takes.
+enum class Type : std::uint8_t {
+  kNone,
+  kU16,
+  kI16,
+  kF16,
+  kU32,
+  kI32,
+  kF32,
+  kU64,
+  kI64,
+  kF64,
+  kPackedU16,
+  kPackedI16,
+  kPackedF16,
+  kB96,
+  kB128,
+  kB256,
+  kB512,
+  kMask,  // one bit per lane, in an SGPR pair; VCC in the 32-bit encodings
+};
+
+constexpr int dwords(Type type) {
+  using enum Type;
+  switch (type) {
+    case kNone:
+      return 0;
+    case kU64:
+    case kI64:
+    case kF64:
+    case kMask:
+      return 2;
+    case kB96:
+      return 3;
+    case kB128:
+      return 4;
+    case kB256:
+      return 8;
+    case kB512:
+      return 16;
+    default:
+      return 1;
+  }
+}
+
+// All that timing needs to know of a row. The device says what each class costs.
+enum class Cost : std::uint8_t {
+  // Vector ALU
+  kFullRate,
+  kFma32,
+  kTranscendental,
+  kMultiply32,  // 32-bit integer multiplies
+  kConvert32,
+  kQuarterRate,  // f32 division helpers, quad SAD
+  kAdd64,        // f64 add, min, max, ldexp, rounding, div_scale, div_fixup; 64-bit compares
+  kMultiply64,   // f64 mul, fma, div_fmas, rcp, rsq, sqrt
+  kConvert64,
+  kShift64,
+  kSwap,
+  // Scalar ALU
+  kScalar,
+  kScalarSlow,  // s_*_saveexec, s_setreg
+  kBranch,      // anything that may change the program counter
+  // Scalar memory
+  kScalarLoad,
+  kScalarStore,
+  kScalarAtomic,
+  kScalarCache,  // invalidation and write-back
+  kClock,        // s_memtime, s_memrealtime
+  // Vector memory
+  kVectorLoad,
+  kVectorStore,
+  kVectorAtomic,
+  kVectorCache,  // L1 invalidation
+  // LDS and GDS
+  kLdsRead,
+  kLdsWrite,
+  kLdsAtomic,
+  kLdsCrossbar,  // swizzles and permutes, which touch no bank
+  // Retired in the wave's instruction buffer. Their handlers do nothing: the simulator acts on them.
+  kNop,   // s_nop, for `immediate` + 1 slots
+  kHint,  // one slot, and no effect on a compute kernel
+  kWait,
+  kSleep,
+  kPriority,
+  kBarrier,
+  kEnd,
+  // Images, exports, interpolation and words that do not decode: the handler throws a Fault.
+  kRefused,
+};
+
+// Operands by position, as in Instruction. kNone marks an absent one.
+struct Signature {
+  Type dst = Type::kNone;
+  Type sdst = Type::kNone;
+  std::array<Type, 4> src{};
+};
+
+// What the decoder, the printer and liveness cannot tell from a signature.
+enum class Trait : std::uint32_t {
+  kNone = 0,
+  kAccumulates = 1U << 0,        // the last source is the destination, and is not printed: v_mac_f32
+  kReadsDestination = 1U << 1,   // keeps or uses its destination's old value: s_mulk_i32, d16_hi loads
+  kWritesExec = 1U << 2,         // v_cmpx_*, s_*_saveexec
+  kReadsVcc = 1U << 3,           // without naming it: v_div_fmas_*, s_cbranch_vccz
+  kReadsM0 = 1U << 4,            // without naming it
+  kScalarDestination = 1U << 5,  // a vector instruction whose `dst` is an SGPR: v_readlane_b32
+  kLiteralSource1 = 1U << 6,     // src[1] is the literal that always follows: v_madmk_f32
+  kLiteralSource2 = 1U << 7,     // likewise src[2]: v_madak_f32
+  kNoLongForms = 1U << 8,        // a VOP1 or VOP2 row without VOP3, SDWA and DPP forms
+  kOpSel = 1U << 9,              // a gfx9 VOP3 row that takes op_sel
+  kMixedPrecision = 1U << 10,    // v_mad_mix*: op_sel_hi picks f16 or f32, and neg_hi means abs
+  kSwaps = 1U << 11,             // also writes src[0]: v_swap_b32
+  kRelative = 1U << 12,          // M0 is added to a register number: v_movrel*, s_movrel*
+  kTwoOffsets = 1U << 13,        // ds_read2, ds_write2, ds_wrxchg2
+  kGdsOnly = 1U << 14,           // ds_gws_*, ds_ordered_count
+  kD16Format = 1U << 15,         // the signature counts components; packed targets hold two to a VGPR
+};
+
+constexpr Trait operator|(Trait a, Trait b) {
+  return static_cast<Trait>(static_cast<std::uint32_t>(a) | static_cast<std::uint32_t>(b));
+}
+
+// What an instruction does to a wave. On entry `wave.next` already points past the instruction.
+using Handler = void (*)(Wave&, const Instruction&);
+
+// The host code that runs lane loops. Both give the same bits.
+enum class HostPath : std::uint8_t { kPortable, kAvx2 };
+
+struct Handlers {
+  Handler portable = nullptr;
+  Handler avx2 = nullptr;
+};
+
+inline constexpr int kAbsent = -1;
+
+// How one generation writes a row.
+struct Spelling {
+  std::string mnemonic;
+  Encoding encoding = Encoding::kSopp;
+  int number = kAbsent;
+};
+
+// A row of the opcode table: one behaviour, however each generation spells it.
+struct Opcode {
+  std::array<Spelling, kGenerations> spellings;
+  Signature signature;
+  Cost cost = Cost::kRefused;
+  Trait traits = Trait::kNone;
+  Feature feature = Feature::kNone;  // what a target needs to have the row
+  Handlers handlers;
+
+  const Spelling& on(Generation generation) const { return spellings[static_cast<std::size_t>(generation)]; }
+  bool has(Trait trait) const { return (traits | trait) == traits; }
+  bool exists_on(const Target& target) const { return on(target.generation).number != kAbsent && target.has(feature); }
+
+  // Refinements, chained after Table::add.
+  Opcode& with(Trait more);
+  Opcode& needs(Feature wanted);
+  Opcode& renamed_from(Generation first, const std::string& mnemonic);
+  Opcode& encoded_from(Generation first, Encoding encoding);
+};
+
+}  // namespace gcnsim::isa
