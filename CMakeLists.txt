@@ -25,6 +25,7 @@ include(cmake/Targets.cmake)
 find_package(fmt REQUIRED)
 
 add_subdirectory(isa)
+add_subdirectory(sim)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "isa/memory/address_space.h"
+#include "sim/device/device.h"
+#include "sim/launch.h"
+#include "sim/run_options.h"
+#include "sim/statistics.h"
+
+namespace gcnsim::sim {
+
+class L2Cache;
+
+// A simulated device. Its memory, L2 and clock last from one launch to the next. Two Gpus share
+// nothing, so each may run on its own thread.
+class Gpu {
+ public:
+  // Throws InputError for an impossible device.
+  explicit Gpu(Device device);
+  ~Gpu();
+  Gpu(const Gpu&) = delete;
+  Gpu& operator=(const Gpu&) = delete;
+
+  const Device& device() const { return device_; }
+  isa::AddressSpace& memory() { return memory_; }
+
+  // Throws InputError if the launch cannot start, and Fault if the kernel faults or hangs.
+  Statistics run(const Launch& launch, const RunOptions& options = {});
+
+ private:
+  isa::Address reserve_scratch(std::uint64_t bytes);
+
+  Device device_;
+  isa::AddressSpace memory_;
+  std::vector<std::byte> gds_;
+  std::unique_ptr<L2Cache> l2_;
+  Cycle clock_ = 0;
+  isa::Address scratch_ = 0;
+  std::uint64_t scratch_bytes_ = 0;
+};
+
+}  // namespace gcnsim::sim

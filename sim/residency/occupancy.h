@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "sim/device/device.h"
+
+namespace gcnsim::sim {
+
+// What one group asks of a CU.
+struct Demand {
+  int vgprs = 0;  // for each wave
+  int sgprs = 0;  // for each wave, with VCC and the other extras
+  int lds_bytes = 0;
+  int group_items = 64;
+};
+
+// A demand in the units that the device allocates.
+struct Footprint {
+  int vgprs;
+  int sgprs;
+  int lds_bytes;
+  int waves;
+};
+
+// Throws InputError, with the reason, if even one such group cannot fit a CU.
+Footprint footprint(const Device& device, const Demand& demand);
+
+// Of several that bind at once, the first is named: those early in the list no budget can lift.
+enum class Limiter : std::uint8_t { kWaveSlots, kBarriers, kLds, kVgprs, kSgprs };
+std::string_view name(Limiter limiter);  // "wave_slots", "barriers", "lds", "vgprs", "sgprs"
+
+struct Occupancy {
+  int waves_per_cu = 0;
+  int groups_per_cu = 0;
+  Limiter limiter = Limiter::kWaveSlots;
+  std::vector<Limiter> binding;  // every resource that has no room for another group
+};
+
+// Fills an empty CU by the dispatcher's own rule. Throws as footprint() does.
+Occupancy occupancy(const Device& device, const Demand& demand);
+
+// The largest demand, nowhere above this one, with which one more group fits. Nothing if wave slots or
+// barriers forbid it.
+std::optional<Demand> demand_for_next_group(const Device& device, const Demand& demand);
+
+// The most VGPRs that leave room for `waves` on a SIMD, up to the 256 that code can name.
+int vgprs_for_waves(const Device& device, int waves);
+
+}  // namespace gcnsim::sim
