@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -8,7 +10,22 @@
 
 namespace gcnsim::test {
 
+// Throws if there is no such target.
+const isa::Target& target_named(std::string_view name);
+
 // The .text bytes that LLVM's assembler makes of `source`. Throws with its message if it refuses.
 std::vector<std::byte> assemble(const isa::Target& target, std::string_view source);
+
+// What LLVM makes of one instruction.
+struct Translation {
+  std::vector<std::byte> bytes;  // empty if it was refused
+  std::string text;              // LLVM's own spelling of it, or why it was refused
+};
+
+// One result for each line, from a single run of the assembler.
+std::vector<Translation> assemble_each(const isa::Target& target, std::span<const std::string> lines);
+
+// The text of every instruction that LLVM's disassembler (gfx8 and later) finds in separate runs of bytes.
+std::vector<std::string> disassemble_all(const isa::Target& target, std::span<const std::vector<std::byte>> runs);
 
 }  // namespace gcnsim::test
