@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frontend/code_object/kernel.h"
+#include "frontend/code_object/source_lines.h"
+#include "frontend/support/hash.h"
+#include "isa/memory/address_space.h"
+#include "isa/program.h"
+
+namespace gcnsim::frontend {
+
+class ElfFile;
+
+// A kernel's or a callee's code, by its place in the program.
+struct Function {
+  std::string name;
+  std::uint32_t offset = 0;
+  std::uint32_t bytes = 0;
+};
+
+// A __device__, __constant__ or program-scope variable.
+struct DeviceVariable {
+  std::string name;
+  std::uint64_t address = 0;  // in the code object's own addresses
+  std::uint64_t bytes = 0;
+};
+
+// A linked AMDHSA code object, version 2 to 6. It is immutable, so threads can share it.
+class CodeObject {
+ public:
+  // Throws InputError if the file is damaged or is for another GPU family.
+  explicit CodeObject(std::string file);
+
+  const std::string& file() const { return file_; }
+  const isa::Target& target() const { return *target_; }
+  int version() const { return version_; }
+
+  std::span<const Kernel> kernels() const { return kernels_; }
+  // By plain name or symbol; an empty name means the only kernel. Throws InputError.
+  const Kernel& kernel(std::string_view name) const;
+  std::span<const Function> functions() const { return functions_; }  // in address order
+  std::span<const DeviceVariable> variables() const { return variables_; }
+  // The amdhsa.printf entries, by which a printf buffer is read.
+  std::span<const std::string> printf_formats() const { return printf_formats_; }
+
+  // All of its code, decoded. Code offsets count from program_address().
+  const std::shared_ptr<const isa::Program>& program() const { return program_; }
+  std::uint64_t program_address() const { return program_address_; }
+  std::optional<SourceLine> source_line(std::uint32_t code_offset) const;
+
+  // Equal for two builds of a kernel only if they run alike: the same code, data and descriptor.
+  Hash identity(const Kernel& kernel) const;
+
+  // Copies it to the device, relocated, and returns where its own address 0 lies.
+  isa::Address load(isa::AddressSpace& memory) const;
+
+ private:
+  struct Segment {
+    std::uint64_t address;
+    std::uint64_t file_offset;
+    std::uint64_t file_bytes;
+  };
+  struct Relocation {
+    std::uint64_t address;
+    std::uint64_t value;  // before the load address is added
+  };
+
+  void read_segments(const ElfFile& elf);
+  void read_symbols(const ElfFile& elf);
+  void read_kernels(const ElfFile& elf);
+  void read_relocations(const ElfFile& elf);
+
+  std::string file_;
+  const isa::Target* target_ = nullptr;
+  int version_ = 0;
+  std::vector<Segment> segments_;
+  std::uint64_t image_bytes_ = 0;
+  std::vector<Relocation> relocations_;
+  std::vector<Kernel> kernels_;
+  std::vector<Function> functions_;
+  std::vector<DeviceVariable> variables_;
+  std::vector<std::string> printf_formats_;
+  std::shared_ptr<const isa::Program> program_;
+  std::uint64_t program_address_ = 0;
+  SourceLines lines_;
+  Hash contents_;
+};
+
+}  // namespace gcnsim::frontend

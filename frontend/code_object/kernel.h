@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/launch.h"
+
+namespace gcnsim::frontend {
+
+// One of a kernel's declared parameters.
+struct KernelParameter {
+  enum class Kind : std::uint8_t { kValue, kBuffer, kLocal, kUnsupported };
+
+  std::string name;       // empty if the code object does not say
+  std::string type_name;  // likewise; a pointer's ends in '*'
+  Kind kind = Kind::kValue;
+  std::uint32_t offset = 0;  // in the kernarg segment
+  std::uint32_t bytes = 0;
+  std::uint32_t pointee_alignment = 1;  // of a pointer to LDS
+};
+
+// An argument that the runtime supplies.
+struct HiddenArgument {
+  std::string kind;  // as the metadata spells it: "hidden_block_count_x"
+  std::uint32_t offset = 0;
+  std::uint32_t bytes = 0;
+};
+
+// What a code object's descriptor and metadata say about one kernel.
+struct Kernel {
+  std::string name;    // as the source spells it, with template arguments: "scale<float>"
+  std::string symbol;  // mangled
+
+  std::uint64_t descriptor_address = 0;  // in the code object's own addresses
+  std::uint32_t entry_offset = 0;        // in the code object's program
+  std::uint32_t code_bytes = 0;          // without the functions that it calls
+  sim::WaveSettings settings;
+
+  int vgprs = 0;  // what the code uses
+  int sgprs = 0;
+  int vgprs_allocated = 0;  // what the descriptor asks for, which the compiler may have padded
+  int sgprs_allocated = 0;
+  int spilled_vgprs = 0;
+  int spilled_sgprs = 0;
+  int lds_bytes = 0;                // static
+  std::uint32_t scratch_bytes = 0;  // for each work-item
+  bool dynamic_stack = false;       // it recurses or calls through pointers, so scratch_bytes is too little
+
+  int max_group_items = 1024;
+  std::optional<sim::Dim3> required_group;
+  bool uniform_groups = false;  // compiled on the promise that no group is partial
+
+  std::uint32_t kernarg_bytes = 0;
+  std::vector<KernelParameter> parameters;
+  std::vector<HiddenArgument> hidden_arguments;
+};
+
+}  // namespace gcnsim::frontend

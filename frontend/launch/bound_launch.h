@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "frontend/launch/build.h"
+#include "frontend/launch/launch_spec.h"
+#include "frontend/launch/run_result.h"
+#include "sim/gpu.h"
+
+namespace gcnsim::frontend {
+
+class BoundArguments;
+
+// What one group of this launch asks of a CU. It needs no grid, and no arguments but those in LDS.
+// Throws InputError.
+sim::Demand launch_demand(const LaunchSpec& spec, const Kernel& kernel, const sim::Device& device,
+                          std::optional<int> reserve_vgprs = {});
+
+// A kernel and its arguments in a device's memory, ready to run.
+class BoundLaunch {
+ public:
+  // Throws InputError for a missing or malformed argument, or a group that cannot fit.
+  BoundLaunch(sim::Gpu& gpu, LaunchSpec spec, Build build, std::optional<int> reserve_vgprs = {});
+  ~BoundLaunch();
+
+  // Runs it once, or twice if the launch is warm. The launch's max_cycles, and its mode unless that is auto,
+  // replace those of `options`. Throws Fault, with the source line, if the kernel faults or hangs.
+  RunResult run(sim::RunOptions options = {});
+
+  // Saves the buffers that the launch asks to dump.
+  void write_dumps() const;
+
+  // The start of a buffer or device variable, before or after the run. Throws InputError for an unknown name.
+  std::span<std::byte> bytes(std::string_view name, std::size_t count) const;
+  template <typename T>
+  std::vector<T> read(std::string_view name, std::size_t count) const {
+    std::vector<T> values(count);
+    std::memcpy(values.data(), bytes(name, count * sizeof(T)).data(), count * sizeof(T));
+    return values;
+  }
+
+ private:
+  sim::Gpu& gpu_;
+  LaunchSpec spec_;
+  Build build_;
+  std::unique_ptr<BoundArguments> arguments_;
+  sim::Launch launch_;
+};
+
+// Binds and runs a launch on a new device, and writes its dumps.
+RunResult run_launch(const LaunchSpec& spec, const Build& build, const sim::Device& device,
+                     std::optional<int> reserve_vgprs = {}, const sim::RunOptions& options = {});
+
+}  // namespace gcnsim::frontend

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "frontend/code_object/code_object.h"
+#include "frontend/compiler/budget.h"
+#include "frontend/launch/launch_spec.h"
+#include "sim/device/device.h"
+
+namespace gcnsim::frontend {
+
+class Module;
+
+// A launch's kernel as machine code.
+struct Build {
+  std::shared_ptr<const CodeObject> object;
+  Kernel kernel;
+  Budget budget;
+  // What to paste before the kernel, in its language's spelling, to get this binary. Empty if nothing is needed.
+  std::string attribute;
+  // Sentences for the user: a bound that was raised, attributes that were overridden, compiler warnings.
+  std::vector<std::string> notes;
+  double compile_seconds = 0;
+
+  // The compiler may exceed a budget without failing.
+  bool meets_budget() const {
+    return kernel.vgprs <= budget.vgprs.value_or(kernel.vgprs) && kernel.sgprs <= budget.sgprs.value_or(kernel.sgprs);
+  }
+  // Builds with equal identities need simulating only once.
+  Hash identity() const { return object->identity(kernel); }
+};
+
+// The launch's device with its settings. If it names none, a binary's own target picks it. Throws InputError.
+sim::Device launch_device(const LaunchSpec& spec);
+
+// Turns any kind of input file into builds of the launch's kernel. Several threads may share one.
+class KernelBuilder {
+ public:
+  // Runs the compiler's front end, or reads the binary. Throws InputError, with the compiler's message.
+  KernelBuilder(const LaunchSpec& spec, const isa::Target& target);
+
+  // False for assembly and binaries, which take no budget.
+  bool has_source() const { return module_ != nullptr; }
+  // Throws BudgetError if the budget is too small, and InputError for any other failure.
+  Build build(const Budget& budget = {}) const;
+
+ private:
+  LaunchSpec spec_;
+  std::shared_ptr<const Module> module_;
+  std::shared_ptr<const CodeObject> binary_;
+  double opening_seconds_ = 0;
+};
+
+}  // namespace gcnsim::frontend

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/launch.h"
+#include "sim/run_options.h"
+
+namespace gcnsim::frontend {
+
+// NAME=VALUE, for a kernel's parameter or a device variable.
+struct Assignment {
+  std::string name;
+  std::string value;
+
+  bool operator==(const Assignment&) const = default;
+};
+
+// One launch as the user describes it, in options or a launch file.
+struct LaunchSpec {
+  std::filesystem::path file;
+  std::string kernel;  // empty for the file's only one
+  std::optional<sim::Dim3> global;
+  std::optional<sim::Dim3> local;  // if absent, the kernel's required size, or up to 256 items
+  int dynamic_lds_bytes = 0;       // HIP's extern __shared__
+  std::vector<Assignment> args;    // of two for one parameter, the later wins
+  std::vector<Assignment> dumps;
+
+  std::vector<std::string> defines;
+  std::vector<std::filesystem::path> includes;
+  std::vector<std::string> build_options;
+  std::string compiler;  // empty for the default
+
+  std::string device;                 // empty for the default, or a binary's own target
+  std::vector<std::string> settings;  // KEY=VALUE
+
+  std::vector<int> vgprs;
+  std::vector<int> sgprs;
+  std::vector<int> reserve_vgprs;
+  std::optional<sim::Mode> mode;  // absent means auto
+  sim::Cycle max_cycles = sim::kDefaultMaxCycles;
+  bool warm = false;
+};
+
+// Reads a launch file (.toml). Any other file becomes the `file` of an otherwise empty launch.
+// Throws InputError.
+LaunchSpec open_launch(const std::filesystem::path& file);
+
+// Applies an option, named as on the command line without its dashes, over what the launch has.
+// These replace: file, kernel, global, local, dynamic-lds, compiler, device, vgprs, sgprs, reserve-vgprs,
+// mode, max-cycles, warm ("true" or "false"). These add: arg, dump, define, include, build-options, set.
+// Relative paths start at `directory`. Throws InputError.
+void set_option(LaunchSpec& spec, std::string_view option, std::string_view value,
+                const std::filesystem::path& directory = {});
+
+// "16", "16,16" or "16x16x4". Throws InputError.
+sim::Dim3 parse_dimensions(std::string_view text);
+
+}  // namespace gcnsim::frontend

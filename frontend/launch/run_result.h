@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "frontend/launch/build.h"
+#include "sim/residency/occupancy.h"
+#include "sim/run_options.h"
+#include "sim/statistics.h"
+
+namespace gcnsim::frontend {
+
+// All that is known of one simulated launch. Every view reads this.
+struct RunResult {
+  Build build;  // the kernel's name, registers used, scratch and code size; the compile time
+  sim::Device device;
+  sim::Mode mode = sim::Mode::kTimed;
+  sim::Dim3 global{};
+  sim::Dim3 local{};
+  std::uint64_t groups = 0;
+
+  sim::Demand demand;          // with dynamic LDS and any reservation
+  sim::Footprint footprint{};  // the same as the device allocates it
+  sim::Occupancy occupancy;
+
+  sim::Statistics statistics;
+  std::string output_hash;  // of what the kernel wrote to its buffers and device variables; 16 hex digits
+  double simulate_seconds = 0;
+
+  // What a profiling event would report.
+  double seconds() const { return device.launch_seconds(statistics.cycles); }
+  double achieved_waves_per_cu() const { return statistics.achieved_waves_per_cu(device); }
+};
+
+}  // namespace gcnsim::frontend
