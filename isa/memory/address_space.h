@@ -2,26 +2,16 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
+#include <memory>
+#include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "isa/memory/access.h"
+#include "isa/memory/buffer.h"
 
 namespace gcnsim::isa {
-
-// Gives a buffer's bytes from `offset` their first values. Offsets are multiples of 4,096. It may be
-// called in any order, and under any host rounding mode.
-using Filler = std::function<void(std::uint64_t offset, std::span<std::byte> bytes)>;
-
-enum class Contents : std::uint8_t { kData, kReadOnly, kScratch };
-
-struct BufferRequest {
-  std::string name;  // as a fault calls it: "argument 'a'"
-  std::uint64_t bytes = 0;
-  Contents contents = Contents::kData;
-  Filler filler;  // zeros if empty
-};
 
 // The device's memory. Buffers lie far apart, so a stray access faults and names its buffer, and host
 // memory is committed, and filled, only where it is touched.
@@ -40,10 +30,33 @@ class AddressSpace {
   PhysicalAddress physical(Address address) const;
 
   // Visits, in address order, each page of a buffer that a kernel has stored to.
-  void for_each_written_page(Address buffer,
-                             const std::function<void(std::uint64_t offset, std::span<const std::byte>)>& visit) const;
+  void for_each_written_page(Address buffer, const PageVisitor& visit) const;
   // The end of the last page of a buffer that anything has touched, in bytes from its start.
   std::uint64_t touched_extent(Address buffer) const;
+
+  // The only buffer that could hold `address`, or null.
+  Buffer* buffer_near(Address address) const {
+    const std::uint64_t slot = address >> kSlotBits;
+    return slot < slots_.size() ? slots_[slot].get() : nullptr;
+  }
+  // The buffer that holds a range and permits the access. Throws a Fault that says why there is none.
+  Buffer& buffer_for(Address address, std::uint64_t size, Intent intent, std::optional<int> lane = {}) const;
+
+ private:
+  // Each buffer has a slot of the 48-bit space to itself, with at least kMargin unused on either side.
+  static constexpr int kSlotBits = 34;
+  static constexpr std::size_t kSlots = std::size_t{1} << (48 - kSlotBits);
+  static constexpr std::uint64_t kMargin = ((std::uint64_t{1} << kSlotBits) - kMaxBufferBytes) / 2;
+
+  Buffer::Position find_room(const std::string& name, std::uint64_t size);
+  Address install(std::unique_ptr<Buffer> buffer);
+
+  std::vector<std::unique_ptr<Buffer>> slots_;
+  std::size_t latest_slot_ = 0;
+  PhysicalAddress next_physical_ = 0;
 };
+
+// How a fault begins: "load of 4 bytes at 0x500000010".
+std::string describe_access(Intent intent, Address address, std::uint64_t size);
 
 }  // namespace gcnsim::isa

@@ -1,0 +1,102 @@
+#include "isa/memory/address_space.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <utility>
+
+#include "isa/error.h"
+
+namespace gcnsim::isa {
+namespace {
+
+// Buffers without a size all get the same huge one, which would start them all in the same cache set.
+// An odd number of pages between them spreads them out.
+constexpr std::uint64_t kHugeBufferBytes = std::uint64_t{1} << 30;
+constexpr std::uint64_t kStaggerPages = 39;
+
+std::string count_bytes(std::uint64_t count) { return fmt::format("{} byte{}", count, count == 1 ? "" : "s"); }
+
+std::string describe_miss(const Buffer& buffer, Address address, std::uint64_t size) {
+  const Address end = buffer.address() + buffer.size();
+  const std::string whole = fmt::format("{} ({})", buffer.name(), count_bytes(buffer.size()));
+  if (address < buffer.address()) return fmt::format("is {} before {}", count_bytes(buffer.address() - address), whole);
+  if (address >= end) return fmt::format("is {} past the end of {}", count_bytes(address - end), whole);
+  return fmt::format("runs {} past the end of {}", count_bytes(size - (end - address)), whole);
+}
+
+}  // namespace
+
+std::string describe_access(Intent intent, Address address, std::uint64_t size) {
+  constexpr std::array kNames{"load", "store", "atomic"};
+  return fmt::format("{} of {} at {:#x}", kNames.at(static_cast<std::size_t>(intent)), count_bytes(size), address);
+}
+
+Address AddressSpace::allocate(BufferRequest request) {
+  const Buffer::Position start = find_room(request.name, request.bytes);
+  return install(std::make_unique<Buffer>(start, std::move(request)));
+}
+
+Address AddressSpace::adopt(std::string name, std::span<std::byte> storage) {
+  const Buffer::Position start = find_room(name, storage.size());
+  return install(std::make_unique<Buffer>(start, std::move(name), storage));
+}
+
+void AddressSpace::release(Address buffer) {
+  slots_[buffer_for(buffer, 0, Intent::kLoad).address() >> kSlotBits].reset();
+}
+
+Buffer::Position AddressSpace::find_room(const std::string& name, std::uint64_t size) {
+  if (size > kMaxBufferBytes) {
+    throw InputError(
+        fmt::format("{} needs {} bytes; a buffer holds at most {} GiB", name, size, kMaxBufferBytes >> 30));
+  }
+  // Slots are taken in rotation, so that a stale pointer faults for as long as possible. Slot 0 is for null.
+  for (std::size_t tried = 1; tried < kSlots; ++tried) {
+    latest_slot_ = latest_slot_ % (kSlots - 1) + 1;
+    const Address address = (latest_slot_ << kSlotBits) + kMargin;
+    if (buffer_near(address) != nullptr) continue;
+    const std::uint64_t pages = (size + kPageBytes - 1) / kPageBytes + (size >= kHugeBufferBytes ? kStaggerPages : 0);
+    return {address, std::exchange(next_physical_, next_physical_ + pages * kPageBytes)};
+  }
+  throw InputError(fmt::format("no room for {}: the device holds at most {} buffers at once", name, kSlots - 1));
+}
+
+Address AddressSpace::install(std::unique_ptr<Buffer> buffer) {
+  const Address address = buffer->address();
+  const std::size_t slot = address >> kSlotBits;
+  if (slot >= slots_.size()) slots_.resize(slot + 1);
+  slots_[slot] = std::move(buffer);
+  return address;
+}
+
+Buffer& AddressSpace::buffer_for(Address address, std::uint64_t size, Intent intent, std::optional<int> lane) const {
+  const auto fault = [&](const std::string& cause) {
+    return Fault(fmt::format("{} {}", describe_access(intent, address, size), cause), lane);
+  };
+  Buffer* buffer = buffer_near(address);
+  if (buffer == nullptr) throw fault(address < kMargin ? "is through a null pointer" : "is in no buffer");
+  if (!buffer->holds(address, size)) throw fault(describe_miss(*buffer, address, size));
+  if (!buffer->permits(intent)) throw fault(fmt::format("is to {}, which is read-only", buffer->name()));
+  return *buffer;
+}
+
+std::span<std::byte> AddressSpace::bytes(Address address, std::uint64_t size) {
+  Buffer& buffer = buffer_for(address, size, Intent::kLoad);
+  if (size != 0) buffer.touch(address, size, Intent::kLoad);
+  return {buffer.host(address), size};
+}
+
+PhysicalAddress AddressSpace::physical(Address address) const {
+  return buffer_for(address, 0, Intent::kLoad).physical(address);
+}
+
+void AddressSpace::for_each_written_page(Address buffer, const PageVisitor& visit) const {
+  buffer_for(buffer, 0, Intent::kLoad).for_each_written_page(visit);
+}
+
+std::uint64_t AddressSpace::touched_extent(Address buffer) const {
+  return buffer_for(buffer, 0, Intent::kLoad).touched_extent();
+}
+
+}  // namespace gcnsim::isa

@@ -1,0 +1,38 @@
+#include "isa/memory/buffer.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace gcnsim::isa {
+
+Buffer::Buffer(Position start, BufferRequest request)
+    : start_(start), request_(std::move(request)), storage_(request_.bytes) {}
+
+Buffer::Buffer(Position start, std::string name, std::span<std::byte> borrowed)
+    : start_(start), request_{.name = std::move(name), .bytes = borrowed.size()}, storage_(borrowed) {}
+
+std::span<std::byte> Buffer::page_bytes(std::uint64_t number) const {
+  const std::span<std::byte> rest = storage_.bytes().subspan(number * kPageBytes);
+  return rest.first(std::min(kPageBytes, rest.size()));
+}
+
+void Buffer::touch_pages(std::uint64_t first, std::uint64_t last, Intent intent) {
+  for (std::uint64_t number = first; number <= last; ++number) {
+    if (!touched_.contains(number)) {
+      const std::uint64_t offset = number * kPageBytes;
+      storage_.commit(offset);
+      if (request_.filler) request_.filler(offset, page_bytes(number));
+      touched_.insert(number);
+      touched_extent_ = std::max(touched_extent_, offset + page_bytes(number).size());
+    }
+    if (intent != Intent::kLoad) written_.insert(number);
+  }
+}
+
+void Buffer::for_each_written_page(const PageVisitor& visit) const {
+  for (std::uint64_t number = 0; number * kPageBytes < touched_extent_; ++number) {
+    if (written_.contains(number)) visit(number * kPageBytes, page_bytes(number));
+  }
+}
+
+}  // namespace gcnsim::isa

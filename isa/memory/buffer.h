@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+
+#include "isa/memory/access.h"
+#include "isa/memory/host_storage.h"
+#include "isa/memory/page_set.h"
+
+namespace gcnsim::isa {
+
+// Gives a buffer's bytes from `offset` their first values. Offsets are multiples of 4,096. It may be
+// called in any order, and under any host rounding mode.
+using Filler = std::function<void(std::uint64_t offset, std::span<std::byte> bytes)>;
+using PageVisitor = std::function<void(std::uint64_t offset, std::span<const std::byte> bytes)>;
+
+enum class Contents : std::uint8_t { kData, kReadOnly, kScratch };
+
+struct BufferRequest {
+  std::string name;  // as a fault calls it: "argument 'a'"
+  std::uint64_t bytes = 0;
+  Contents contents = Contents::kData;
+  Filler filler;  // zeros if empty
+};
+
+enum class Intent : std::uint8_t { kLoad, kStore, kAtomic };
+
+// One allocation of device memory. Each page gets host memory and its first values when it is first touched.
+class Buffer {
+ public:
+  struct Position {
+    Address address;
+    PhysicalAddress physical;
+  };
+
+  Buffer(Position start, BufferRequest request);
+  Buffer(Position start, std::string name, std::span<std::byte> borrowed);
+
+  const std::string& name() const { return request_.name; }
+  Address address() const { return start_.address; }
+  std::uint64_t size() const { return request_.bytes; }
+  Contents contents() const { return request_.contents; }
+
+  bool holds(Address first, std::uint64_t bytes) const {
+    return bytes <= size() && first - address() <= size() - bytes;
+  }
+  bool permits(Intent intent) const { return intent == Intent::kLoad || contents() != Contents::kReadOnly; }
+  PhysicalAddress physical(Address at) const { return start_.physical + (at - address()); }
+  // Usable only where touched.
+  std::byte* host(Address at) const { return storage_.bytes().data() + (at - address()); }
+
+  // Whether touch() would have nothing to do. Both take a range that the buffer holds, and that is not empty.
+  bool is_touched(Address first, std::uint64_t bytes, Intent intent) const {
+    return (intent == Intent::kLoad ? touched_ : written_).contains_all(page(first), page(first + bytes - 1));
+  }
+  void touch(Address first, std::uint64_t bytes, Intent intent) {
+    if (!is_touched(first, bytes, intent)) [[unlikely]]
+      touch_pages(page(first), page(first + bytes - 1), intent);
+  }
+
+  void for_each_written_page(const PageVisitor& visit) const;
+  std::uint64_t touched_extent() const { return touched_extent_; }
+
+ private:
+  std::uint64_t page(Address at) const { return (at - address()) / kPageBytes; }
+  std::span<std::byte> page_bytes(std::uint64_t number) const;
+  void touch_pages(std::uint64_t first, std::uint64_t last, Intent intent);
+
+  Position start_;
+  BufferRequest request_;
+  HostStorage storage_;
+  PageSet touched_{request_.bytes / kPageBytes + 1};
+  PageSet written_{request_.bytes / kPageBytes + 1};
+  std::uint64_t touched_extent_ = 0;
+};
+
+}  // namespace gcnsim::isa

@@ -1,0 +1,47 @@
+#include "isa/memory/host_storage.h"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+
+#include "isa/error.h"
+
+namespace gcnsim::isa {
+namespace {
+
+constexpr std::uint64_t kLargestHeapBuffer = 128 << 10;
+// Smaller chunks would take more system calls and mappings; larger ones would waste the data limit.
+constexpr std::uint64_t kChunkBytes = 64 << 10;
+
+}  // namespace
+
+HostStorage::HostStorage(std::uint64_t size) {
+  if (size <= kLargestHeapBuffer) {
+    heap_.resize(size / sizeof(CacheLine) + 1);
+    bytes_ = std::as_writable_bytes(std::span(heap_)).first(size);
+    return;
+  }
+  committed_chunks_.resize(size / kChunkBytes + 1);
+  void* start = mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (start == MAP_FAILED) {
+    throw InputError(fmt::format("the host has no address space left for a buffer of {} bytes", size));
+  }
+  bytes_ = {static_cast<std::byte*>(start), size};
+}
+
+HostStorage::~HostStorage() {
+  if (!committed_chunks_.empty()) munmap(bytes_.data(), bytes_.size());
+}
+
+void HostStorage::commit(std::uint64_t offset) {
+  const std::uint64_t chunk = offset / kChunkBytes;
+  if (committed_chunks_.empty() || committed_chunks_[chunk]) return;
+  const std::span<std::byte> rest = bytes_.subspan(chunk * kChunkBytes);
+  if (mprotect(rest.data(), std::min(kChunkBytes, rest.size()), PROT_READ | PROT_WRITE) != 0) {
+    throw InputError("the host has no memory left for the parts of its buffers that the kernel touches");
+  }
+  committed_chunks_[chunk] = true;
+}
+
+}  // namespace gcnsim::isa

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace gcnsim::isa {
+
+// Contiguous host memory behind a buffer. A large one starts as mere address space, which counts
+// against neither the resident set nor `ulimit -d`.
+class HostStorage {
+ public:
+  // Zeros. Throws InputError if the host refuses.
+  explicit HostStorage(std::uint64_t size);
+  // Memory that the caller owns.
+  explicit HostStorage(std::span<std::byte> borrowed) : bytes_(borrowed) {}
+  ~HostStorage();
+  HostStorage(const HostStorage&) = delete;
+  HostStorage& operator=(const HostStorage&) = delete;
+
+  std::span<std::byte> bytes() const { return bytes_; }
+  // Makes the page around `offset` usable. Throws InputError if the host refuses.
+  void commit(std::uint64_t offset);
+
+ private:
+  struct alignas(64) CacheLine : std::array<std::byte, 64> {};
+
+  std::span<std::byte> bytes_;
+  std::vector<CacheLine> heap_;         // holds a small buffer
+  std::vector<bool> committed_chunks_;  // empty unless the bytes are a reservation
+};
+
+}  // namespace gcnsim::isa
