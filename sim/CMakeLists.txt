@@ -1,3 +1,9 @@
+gcnsim_sources(policy_sources policies)
+gcnsim_library(policies ${policy_sources})
+target_link_libraries(gcnsim_policies PRIVATE fmt::fmt)
+
 gcnsim_sources(sources .)
+list(FILTER sources EXCLUDE REGEX "/policies/[^/]+$")
 gcnsim_library(sim ${sources})
-target_link_libraries(gcnsim_sim PUBLIC gcnsim_isa)
+# Nothing names a policy, which registers itself, so the linker must be told to keep them all.
+target_link_libraries(gcnsim_sim PUBLIC gcnsim_isa $<LINK_LIBRARY:WHOLE_ARCHIVE,gcnsim_policies>)

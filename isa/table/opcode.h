@@ -126,6 +126,9 @@ enum class Cost : std::uint8_t {
   kRefused,
 };
 
+// Whether an instruction touches only its wave's registers, and falls through to the next.
+constexpr bool is_alu(Cost cost) { return cost < Cost::kBranch; }
+
 // Operands by position, as in Instruction. kNone marks an absent one.
 struct Signature {
   Type dst = Type::kNone;

@@ -1,0 +1,29 @@
+#include "sim/cu/compute_unit.h"
+
+#include <algorithm>
+
+namespace gcnsim::sim {
+
+ComputeUnit::ComputeUnit(const LaunchContext& launch, CuCluster& cluster)
+    : units_{ScalarMemoryUnit(launch.device, cluster.scalar_cache, launch.l2, launch.statistics.counters),
+             VectorMemoryUnit(launch.device, launch.l2, launch.statistics.counters),
+             LdsUnit(launch.device, launch.statistics.counters)} {
+  simds_.reserve(launch.device.cu_simds);
+  for (int number = 0; number < launch.device.cu_simds; ++number)
+    simds_.emplace_back(launch, number, units_, cluster.icache);
+}
+
+void ComputeUnit::run_skipping_idle_time(Cycle end) {
+  for (;;) {
+    Cycle now = kNever;
+    for (const Simd& simd : simds_) now = std::min(now, simd.next_turn());
+    if (now >= end) return;
+    simd_with_turn(now).take_turn(now);
+  }
+}
+
+void ComputeUnit::run_every_cycle(Cycle begin, Cycle end) {
+  for (Cycle now = begin; now < end; ++now) simd_with_turn(now).take_turn(now);
+}
+
+}  // namespace gcnsim::sim

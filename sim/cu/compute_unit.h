@@ -1,0 +1,41 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "sim/cu/simd.h"
+
+namespace gcnsim::sim {
+
+// The caches that neighbouring CUs share.
+struct CuCluster {
+  explicit CuCluster(const Device& device)
+      : icache(device.icache_kib, device.icache_ways, device.line_bytes),
+        scalar_cache(device.scalar_cache_kib, device.scalar_cache_ways, device.line_bytes) {}
+
+  FirstLevelCache icache;
+  FirstLevelCache scalar_cache;
+};
+
+// SIMDs that take turns, one in each cycle, and the units that they share.
+class ComputeUnit {
+ public:
+  ComputeUnit(const LaunchContext& launch, CuCluster& cluster);
+  ComputeUnit(const ComputeUnit&) = delete;
+  ComputeUnit& operator=(const ComputeUnit&) = delete;
+
+  std::span<Simd> simds() { return simds_; }
+  std::span<const Simd> simds() const { return simds_; }
+
+  // Both run up to the cycle before `end`, with the same outcome.
+  void run_skipping_idle_time(Cycle end);
+  void run_every_cycle(Cycle begin, Cycle end);
+
+ private:
+  Simd& simd_with_turn(Cycle now) { return simds_[now & (simds_.size() - 1)]; }
+
+  SharedUnits units_;
+  std::vector<Simd> simds_;
+};
+
+}  // namespace gcnsim::sim

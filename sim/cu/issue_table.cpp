@@ -1,0 +1,106 @@
+#include "sim/cu/issue_table.h"
+
+#include <algorithm>
+
+#include "isa/execution/lanes.h"
+#include "sim/arithmetic.h"
+
+namespace gcnsim::sim {
+namespace {
+
+struct Issue {
+  Unit unit;
+  int cycles;
+};
+
+// The address and the data share the way in; the result takes the way out.
+int lds_port_cycles(const Device& device, const isa::Instruction& instruction) {
+  const int inbound = 1 + instruction.src[isa::kData].dwords + instruction.src[isa::kSecondData].dwords;
+  const int dwords = std::max<int>(inbound, instruction.dst.dwords == 3 ? 4 : instruction.dst.dwords);
+  return dwords * isa::kLanes * 4 / device.lds_port_bytes;
+}
+
+Issue issue_of(const Device& device, const isa::Instruction& instruction) {
+  using enum isa::Cost;
+  const int turn = device.cu_simds;
+  switch (instruction.cost) {
+    case kFullRate:
+      return {Unit::kValu, device.valu_full_rate};
+    case kFma32:
+      return {Unit::kValu, device.valu_fma32};
+    case kTranscendental:
+      return {Unit::kValu, device.valu_transcendental};
+    case kMultiply32:
+      return {Unit::kValu, device.valu_multiply32};
+    case kConvert32:
+      return {Unit::kValu, device.valu_convert32};
+    case kQuarterRate:
+      return {Unit::kValu, device.valu_quarter_rate};
+    case kAdd64:
+      return {Unit::kValu, device.valu_add64};
+    case kMultiply64:
+      return {Unit::kValu, device.valu_multiply64};
+    case kConvert64:
+      return {Unit::kValu, device.valu_convert64};
+    case kShift64:
+      return {Unit::kValu, device.valu_shift64};
+    case kSwap:
+      return {Unit::kValu, device.valu_swap};
+    case kScalarSlow:
+      return {Unit::kScalar, device.salu_slow_cycles};
+    case kBranch:
+      return {Unit::kBranch, device.salu_cycles};
+    case kScalar:
+    case kScalarCache:
+    case kClock:
+    case kRefused:
+      return {Unit::kScalar, device.salu_cycles};
+    case kScalarLoad:
+    case kScalarStore:
+    case kScalarAtomic: {
+      // The port serves each SIMD in its own turn.
+      const int bytes = 4 * std::max(instruction.dst.dwords, instruction.src[isa::kData].dwords);
+      return {Unit::kScalar, turn * divide_up(bytes, device.scalar_cache_bytes_per_cycle)};
+    }
+    case kVectorLoad:
+      return {Unit::kVectorMemory, instruction.dst.dwords > 1 ? device.vmem_wide_issue : device.vmem_load_issue};
+    case kVectorStore:
+    case kVectorAtomic:
+      return {Unit::kVectorMemory, device.vmem_wide_issue};
+    case kVectorCache:
+      return {Unit::kVectorMemory, turn};
+    case kLdsRead:
+    case kLdsWrite:
+    case kLdsAtomic:
+    case kLdsCrossbar:
+      return {Unit::kLds, lds_port_cycles(device, instruction)};
+    case kBarrier:
+    case kEnd:
+      return {Unit::kSync, turn};
+    case kNop:
+    case kHint:
+    case kWait:
+    case kSleep:
+    case kPriority:
+      break;
+  }
+  return {Unit::kBuffer, turn};
+}
+
+}  // namespace
+
+std::vector<Step> make_issue_table(const Device& device, const isa::Program& program) {
+  std::vector<Step> steps;
+  steps.reserve(program.instructions().size());
+  for (const isa::Instruction& instruction : program.instructions()) {
+    const auto [unit, cycles] = issue_of(device, instruction);
+    steps.push_back({.last_byte = instruction.offset + instruction.size - 1,
+                     .cycles = static_cast<std::uint16_t>(round_up(cycles, device.cu_simds)),
+                     .flat = unit == Unit::kVectorMemory && instruction.encoding() == isa::Encoding::kFlat,
+                     .unit = unit,
+                     .cost = instruction.cost});
+  }
+  return steps;
+}
+
+}  // namespace gcnsim::sim

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <queue>
+#include <span>
+#include <vector>
+
+#include "sim/cu/run_ahead.h"
+#include "sim/memory/l2_cache.h"
+#include "sim/policies/policy.h"
+
+namespace gcnsim::sim {
+
+// Waves that have reached s_endpgm, by the time that their last access finishes.
+struct EndsLater {
+  bool operator()(const Wavefront* a, const Wavefront* b) const {
+    return a->time != b->time ? a->time > b->time : a->id.number > b->id.number;
+  }
+};
+using EndedWaves = std::priority_queue<Wavefront*, std::vector<Wavefront*>, EndsLater>;
+
+// What all the CUs of a timed launch work with.
+struct LaunchContext {
+  const Device& device;
+  const isa::Program& program;
+  std::span<const Step> steps;
+  isa::PhysicalAddress code_address;
+  const PolicyKind& policy;
+  RunAhead& run_ahead;
+  L2Cache& l2;
+  EndedWaves& ended;
+  Statistics& statistics;
+  Observer* observer;
+};
+
+}  // namespace gcnsim::sim

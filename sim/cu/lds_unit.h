@@ -1,0 +1,39 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "isa/execution/lanes.h"
+#include "sim/arithmetic.h"
+#include "sim/memory/bounded_queue.h"
+#include "sim/statistics.h"
+
+namespace gcnsim::sim {
+
+// A CU's LDS: one set of banks, which each pair of SIMDs reaches through its own port.
+class LdsUnit {
+ public:
+  LdsUnit(const Device& device, Counters& counters)
+      : pipeline_latency_(std::max(0, device.lds_latency - isa::kLanes * 4 / device.lds_port_bytes)),
+        port_free_at_(divide_up(device.cu_simds, 2)),
+        counters_(counters) {}
+
+  Service access(int simd, int port_cycles, int bank_cycles, Cycle now) {
+    Cycle& port_free_at = port_free_at_[simd / 2];
+    const Cycle port_start = std::max(now, port_free_at);
+    port_free_at = port_start + port_cycles;
+    // One pair's backlog must not leave the banks idle for the other pair.
+    const Cycle bank_start = std::max(now, banks_free_at_);
+    banks_free_at_ = bank_start + bank_cycles;
+    counters_.lds_busy_cycles += bank_cycles;
+    return {std::max(port_start, bank_start), std::max(port_free_at, banks_free_at_) + pipeline_latency_};
+  }
+
+ private:
+  int pipeline_latency_;
+  std::vector<Cycle> port_free_at_;
+  Cycle banks_free_at_ = 0;
+  Counters& counters_;
+};
+
+}  // namespace gcnsim::sim

@@ -1,0 +1,129 @@
+#include "sim/cu/run_ahead.h"
+
+#include "isa/error.h"
+
+namespace gcnsim::sim {
+namespace {
+
+using isa::Cost;
+
+// These bound the host's work and memory, and change no result of a kernel that is free of races.
+constexpr int kBatchInstructions = 1024;
+constexpr std::size_t kBatchRecords = 192;
+// A loop this short that reads LDS may be polling a flag, which it must read afresh each time round.
+constexpr std::ptrdiff_t kPollingLoopInstructions = 16;
+
+bool stores_to_scratch(const isa::Wave& wave, const isa::Instruction& store) {
+  constexpr std::uint32_t kAddThreadId = 1U << 23;  // in a resource's last dword
+  const isa::Encoding encoding = store.encoding();
+  return encoding == isa::Encoding::kScratch ||
+         (encoding == isa::Encoding::kMubuf && (wave.sgpr[store.src[isa::kBase].code + 3] & kAddThreadId) != 0);
+}
+
+// Whether another wave could tell if this executed early. Plain loads promise no order until a barrier,
+// an atomic or a cache invalidation, all of which end a batch.
+bool must_wait_for_issue(const isa::Wave& wave, const isa::Instruction& instruction) {
+  switch (instruction.cost) {
+    case Cost::kBranch:
+    case Cost::kLdsCrossbar:
+    case Cost::kNop:
+    case Cost::kHint:
+    case Cost::kWait:
+    case Cost::kPriority:
+      return false;
+    case Cost::kScalarLoad:
+    case Cost::kVectorLoad:
+      return instruction.memory.glc || instruction.memory.lds;
+    case Cost::kLdsRead:
+      return instruction.memory.gds;
+    case Cost::kVectorStore:
+      return !stores_to_scratch(wave, instruction);
+    default:
+      return !isa::is_alu(instruction.cost);
+  }
+}
+
+}  // namespace
+
+RunAhead::RunAhead(const Device& device, const WaveSetup& setup, bool batches, Counters& counters)
+    : setup_(setup),
+      batches_(batches),
+      crossbar_cycles_(isa::kLanes / device.lds_banks),
+      counters_(counters),
+      coalescer_(device),
+      banks_(device) {}
+
+void RunAhead::execute(Wavefront& wave, Cycle now) {
+  wave.trace.clear();
+  if (wave.step->cost == Cost::kClock) setup_.set_clocks(now);
+  try {
+    wave.executed_ahead = execute_batch(wave.context.wave, wave.trace);
+  } catch (const Fault& fault) {
+    throw setup_.located(fault, wave.context);
+  }
+}
+
+int RunAhead::execute_batch(isa::Wave& wave, Trace& trace) {
+  int executed = 0;
+  bool has_read_lds = false;
+  do {
+    const isa::Instruction& instruction = *wave.next;
+    isa::step(wave);
+    ++executed;
+    switch (instruction.cost) {
+      case Cost::kBranch: {
+        const std::ptrdiff_t distance = wave.next - &instruction;
+        trace.put(JumpRecord{.distance = distance});
+        if (has_read_lds && distance <= 0 && distance > -kPollingLoopInstructions) return executed;
+        break;
+      }
+      case Cost::kLdsRead:
+      case Cost::kLdsWrite:
+      case Cost::kLdsAtomic:
+      case Cost::kScalarLoad:
+      case Cost::kScalarStore:
+      case Cost::kScalarAtomic:
+      case Cost::kVectorLoad:
+      case Cost::kVectorStore:
+      case Cost::kVectorAtomic:
+        record_access(instruction, wave.machine->access, trace);
+        has_read_lds |= wave.machine->access.lds_lanes != 0;
+        break;
+      case Cost::kLdsCrossbar:
+        trace.put(AccessRecord{.bank_cycles = static_cast<std::uint16_t>(crossbar_cycles_)});
+        break;
+      case Cost::kBarrier:
+      case Cost::kEnd:
+      case Cost::kSleep:
+        return executed;
+      default:
+        break;
+    }
+    if (!batches_) break;
+    for (; isa::is_alu(wave.next->cost); ++executed) isa::step(wave);
+  } while (executed < kBatchInstructions && trace.size() < kBatchRecords && !must_wait_for_issue(wave, *wave.next));
+  return executed;
+}
+
+void RunAhead::record_access(const isa::Instruction& instruction, const isa::MemoryAccess& access, Trace& trace) {
+  const Cost cost = instruction.cost;
+  AccessRecord record{.scratch = access.memory_lanes != 0 && access.scratch, .bypasses_cache = instruction.memory.glc};
+  if (access.lds_lanes != 0) {
+    const BankCycles banks = banks_.cycles(access, cost == Cost::kLdsAtomic || cost == Cost::kVectorAtomic);
+    record.bank_cycles = static_cast<std::uint16_t>(banks.total);
+    counters_.lds_conflict_cycles += banks.conflicts;
+  }
+  if (cost == Cost::kVectorLoad || cost == Cost::kVectorStore || cost == Cost::kVectorAtomic) {
+    record.address_cycles = static_cast<std::uint16_t>(coalescer_.address_cycles(access, cost));
+  }
+  if (access.memory_lanes == 0) {
+    trace.put(record);
+    return;
+  }
+  const std::span<const LineAccess> lines = coalescer_.lines(access, cost);
+  record.lines = static_cast<std::uint16_t>(lines.size());
+  trace.put(record);
+  for (const LineAccess& line : lines) trace.put(line);
+}
+
+}  // namespace gcnsim::sim

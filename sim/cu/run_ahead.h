@@ -1,0 +1,33 @@
+#pragma once
+
+#include "sim/cu/coalescer.h"
+#include "sim/cu/lds_banks.h"
+#include "sim/cu/wavefront.h"
+
+namespace gcnsim::sim {
+
+// Executes a wave's instructions in batches, ahead of their issue, and leaves a Trace for timing.
+//
+// A whole GPU's registers are far larger than the host's caches, so it pays to stay with one wave. A batch
+// ends before any instruction through which waves talk to each other, or that reads the clock. That one
+// starts the next batch, in the cycle that it issues, so timing still decides who wins a lock.
+class RunAhead {
+ public:
+  RunAhead(const Device& device, const WaveSetup& setup, bool batches, Counters& counters);
+
+  // Executes at least the instruction that issues at `now`. Throws a Fault that says where it happened.
+  void execute(Wavefront& wave, Cycle now);
+
+ private:
+  int execute_batch(isa::Wave& wave, Trace& trace);
+  void record_access(const isa::Instruction& instruction, const isa::MemoryAccess& access, Trace& trace);
+
+  const WaveSetup& setup_;
+  bool batches_;
+  int crossbar_cycles_;
+  Counters& counters_;
+  Coalescer coalescer_;
+  LdsBanks banks_;
+};
+
+}  // namespace gcnsim::sim

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <algorithm>
+
+#include "isa/table/opcode.h"
+#include "sim/cu/trace.h"
+#include "sim/memory/first_level_cache.h"
+#include "sim/memory/l2_cache.h"
+
+namespace gcnsim::sim {
+
+// A CU's path to the scalar cache that it shares with its neighbours. Its bandwidth is in the issue table.
+class ScalarMemoryUnit {
+ public:
+  ScalarMemoryUnit(const Device& device, FirstLevelCache& cache, L2Cache& l2, Counters& counters)
+      : hit_latency_(device.scalar_cache_latency),
+        miss_latency_(device.scalar_cache_miss_latency),
+        cache_(cache),
+        l2_(l2),
+        counters_(counters) {}
+
+  // Takes the record's lines from the trace, and returns when the access is done.
+  Cycle access(isa::Cost cost, const AccessRecord& record, Trace& trace, Cycle now) {
+    Cycle done = now + hit_latency_;
+    for (int i = 0; i < record.lines; ++i) {
+      const auto access = trace.take<LineAccess>();
+      const auto [hit, arrives_at] = cache_.access(access.line);
+      if (hit && cost == isa::Cost::kScalarLoad && !record.bypasses_cache) {
+        ++counters_.scalar_cache_hits;
+      } else {
+        ++counters_.scalar_cache_misses;
+        arrives_at = send_to_l2(cost, access, now) + miss_latency_;
+      }
+      done = std::max(done, arrives_at);
+    }
+    return done;
+  }
+
+  Cycle read_clock(Cycle now) const { return now + hit_latency_; }
+
+  Cycle invalidate(Cycle now) {
+    cache_.invalidate_all();
+    return now + hit_latency_;
+  }
+
+ private:
+  Cycle send_to_l2(isa::Cost cost, LineAccess access, Cycle now) {
+    if (cost == isa::Cost::kScalarLoad) return l2_.read(access.line, now, counters_);
+    return cost == isa::Cost::kScalarStore ? l2_.write(access, now, counters_) : l2_.atomic(access, now, counters_);
+  }
+
+  int hit_latency_;
+  int miss_latency_;
+  FirstLevelCache& cache_;
+  L2Cache& l2_;
+  Counters& counters_;
+};
+
+}  // namespace gcnsim::sim

@@ -1,0 +1,326 @@
+#include "sim/cu/simd.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace gcnsim::sim {
+namespace {
+
+constexpr WaveSet wave_bit(int rank) { return WaveSet{1} << rank; }
+
+constexpr Stall busy_reason(Unit unit) {
+  switch (unit) {
+    case Unit::kValu:
+      return Stall::kValuBusy;
+    case Unit::kVectorMemory:
+      return Stall::kMemoryBusy;
+    case Unit::kLds:
+      return Stall::kLdsBusy;
+    default:
+      return Stall::kScalarBusy;
+  }
+}
+
+}  // namespace
+
+Simd::Simd(const LaunchContext& launch, int number, SharedUnits& units, FirstLevelCache& icache)
+    : number_(number),
+      turn_(launch.device.cu_simds),
+      counter_limits_(isa::wait_counts(-1, launch.program.target().generation)),
+      launch_(launch),
+      instructions_(launch.program.instructions().data()),
+      statistics_(launch.statistics),
+      observer_(launch.observer),
+      units_(units),
+      policy_(launch.policy.make()),
+      fetch_(launch.device, launch.code_address, icache, launch.l2, launch.statistics.counters),
+      vector_memory_queue_(launch.device.vmem_queue),
+      lds_queue_(launch.device.lds_queue) {}
+
+// Charging
+
+inline void Simd::charge(Wavefront& wave, Stall reason, Cycle cycles) {
+  statistics_.stalls[static_cast<std::size_t>(reason)] += cycles;
+  if (observer_ != nullptr && cycles != 0) [[unlikely]] {
+    observer_->charged({wave.id, instruction_of(wave), reason, wave.time, cycles});
+  }
+  wave.time += cycles;
+}
+
+inline void Simd::stall_until(Wavefront& wave, Stall reason, Cycle time) {
+  if (time > wave.time) charge(wave, reason, turn_at_or_after(time) - wave.time);
+}
+
+// An instruction's way through a wave
+
+inline void Simd::begin(Wavefront& wave, Stall waited_for, Cycle now) {
+  if (wave.executed_ahead == 0) launch_.run_ahead.execute(wave, now);
+  --wave.executed_ahead;
+  ++issued_[index(wave.step->unit)];
+  charge(wave, waited_for, now - wave.time);
+  charge(wave, Stall::kIssue, wave.step->cycles);
+}
+
+inline void Simd::advance(Wavefront& wave, Cycle now, Cycle issued_at) {
+  fetch_.refill(wave.buffer, wave.step->last_byte + 1, now, issued_at);
+  ++wave.step;
+}
+
+// Brings the wave to the first turn in which it could issue to a unit.
+inline void Simd::prepare(Wavefront& wave, Cycle now) {
+  for (;;) {
+    stall_until(wave, Stall::kFetch, fetch_.arrival(wave.buffer, wave.step->last_byte));
+    if (wave.step->unit < Unit::kVectorMemory) [[likely]]
+      return;
+    if (wave.step->unit != Unit::kBuffer) break;
+    retire_in_buffer(wave, now);
+  }
+  // A counter at its limit blocks the next access.
+  if (wave.step->unit == Unit::kVectorMemory) {
+    stall_until(wave, Stall::kMemoryBusy, wave.vm.at_most(counter_limits_.vm - 1).time);
+  } else if (wave.step->unit == Unit::kLds) {
+    stall_until(wave, Stall::kLdsBusy, wave.lgkm.at_most(counter_limits_.lgkm - 1).time);
+  }
+}
+
+// These contend for nothing, so their effect is known without waiting for their turn.
+void Simd::retire_in_buffer(Wavefront& wave, Cycle now) {
+  const std::int32_t immediate = instruction_of(wave).immediate;
+  if (wave.step->cost == isa::Cost::kWait) {
+    const isa::WaitCounts counts = isa::wait_counts(immediate, launch_.program.target().generation);
+    wait_for(wave, wave.vm.at_most(counts.vm));
+    wait_for(wave, wave.lgkm.at_most(counts.lgkm));
+  }
+  const Cycle issued_at = wave.time;
+  begin(wave, Stall::kIssue, issued_at);
+  switch (wave.step->cost) {
+    case isa::Cost::kNop:
+      charge(wave, Stall::kSleep, Cycle{immediate & 15} * turn_);
+      break;
+    case isa::Cost::kSleep:
+      stall_until(wave, Stall::kSleep, wave.time + Cycle{immediate & 127} * launch_.device.salu_sleep_cycles);
+      break;
+    case isa::Cost::kPriority:
+      wave.priority = immediate & 3;
+      has_priorities_ = true;
+      break;
+    default:
+      break;
+  }
+  advance(wave, now, issued_at);
+}
+
+void Simd::issue_scalar_memory(Wavefront& wave, Cycle now) {
+  ScalarMemoryUnit& unit = units_.scalar_memory;
+  const isa::Cost cost = wave.step->cost;
+  Cycle done = 0;
+  if (cost == isa::Cost::kClock) {
+    done = unit.read_clock(now);
+  } else if (cost == isa::Cost::kScalarCache) {
+    done = unit.invalidate(now);
+  } else {
+    const auto record = wave.trace.take<AccessRecord>();
+    done = unit.access(cost, record, wave.trace, now);
+  }
+  wave.lgkm.add({done, Stall::kScalarWait}, now);
+}
+
+void Simd::issue_vector_memory(Wavefront& wave, Cycle now) {
+  const isa::Cost cost = wave.step->cost;
+  const bool invalidates = cost == isa::Cost::kVectorCache;
+  const auto record = invalidates ? AccessRecord{} : wave.trace.take<AccessRecord>();
+  const Service service =
+      invalidates ? units_.vector_memory.invalidate(now) : units_.vector_memory.access(cost, record, wave.trace, now);
+  wave.vm.add({service.done, record.scratch ? Stall::kScratchWait : Stall::kMemoryWait}, now);
+  statistics_.counters.scratch_instructions += static_cast<int>(record.scratch);
+  vector_memory_queue_.push(service.start);
+  unit_free_at_[index(Unit::kVectorMemory)] = vector_memory_queue_.room_at();
+
+  if (record.bank_cycles != 0) {
+    wave.lgkm.add({units_.lds.access(number_, wave.step->cycles, record.bank_cycles, now).done, Stall::kLdsWait}, now);
+  } else if (wave.step->flat) {
+    // FLAT counts in lgkmcnt as well, until the LDS has found that no lane is its own.
+    wave.lgkm.add({service.start + launch_.device.lds_latency, Stall::kMemoryWait}, now);
+  }
+}
+
+void Simd::issue_lds(Wavefront& wave, Cycle now) {
+  const Service service =
+      units_.lds.access(number_, wave.step->cycles, wave.trace.take<AccessRecord>().bank_cycles, now);
+  wave.lgkm.add({service.done, Stall::kLdsWait}, now);
+  lds_queue_.push(service.start);
+  unit_free_at_[index(Unit::kLds)] = lds_queue_.room_at();
+}
+
+void Simd::follow_branch(Wavefront& wave, Cycle now) {
+  const std::int64_t distance = wave.trace.take<JumpRecord>().distance;
+  if (distance == 1) {
+    advance(wave, now, now);
+    return;
+  }
+  const Cycle resumes_at = now + launch_.device.salu_branch_cycles;
+  stall_until(wave, Stall::kBranch, resumes_at);
+  wave.step += distance;
+  const std::uint32_t target = wave.step == launch_.steps.data() ? 0 : wave.step[-1].last_byte + 1;
+  fetch_.redirect(wave.buffer, target, now, std::max(now, resumes_at - launch_.device.icache_latency));
+}
+
+// Arbitration
+
+inline void Simd::enqueue(const Wavefront& wave, int rank, bool sleeps) {
+  bound_for_[index(wave.step->unit)] |= wave_bit(rank);
+  if (sleeps) {
+    asleep_ |= wave_bit(rank);
+    wakes_at_[rank] = wave.time;
+    next_wake_ = std::min(next_wake_, wave.time);
+  }
+}
+
+inline void Simd::wake(Cycle now) {
+  Cycle next_wake = kNever;
+  WaveSet asleep = 0;
+  for (WaveSet waves = asleep_; waves != 0; waves &= waves - 1) {
+    const int rank = std::countr_zero(waves);
+    const bool sleeps_on = wakes_at_[rank] > now;
+    asleep |= static_cast<WaveSet>(sleeps_on) << rank;
+    next_wake = std::min(next_wake, sleeps_on ? wakes_at_[rank] : kNever);
+  }
+  asleep_ = asleep;
+  next_wake_ = next_wake;
+}
+
+WaveSet Simd::highest_priority(WaveSet ready) const {
+  std::array<WaveSet, 4> by_priority{};
+  for (; ready != 0; ready &= ready - 1) {
+    const int rank = std::countr_zero(ready);
+    by_priority[waves_[rank]->priority] |= wave_bit(rank);
+  }
+  return *std::find_if(by_priority.rbegin(), by_priority.rend(), [](WaveSet waves) { return waves != 0; });
+}
+
+template <Unit kUnit>
+inline void Simd::arbitrate(WaveSet& awake, Cycle now) {
+  const WaveSet ready = bound_for_[index(kUnit)] & awake;
+  if (ready == 0 || unit_free_at_[index(kUnit)] > now) return;
+  const int rank = policy_->pick({has_priorities_ ? highest_priority(ready) : ready, kUnit, now, numbers_});
+  awake &= ~wave_bit(rank);
+  bound_for_[index(kUnit)] &= ~wave_bit(rank);
+
+  Wavefront& wave = *waves_[rank];
+  begin(wave, busy_reason(kUnit), now);
+  if constexpr (kUnit == Unit::kValu) {
+    unit_free_at_[index(kUnit)] = wave.time;
+    statistics_.counters.valu_busy_cycles += wave.step->cycles;
+  } else if constexpr (kUnit == Unit::kScalar) {
+    unit_free_at_[index(kUnit)] = wave.time;
+    if (wave.step->cost > isa::Cost::kScalarSlow) issue_scalar_memory(wave, now);
+  } else if constexpr (kUnit == Unit::kVectorMemory) {
+    issue_vector_memory(wave, now);
+  } else if constexpr (kUnit == Unit::kLds) {
+    issue_lds(wave, now);
+  }
+  if constexpr (kUnit == Unit::kBranch) {
+    follow_branch(wave, now);
+  } else {
+    advance(wave, now, now);
+  }
+  prepare(wave, now);
+  enqueue(wave, rank, wave.time > now + turn_);
+}
+
+void Simd::take_turn(Cycle now) {
+  if (now >= next_wake_) wake(now);
+  WaveSet awake = ~asleep_;
+  arbitrate<Unit::kValu>(awake, now);
+  arbitrate<Unit::kScalar>(awake, now);
+  arbitrate<Unit::kBranch>(awake, now);
+  arbitrate<Unit::kVectorMemory>(awake, now);
+  arbitrate<Unit::kLds>(awake, now);
+  if (const WaveSet ready = bound_for_[index(Unit::kSync)] & awake; ready != 0) synchronise(ready, now);
+
+  Cycle next = (bound_for_[index(Unit::kSync)] & ~asleep_) != 0 ? now : next_wake_;
+  for (std::size_t unit = 0; unit < kArbitratedUnits; ++unit) {
+    next = std::min(next, (bound_for_[unit] & ~asleep_) != 0 ? unit_free_at_[unit] : kNever);
+  }
+  next_turn_ = next == kNever ? kNever : turn_at_or_after(std::max(next, now + 1));
+}
+
+// Arrivals and departures
+
+void Simd::admit(Wavefront& wave) {
+  const Cycle starts_at = wave.allocated_at + launch_.device.dispatch_latency;
+  const isa::Instruction& first = *wave.context.wave.next;
+  wave.simd = this;
+  wave.step = &launch_.steps[&first - instructions_];
+  wave.time = wave.allocated_at;
+  wave.executed_ahead = 0;
+  wave.priority = 0;
+  wave.vm.clear();
+  wave.lgkm.clear();
+  wave.context.wave.placement.slot = lowest_free_slot();
+  waves_.push_back(&wave);
+  wakes_at_.push_back(0);
+  numbers_.push_back(wave.id.number);
+
+  stall_until(wave, Stall::kLaunch, starts_at);
+  fetch_.redirect(wave.buffer, first.offset, wave.allocated_at, wave.time);
+  wake_later(wave, wave.allocated_at);
+}
+
+std::uint8_t Simd::lowest_free_slot() const {
+  std::uint64_t taken = 0;
+  for (const Wavefront* wave : waves_) taken |= std::uint64_t{1} << wave->context.wave.placement.slot;
+  return static_cast<std::uint8_t>(std::countr_one(taken));
+}
+
+// For a wave that becomes runnable outside its own SIMD's turn.
+void Simd::wake_later(Wavefront& wave, Cycle now) {
+  prepare(wave, now);
+  enqueue(wave, static_cast<int>(std::ranges::find(waves_, &wave) - waves_.begin()), true);
+  next_turn_ = std::min(next_turn_, wave.time);
+}
+
+void Simd::synchronise(WaveSet waves, Cycle now) {
+  bound_for_[index(Unit::kSync)] &= ~waves;
+  // Youngest first, so that removing a wave leaves the ranks of the rest as they are.
+  while (waves != 0) {
+    const int rank = static_cast<int>(std::bit_width(waves)) - 1;
+    waves &= ~wave_bit(rank);
+    Wavefront& wave = *waves_[rank];
+    begin(wave, Stall::kIssue, now);
+    if (wave.step->cost == isa::Cost::kBarrier) {
+      wave.group->at_barrier.push_back(&wave);
+    } else {
+      wait_for(wave, wave.vm.at_most(0));
+      wait_for(wave, wave.lgkm.at_most(0));
+      --wave.group->running;
+      remove(rank);
+      launch_.ended.push(&wave);
+    }
+    release_barrier_if_full(*wave.group, now);
+  }
+}
+
+void Simd::release_barrier_if_full(Workgroup& group, Cycle now) {
+  if (std::ssize(group.at_barrier) < group.running) return;
+  const Cycle released_at = now + launch_.device.cu_barrier_cycles;
+  for (Wavefront* wave : group.at_barrier) {
+    Simd& simd = *wave->simd;
+    simd.stall_until(*wave, Stall::kBarrier, released_at);
+    simd.advance(*wave, now, now);
+    simd.wake_later(*wave, now);
+  }
+  group.at_barrier.clear();
+}
+
+void Simd::remove(int rank) {
+  const WaveSet older = wave_bit(rank) - 1;
+  const auto close_gap = [&](WaveSet& waves) { waves = (waves & older) | (waves >> 1 & ~older); };
+  close_gap(asleep_);
+  std::ranges::for_each(bound_for_, close_gap);
+  waves_.erase(waves_.begin() + rank);
+  wakes_at_.erase(wakes_at_.begin() + rank);
+  numbers_.erase(numbers_.begin() + rank);
+}
+
+}  // namespace gcnsim::sim

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <array>
+#include <limits>
+#include <memory>
+#include <vector>
+
+#include "sim/cu/fetch_unit.h"
+#include "sim/cu/launch_context.h"
+#include "sim/cu/lds_unit.h"
+#include "sim/cu/scalar_memory_unit.h"
+#include "sim/cu/vector_memory_unit.h"
+#include "sim/cu/wavefront.h"
+
+namespace gcnsim::sim {
+
+inline constexpr Cycle kNever = std::numeric_limits<Cycle>::max();
+
+// The units that the SIMDs of one CU share.
+struct SharedUnits {
+  ScalarMemoryUnit scalar_memory;
+  VectorMemoryUnit vector_memory;
+  LdsUnit lds;
+};
+
+// A SIMD's queue of waves and its issue stage.
+//
+// Every unit can say at issue when it will be done. So after each instruction a wave knows the first
+// turn in which its next could issue, and sleeps until then; nothing is polled.
+class Simd {
+ public:
+  Simd(const LaunchContext& launch, int number, SharedUnits& units, FirstLevelCache& icache);
+
+  // The wave was allocated at wave.allocated_at, and starts after the dispatch latency.
+  void admit(Wavefront& wave);
+
+  // Nothing can issue in a turn before this one.
+  Cycle next_turn() const { return next_turn_; }
+  void take_turn(Cycle now);
+
+  std::span<Wavefront* const> waves() const { return waves_; }
+  const std::array<std::uint64_t, kUnits>& issued() const { return issued_; }
+
+ private:
+  static constexpr std::size_t kArbitratedUnits = index(Unit::kSync);
+
+  // Arbitration. A wave is known by its rank in age, which is its bit in every WaveSet.
+  void wake(Cycle now);
+  template <Unit kUnit>
+  void arbitrate(WaveSet& awake, Cycle now);
+  WaveSet highest_priority(WaveSet ready) const;
+  void enqueue(const Wavefront& wave, int rank, bool sleeps);
+  void remove(int rank);
+
+  // An instruction's way through a wave.
+  void begin(Wavefront& wave, Stall waited_for, Cycle now);
+  void prepare(Wavefront& wave, Cycle now);
+  void retire_in_buffer(Wavefront& wave, Cycle now);
+  void issue_scalar_memory(Wavefront& wave, Cycle now);
+  void issue_vector_memory(Wavefront& wave, Cycle now);
+  void issue_lds(Wavefront& wave, Cycle now);
+  void follow_branch(Wavefront& wave, Cycle now);
+  void advance(Wavefront& wave, Cycle now, Cycle issued_at);
+
+  // Arrivals and departures.
+  std::uint8_t lowest_free_slot() const;
+  void synchronise(WaveSet waves, Cycle now);
+  void release_barrier_if_full(Workgroup& group, Cycle now);
+  void wake_later(Wavefront& wave, Cycle now);
+
+  void charge(Wavefront& wave, Stall reason, Cycle cycles);
+  void stall_until(Wavefront& wave, Stall reason, Cycle time);
+  void wait_for(Wavefront& wave, Completion completion) { stall_until(wave, completion.reason, completion.time); }
+  Cycle turn_at_or_after(Cycle time) const { return time + ((number_ - time) & (turn_ - 1)); }
+  const isa::Instruction& instruction_of(const Wavefront& wave) const {
+    return instructions_[wave.step - launch_.steps.data()];
+  }
+
+  Cycle next_turn_ = kNever;
+  Cycle next_wake_ = kNever;
+  WaveSet asleep_ = 0;
+  std::array<WaveSet, kUnits> bound_for_{};  // by the unit of the next instruction; none at a barrier
+  std::array<Cycle, kArbitratedUnits> unit_free_at_{};
+  std::array<std::uint64_t, kUnits> issued_{};
+  std::vector<Wavefront*> waves_;  // oldest first, as are the next two
+  std::vector<Cycle> wakes_at_;
+  std::vector<std::uint64_t> numbers_;
+  bool has_priorities_ = false;
+
+  int number_;
+  int turn_;  // cycles from one turn to the next
+  isa::WaitCounts counter_limits_;
+  const LaunchContext& launch_;
+  const isa::Instruction* instructions_;
+  Statistics& statistics_;
+  Observer* observer_;
+  SharedUnits& units_;
+  std::unique_ptr<SchedulingPolicy> policy_;
+  FetchUnit fetch_;
+  BoundedQueue vector_memory_queue_;
+  BoundedQueue lds_queue_;
+};
+
+}  // namespace gcnsim::sim

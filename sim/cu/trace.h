@@ -1,0 +1,49 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <vector>
+
+namespace gcnsim::sim {
+
+// Where a branch went.
+struct JumpRecord {
+  std::int64_t distance;  // in instructions; 1 if it fell through
+};
+
+// What a memory instruction will cost. `lines` LineAccess records follow it.
+struct AccessRecord {
+  std::uint16_t lines = 0;
+  std::uint16_t address_cycles = 0;
+  std::uint16_t bank_cycles = 0;
+  bool scratch = false;
+  bool bypasses_cache = false;
+};
+
+// What timing needs to know of the instructions that a wave has executed and not yet issued: a record for
+// each branch and memory access, in order. ALU instructions leave none.
+class Trace {
+ public:
+  std::size_t size() const { return words_.size(); }
+
+  void clear() {
+    words_.clear();
+    taken_ = 0;
+  }
+
+  template <typename Record>
+  void put(Record record) {
+    words_.push_back(std::bit_cast<std::uint64_t>(record));
+  }
+
+  template <typename Record>
+  Record take() {
+    return std::bit_cast<Record>(words_[taken_++]);
+  }
+
+ private:
+  std::vector<std::uint64_t> words_;
+  std::size_t taken_ = 0;
+};
+
+}  // namespace gcnsim::sim

@@ -1,0 +1,80 @@
+#include "sim/cu/vector_memory_unit.h"
+
+#include <algorithm>
+
+#include "isa/execution/lanes.h"
+
+namespace gcnsim::sim {
+
+VectorMemoryUnit::VectorMemoryUnit(const Device& device, L2Cache& l2, Counters& counters)
+    : l1_latency_(device.l1_latency),
+      l2_latency_(device.l2_latency),
+      least_address_cycles_(isa::kLanes / device.vmem_coalesced_lanes),
+      requests_(device.l1_requests),
+      l1_(device.l1_kib, device.l1_ways, device.line_bytes),
+      l2_(l2),
+      counters_(counters) {}
+
+template <typename Request>
+Cycle VectorMemoryUnit::send_to_l2(Cycle& time, Request request) {
+  time = std::max(time, requests_.room_at());
+  const Cycle done = request() + l2_latency_;
+  requests_.push(done);
+  return done;
+}
+
+inline Cycle VectorMemoryUnit::load(Line line, bool bypass, Cycle& time) {
+  const auto [hit, arrives_at] = l1_.access(line);
+  if (hit && !bypass) {
+    ++counters_.l1_hits;
+    return arrives_at;
+  }
+  ++counters_.l1_misses;
+  return arrives_at = send_to_l2(time, [&] { return l2_.read(line, time, counters_); });
+}
+
+inline Cycle VectorMemoryUnit::store(LineAccess access, bool bypass, Cycle& time) {
+  if (access.parts == kWholeLine && !bypass) {
+    l1_.access(access.line).arrives_at = time;
+  } else {
+    l1_.invalidate(access.line);
+  }
+  return send_to_l2(time, [&] { return l2_.write(access, time, counters_); });
+}
+
+inline Cycle VectorMemoryUnit::atomic(LineAccess access, Cycle& time) {
+  l1_.invalidate(access.line);
+  return send_to_l2(time, [&] { return l2_.atomic(access, time, counters_); });
+}
+
+Service VectorMemoryUnit::access(isa::Cost cost, const AccessRecord& record, Trace& trace, Cycle now) {
+  const Cycle start = std::max(now, free_at_);
+  Cycle time = start;
+  Cycle done = 0;
+  for (int i = 0; i < record.lines; ++i, ++time) {
+    const auto access = trace.take<LineAccess>();
+    if (cost == isa::Cost::kVectorLoad) {
+      done = std::max(done, load(access.line, record.bypasses_cache, time));
+    } else if (cost == isa::Cost::kVectorStore) {
+      done = std::max(done, store(access, record.bypasses_cache, time));
+    } else {
+      done = std::max(done, atomic(access, time));
+    }
+  }
+  const int busy = std::max(record.address_cycles, record.lines);
+  counters_.vmem_busy_cycles += busy;
+  free_at_ = std::max(start + busy, time);
+  // The latency is that of the quickest access, which has its address cycles in it.
+  done = std::max(done, free_at_ - least_address_cycles_ + l1_latency_);
+  if (cost != isa::Cost::kVectorStore) done = last_return_ = std::max(done, last_return_ + record.address_cycles);
+  return {start, done};
+}
+
+Service VectorMemoryUnit::invalidate(Cycle now) {
+  const Cycle start = std::max(now, free_at_);
+  l1_.invalidate_all();
+  free_at_ = start + least_address_cycles_;
+  return {start, start + l1_latency_};
+}
+
+}  // namespace gcnsim::sim

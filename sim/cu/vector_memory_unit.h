@@ -1,0 +1,40 @@
+#pragma once
+
+#include "isa/table/opcode.h"
+#include "sim/cu/trace.h"
+#include "sim/memory/bounded_queue.h"
+#include "sim/memory/first_level_cache.h"
+#include "sim/memory/l2_cache.h"
+
+namespace gcnsim::sim {
+
+// A CU's address unit and write-through L1. It takes instructions in order, looks up one line a cycle,
+// and returns loads in order, so a hit waits behind any wave's earlier miss.
+class VectorMemoryUnit {
+ public:
+  VectorMemoryUnit(const Device& device, L2Cache& l2, Counters& counters);
+
+  // Takes the record's lines from the trace.
+  Service access(isa::Cost cost, const AccessRecord& record, Trace& trace, Cycle now);
+  Service invalidate(Cycle now);
+
+ private:
+  // These return when the line's access is done, and advance `time` if they had to stall.
+  Cycle load(Line line, bool bypass, Cycle& time);
+  Cycle store(LineAccess access, bool bypass, Cycle& time);
+  Cycle atomic(LineAccess access, Cycle& time);
+  template <typename Request>
+  Cycle send_to_l2(Cycle& time, Request request);
+
+  int l1_latency_;
+  int l2_latency_;
+  int least_address_cycles_;
+  Cycle free_at_ = 0;
+  Cycle last_return_ = 0;
+  BoundedQueue requests_;
+  FirstLevelCache l1_;
+  L2Cache& l2_;
+  Counters& counters_;
+};
+
+}  // namespace gcnsim::sim

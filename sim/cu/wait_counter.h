@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "sim/statistics.h"
+
+namespace gcnsim::sim {
+
+// When an access finishes, and what waiting for it is charged to.
+struct Completion {
+  Cycle time : 56 = 0;
+  Stall reason : 8 = Stall::kIssue;
+};
+
+// vmcnt or lgkmcnt. An access's completion is known when it issues, so a wait is a look-up.
+// Accesses retire in order. Scalar loads need not, but code can then only wait for all of them.
+template <unsigned kCapacity>
+class WaitCounter {
+ public:
+  void clear() { issued_ = 0; }
+
+  void add(Completion completion, Cycle now) {
+    if (issued_ != 0) {
+      const Completion latest = at_most(0);
+      if (latest.time > completion.time) completion = latest;
+      // Starting over keeps the part of the ring that the host must cache small.
+      if (latest.time <= now) issued_ = 0;
+    }
+    ring_[issued_++ % kCapacity] = completion;
+  }
+
+  // When no more than `outstanding` accesses are left.
+  Completion at_most(unsigned outstanding) const {
+    return issued_ > outstanding ? ring_[(issued_ - 1 - outstanding) % kCapacity] : Completion{};
+  }
+
+ private:
+  std::uint64_t issued_ = 0;
+  std::array<Completion, kCapacity> ring_;
+};
+
+}  // namespace gcnsim::sim

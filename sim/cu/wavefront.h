@@ -1,0 +1,43 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/cu/instruction_buffer.h"
+#include "sim/cu/issue_table.h"
+#include "sim/cu/trace.h"
+#include "sim/cu/wait_counter.h"
+#include "sim/dispatch/wave_setup.h"
+#include "sim/observer.h"
+
+namespace gcnsim::sim {
+
+class Simd;
+struct Workgroup;
+
+// A resident wave, with what the issue stage touches most in its first host cache line.
+struct alignas(64) Wavefront {
+  const Step* step = nullptr;  // the next to issue
+  // The wave's life is charged up to here, and it cannot issue earlier. Always one of its SIMD's turns.
+  Cycle time = 0;
+  int executed_ahead = 0;  // instructions from `step` on that `context` has already executed
+  int priority = 0;
+  Trace trace;
+  InstructionBuffer buffer;
+  WaitCounter<16> lgkm;
+  WaitCounter<64> vm;
+
+  WaveId id{};
+  Cycle allocated_at = 0;
+  Simd* simd = nullptr;
+  Workgroup* group = nullptr;
+  WaveContext context;
+};
+
+struct Workgroup {
+  std::vector<std::byte> lds;
+  int running = 0;   // waves that have not reached s_endpgm; a barrier waits for these
+  int resident = 0;  // waves that the dispatcher has not yet freed
+  std::vector<Wavefront*> at_barrier;
+};
+
+}  // namespace gcnsim::sim

@@ -1,0 +1,88 @@
+#include "sim/device/device.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "isa/error.h"
+#include "sim/cu/instruction_buffer.h"
+#include "sim/policies/policy.h"
+
+namespace gcnsim::sim {
+namespace {
+
+void require_power_of_two(std::string_view key, int value) {
+  if (!std::has_single_bit(static_cast<unsigned>(value))) {
+    throw InputError(fmt::format("{} must be a power of two, and is {}", key, value));
+  }
+}
+
+void require_whole_sets(std::string_view cache, int kib, int ways, int line_bytes) {
+  if (kib * 1024 % (ways * line_bytes) != 0) {
+    throw InputError(fmt::format("{}: {} KiB is not a whole number of sets of {} ways with {}-byte lines", cache, kib,
+                                 ways, line_bytes));
+  }
+}
+
+void require_at_most(std::string_view key, int value, std::string_view bound, int limit) {
+  if (value > limit) throw InputError(fmt::format("{} is {}, which is more than {} ({})", key, value, bound, limit));
+}
+
+}  // namespace
+
+double Parameter::get(const Device& device) const {
+  return std::visit([&](auto member) { return static_cast<double>(device.*member); }, field);
+}
+
+void Parameter::set(Device& device, double value) const {
+  if (std::isnan(value) || value < least || value > most) {
+    throw InputError(fmt::format("{} must be between {} and {} ({}), not {}", key, least, most, unit, value));
+  }
+  if (const auto* count = std::get_if<int Device::*>(&field)) {
+    if (value != std::floor(value)) throw InputError(fmt::format("{} must be a whole number, not {}", key, value));
+    device.** count = static_cast<int>(value);
+  } else {
+    device.*std::get<double Device::*>(field) = value;
+  }
+}
+
+std::span<const Parameter> parameters() {
+  static constexpr std::array kParameters{
+#define GCNSIM_PARAMETER(type, field, ...) Parameter{&Device::field, __VA_ARGS__},
+#include "sim/device/parameters.def"
+#undef GCNSIM_PARAMETER
+  };
+  return kParameters;
+}
+
+void validate(const Device& device) {
+  if (device.target == nullptr) throw InputError("the device has no target");
+  Device copy = device;
+  for (const Parameter& parameter : parameters()) parameter.set(copy, parameter.get(device));
+  find_policy(device.scheduler);
+
+  require_power_of_two("line_bytes", device.line_bytes);
+  require_power_of_two("cu.simds", device.cu_simds);
+  require_power_of_two("fetch.bytes", device.fetch_bytes);
+  require_power_of_two("lds.banks", device.lds_banks);
+  require_power_of_two("lds.port_bytes", device.lds_port_bytes);
+  require_power_of_two("l2.interleave", device.l2_interleave);
+  require_power_of_two("vmem.coalesced_lanes", device.vmem_coalesced_lanes);
+  require_power_of_two("vmem.scattered_lanes", device.vmem_scattered_lanes);
+
+  require_whole_sets("icache", device.icache_kib, device.icache_ways, device.line_bytes);
+  require_whole_sets("scalar_cache", device.scalar_cache_kib, device.scalar_cache_ways, device.line_bytes);
+  require_whole_sets("l1", device.l1_kib, device.l1_ways, device.line_bytes);
+  require_whole_sets("l2", device.l2_slice_kib, device.l2_ways, device.line_bytes);
+
+  require_at_most("fetch.bytes", device.fetch_bytes, "line_bytes", device.line_bytes);
+  require_at_most("line_bytes", device.line_bytes, "l2.interleave", device.l2_interleave);
+  // An instruction that straddles two fetches must fit the buffer with the second.
+  require_at_most("fetch.bytes", device.fetch_bytes, "fetch.buffer_bytes less a dword", device.fetch_buffer_bytes - 4);
+  require_at_most("fetch.buffer_bytes", device.fetch_buffer_bytes, "the model can track",
+                  (InstructionBuffer::kBlocks - 1) * device.fetch_bytes);
+}
+
+}  // namespace gcnsim::sim

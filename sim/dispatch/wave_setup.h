@@ -1,0 +1,68 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "isa/error.h"
+#include "isa/execution/wave.h"
+#include "sim/launch.h"
+
+namespace gcnsim::sim {
+
+// A wave with its storage. When the wave ends, the next one reuses it.
+struct WaveContext {
+  isa::Wave wave;
+  std::vector<isa::VectorRegister> registers;
+  std::uint32_t scratch_slot = 0;  // unique among a launch's contexts
+  Dim3 group{};
+  int index_in_group = 0;
+};
+
+// Scratch for one wave of a launch, in the hardware's granules.
+std::uint64_t scratch_bytes_per_wave(const Launch& launch);
+
+// Gives waves the registers that the AMDHSA ABI promises a kernel at its entry.
+class WaveSetup {
+ public:
+  WaveSetup(const Device& device, const Launch& launch, isa::Machine& machine, isa::Address scratch);
+
+  const Footprint& footprint() const { return footprint_; }
+  std::uint64_t group_count() const { return group_count_; }
+  // Groups are numbered with x fastest.
+  Dim3 group_at(std::uint64_t number) const;
+  // Fewer than the footprint's for a partial group.
+  int waves_in(const Dim3& group) const;
+
+  // Sizes and clears a group's LDS.
+  void start_group(std::vector<std::byte>& lds) const;
+  void start_wave(WaveContext& context, const Dim3& group, int index, std::span<std::byte> lds) const;
+
+  void set_clocks(Cycle now) const;
+
+  // "group (3, 0, 0), wave 1, at 0x1a04: s_endpgm"
+  std::string describe(const WaveContext& context, const isa::Instruction& instruction,
+                       std::optional<int> lane = {}) const;
+  // The fault of the instruction that the wave was executing, with where it happened.
+  Fault located(const Fault& fault, const WaveContext& context) const;
+
+ private:
+  using LocalIds = std::array<isa::VectorRegister, 3>;
+
+  static LocalIds local_ids(const Dim3& extent, int wave);
+  Dim3 extent_of(const Dim3& group) const;
+  void set_user_sgprs();
+
+  const Launch& launch_;
+  isa::Machine& machine_;
+  Footprint footprint_;
+  Dim3 groups_;
+  std::uint64_t group_count_;
+  isa::Address scratch_;
+  std::int64_t shader_mhz_;
+  std::int64_t real_time_mhz_;
+  isa::Wave prototype_;             // all that every wave starts with
+  std::vector<LocalIds> full_ids_;  // for each wave of a whole group
+};
+
+}  // namespace gcnsim::sim

@@ -1,0 +1,75 @@
+#include "sim/memory/l2_cache.h"
+
+#include <algorithm>
+
+namespace gcnsim::sim {
+namespace {
+
+// Mixes every bit into the low ones, so that no power-of-two stride keeps to one slice.
+std::uint32_t fold_bits(std::uint32_t value) {
+  value ^= value >> 16;
+  value ^= value >> 8;
+  return (value ^ value >> 4) & 0xffff;
+}
+
+}  // namespace
+
+L2Cache::L2Cache(const Device& device)
+    : slice_count_(device.l2_slices),
+      sets_(device.l2_slice_kib * 1024 / (device.l2_ways * device.line_bytes)),
+      interleave_shift_(exact_log2(device.l2_interleave / device.line_bytes)),
+      hashed_(device.l2_hashed != 0),
+      line_bytes_(device.line_bytes),
+      atomic_passes_(device.l2_atomic_cycles),
+      line_time_(device.line_bytes / device.l2_bytes_per_cycle),
+      tags_(device.l2_slices * static_cast<int>(sets_.value()), device.l2_ways),
+      lines_(tags_.slots()),
+      slices_(device.l2_slices, Slice{{}, DramChannel(device)}) {}
+
+inline L2Cache::Entry L2Cache::allocate(Line line, Cycle time, int passes, Counters& counters) {
+  const std::uint32_t block = line >> interleave_shift_;
+  const std::uint32_t row = slice_count_.quotient(block);
+  const std::uint32_t slice_index = slice_count_.remainder(hashed_ ? block + fold_bits(row) : block);
+  const std::uint32_t line_in_slice = row << interleave_shift_ | (line & ((1U << interleave_shift_) - 1));
+
+  Slice& slice = slices_[slice_index];
+  time = slice.port.reserve(present_, time, line_time_, passes);
+  const auto [slot, hit] = tags_.access(slice_index * sets_.value() + sets_.remainder(line_in_slice), line);
+  LineState& state = lines_[slot];
+  if (!hit) {
+    if (state.dirty != 0) {
+      time = slice.channel.write(present_, time);
+      counters.dram_write_bytes += line_bytes_;
+    }
+    state = {};
+  }
+  return {slice, state, time};
+}
+
+Cycle L2Cache::load(Line line, Cycle time, int passes, bool modifies, Counters& counters) {
+  const auto [slice, state, served] = allocate(line, time, passes, counters);
+  if (state.valid == kWholeLine) {
+    ++counters.l2_hits;
+  } else {
+    ++counters.l2_misses;
+    counters.dram_read_bytes += line_bytes_;
+    state = {.arrives_at = slice.channel.read(present_, served), .valid = kWholeLine, .dirty = state.dirty};
+  }
+  if (modifies) state.dirty = 1;
+  return std::max<Cycle>(served, state.arrives_at);
+}
+
+Cycle L2Cache::write(LineAccess access, Cycle time, Counters& counters) {
+  const auto [slice, state, served] = allocate(access.line, time, 1, counters);
+  ++counters.l2_writes;
+  state.valid |= access.parts;
+  state.dirty = 1;
+  return served;
+}
+
+Cycle L2Cache::atomic(LineAccess access, Cycle time, Counters& counters) {
+  const int passes = access.repeats * atomic_passes_;
+  return load(access.line, time, passes, true, counters) + passes;
+}
+
+}  // namespace gcnsim::sim

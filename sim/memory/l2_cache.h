@@ -1,0 +1,60 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/arithmetic.h"
+#include "sim/memory/dram_channel.h"
+#include "sim/memory/line.h"
+#include "sim/memory/tag_array.h"
+#include "sim/memory/throughput.h"
+#include "sim/statistics.h"
+
+namespace gcnsim::sim {
+
+// The chip's shared write-back cache, in slices that each have a DRAM channel.
+// An access returns when its slice served it, which on an idle hit is the time that it was sent. The
+// requester adds the latency of its own path to L2 and back.
+class L2Cache {
+ public:
+  explicit L2Cache(const Device& device);
+
+  // No access will be made for a time before `present` any more.
+  void advance_to(Cycle present) { present_ = present; }
+
+  Cycle read(Line line, Cycle time, Counters& counters) { return load(line, time, 1, false, counters); }
+  Cycle write(LineAccess access, Cycle time, Counters& counters);
+  Cycle atomic(LineAccess access, Cycle time, Counters& counters);
+
+ private:
+  struct Slice {
+    Throughput port;
+    DramChannel channel;
+  };
+  struct LineState {
+    Cycle arrives_at : 47 = 0;
+    std::uint64_t valid : kLineParts = 0;  // a store allocates without reading the rest
+    std::uint64_t dirty : 1 = 0;
+  };
+  struct Entry {
+    Slice& slice;
+    LineState& state;
+    Cycle time;
+  };
+
+  Entry allocate(Line line, Cycle time, int passes, Counters& counters);
+  Cycle load(Line line, Cycle time, int passes, bool modifies, Counters& counters);
+
+  Divisor slice_count_;
+  Divisor sets_;  // in a slice
+  int interleave_shift_;
+  bool hashed_;
+  int line_bytes_;
+  int atomic_passes_;
+  ServiceTime line_time_;
+  TagArray tags_;
+  std::vector<LineState> lines_;
+  std::vector<Slice> slices_;
+  Cycle present_ = 0;
+};
+
+}  // namespace gcnsim::sim

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+
+namespace gcnsim::sim {
+
+// A physical address divided by the line size. It may wrap: only timing depends on it.
+using Line = std::uint32_t;
+
+// A bit for each sixteenth of a line.
+using LineParts = std::uint16_t;
+inline constexpr int kLineParts = 16;
+inline constexpr LineParts kWholeLine = 0xffff;
+
+// What one instruction does to one line.
+struct LineAccess {
+  Line line;
+  LineParts parts;        // that a store writes
+  std::uint16_t repeats;  // of an atomic, on the line's busiest address
+};
+
+}  // namespace gcnsim::sim

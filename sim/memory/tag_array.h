@@ -1,0 +1,91 @@
+#pragma once
+
+#include <emmintrin.h>
+
+#include <bit>
+#include <cstdint>
+#include <vector>
+
+#include "sim/memory/line.h"
+
+namespace gcnsim::sim {
+
+// The tags of a set-associative cache with LRU replacement. Its owner keeps each line's state in an
+// array that Slot indexes. All the ways of a set are compared at once, as in hardware.
+class TagArray {
+ public:
+  using Slot = std::uint32_t;
+  struct Lookup {
+    Slot slot;
+    bool hit;
+  };
+
+  TagArray(int sets, int ways);
+
+  std::size_t slots() const { return tags_.size(); }
+
+  // Makes the line the most recently used of its set, in place of the least if it is absent.
+  Lookup access(std::uint32_t set, Line line) {
+    const std::uint64_t found = ways_holding(set, line);
+    const int way = found != 0 ? std::countr_zero(found) : oldest_way(set);
+    make_youngest(set, way);
+    const Slot slot = set * tag_stride_ + way;
+    tags_[slot] = line;
+    return {slot, found != 0};
+  }
+
+  void invalidate(std::uint32_t set, Line line) {
+    if (const std::uint64_t found = ways_holding(set, line); found != 0) drop(set, std::countr_zero(found));
+  }
+
+  void invalidate_all();
+
+ private:
+  // A way's rank in its set; 0 is the most recently used.
+  using Age = std::uint8_t;
+
+  static constexpr int kTagsPerVector = 4;
+  static constexpr int kAgesPerVector = 16;
+
+  static __m128i load(const void* from) { return _mm_loadu_si128(static_cast<const __m128i*>(from)); }
+
+  std::uint64_t ways_holding(std::uint32_t set, Line line) const {
+    const Line* tags = &tags_[set * tag_stride_];
+    const __m128i wanted = _mm_set1_epi32(static_cast<int>(line));
+    std::uint64_t found = 0;
+    for (int way = 0; way < ways_; way += kTagsPerVector) {
+      const int equal = _mm_movemask_ps(_mm_castsi128_ps(_mm_cmpeq_epi32(load(tags + way), wanted)));
+      found |= static_cast<std::uint64_t>(equal) << way;
+    }
+    return found;
+  }
+
+  int oldest_way(std::uint32_t set) const {
+    const Age* ages = &ages_[set * age_stride_];
+    const __m128i oldest = _mm_set1_epi8(static_cast<char>(ways_ - 1));
+    for (int way = 0;; way += kAgesPerVector) {
+      const auto equal = static_cast<unsigned>(_mm_movemask_epi8(_mm_cmpeq_epi8(load(ages + way), oldest)));
+      if (equal != 0) return way + std::countr_zero(equal);
+    }
+  }
+
+  void make_youngest(std::uint32_t set, int used) {
+    Age* ages = &ages_[set * age_stride_];
+    const __m128i old_age = _mm_set1_epi8(static_cast<char>(ages[used]));
+    for (int way = 0; way < ways_; way += kAgesPerVector) {
+      const __m128i before = load(ages + way);
+      const __m128i aged = _mm_sub_epi8(before, _mm_cmplt_epi8(before, old_age));
+      _mm_storeu_si128(reinterpret_cast<__m128i*>(ages + way), _mm_andnot_si128(_mm_cmpeq_epi8(before, old_age), aged));
+    }
+  }
+
+  void drop(std::uint32_t set, int dropped);
+
+  int ways_;
+  std::uint32_t tag_stride_;  // sets are padded to whole vectors
+  std::uint32_t age_stride_;
+  std::vector<Line> tags_;
+  std::vector<Age> ages_;
+};
+
+}  // namespace gcnsim::sim

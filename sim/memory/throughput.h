@@ -1,0 +1,40 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "sim/device/device.h"
+
+namespace gcnsim::sim {
+
+// A duration in fixed point, for transfers that take a fraction of a cycle.
+class ServiceTime {
+ public:
+  static constexpr int kFractionBits = 16;
+
+  explicit ServiceTime(double cycles) : ticks_(std::llround(std::ldexp(cycles, kFractionBits))) {}
+  std::int64_t ticks() const { return ticks_; }
+
+ private:
+  std::int64_t ticks_;
+};
+
+// A resource with a bandwidth, whose requests come somewhat out of the order of their times.
+// Its queue drains from `present`, before which no request can arrive any more, and not from each
+// request's own time. So a request for a later cycle cannot hold up an earlier one on an idle resource,
+// while the long-run rate is still exact.
+class Throughput {
+ public:
+  // When the resource starts on a request that arrives at `arrival`.
+  Cycle reserve(Cycle present, Cycle arrival, ServiceTime service, int count = 1) {
+    const std::int64_t start = std::max(free_at_, present << ServiceTime::kFractionBits);
+    free_at_ = start + service.ticks() * count;
+    return std::max(arrival, start >> ServiceTime::kFractionBits);
+  }
+
+ private:
+  std::int64_t free_at_ = 0;
+};
+
+}  // namespace gcnsim::sim

@@ -1,0 +1,101 @@
+#include "sim/modes/functional_run.h"
+
+#include <algorithm>
+
+#include "sim/modes/watchdog.h"
+
+namespace gcnsim::sim {
+namespace {
+
+// A wave gives way after this many, in case it spins on another of its group; and a group likewise.
+constexpr std::int64_t kWaveSlice = 1 << 12;
+constexpr std::uint64_t kGroupSlice = 1 << 16;
+
+}  // namespace
+
+FunctionalRun::FunctionalRun(const Device& device, const Launch& launch, const RunOptions& options,
+                             const WaveSetup& setup, Cycle start)
+    : options_(options),
+      setup_(setup),
+      start_(start),
+      turn_(device.cu_simds),
+      capacity_(static_cast<std::size_t>(occupancy(device, launch.demand()).groups_per_cu) * device.cus) {}
+
+void FunctionalRun::resume() {
+  const std::uint64_t pause_at = statistics_.instructions + kGroupSlice;
+  while (!done() && statistics_.instructions < pause_at) {
+    if (next_group_ < setup_.group_count() && resident_.empty()) admit_group();
+    Group& group = *resident_.front();
+    resident_.pop_front();
+    if (run_slice(group)) {
+      pool_.give_back(group);
+      ++statistics_.counters.groups;
+    } else {
+      resident_.push_back(&group);
+      if (next_group_ < setup_.group_count() && resident_.size() < capacity_) admit_group();
+    }
+  }
+}
+
+void FunctionalRun::admit_group() {
+  Group& group = pool_.take([&](Group& made, std::size_t number) {
+    made.waves.resize(setup_.footprint().waves);
+    auto slot = static_cast<std::uint32_t>(number * made.waves.size());
+    for (Wave& wave : made.waves) wave.context.scratch_slot = slot++;
+  });
+  const Dim3 id = setup_.group_at(next_group_++);
+  setup_.start_group(group.lds);
+  for (int index = 0; index < setup_.waves_in(id); ++index) {
+    Wave& wave = group.waves[index];
+    setup_.start_wave(wave.context, id, index, group.lds);
+    wave.state = State::kRunnable;
+    wave.instructions = 0;
+    ++statistics_.counters.waves;
+  }
+  resident_.push_back(&group);
+}
+
+bool FunctionalRun::run_slice(Group& group) {
+  const std::uint64_t slice_end = statistics_.instructions + kGroupSlice;
+  const auto any_is = [&](State state) { return std::ranges::count(group.waves, state, &Wave::state) != 0; };
+  while (statistics_.instructions < slice_end) {
+    for (Wave& wave : group.waves) {
+      if (wave.state == State::kRunnable) run_slice(wave);
+    }
+    if (any_is(State::kRunnable)) continue;
+    if (!any_is(State::kAtBarrier)) return true;
+    for (Wave& wave : group.waves) {
+      if (wave.state == State::kAtBarrier) wave.state = State::kRunnable;
+    }
+  }
+  return false;
+}
+
+void FunctionalRun::run_slice(Wave& wave) {
+  isa::Wave& state = wave.context.wave;
+  std::int64_t executed = 0;
+  try {
+    while (executed < kWaveSlice && wave.state == State::kRunnable) {
+      for (; isa::is_alu(state.next->cost); ++executed) isa::step(state);
+      const isa::Cost cost = state.next->cost;
+      if (cost == isa::Cost::kClock) setup_.set_clocks(now() + executed * turn_);
+      if (cost == isa::Cost::kBarrier) wave.state = State::kAtBarrier;
+      if (cost == isa::Cost::kEnd) wave.state = State::kEnded;
+      isa::step(state);
+      ++executed;
+    }
+  } catch (const Fault& fault) {
+    throw setup_.located(fault, wave.context);
+  }
+  statistics_.instructions += executed;
+  // An instruction takes at least a turn, so a timed run would have met the limit too.
+  wave.instructions += executed;
+  if (wave.instructions * turn_ > options_.max_cycles) give_up(wave);
+}
+
+void FunctionalRun::give_up(const Wave& wave) const {
+  const StuckWave stuck{&wave.context, wave.context.wave.next};
+  throw watchdog_fault(setup_, options_.max_cycles, {&stuck, 1});
+}
+
+}  // namespace gcnsim::sim

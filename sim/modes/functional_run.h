@@ -1,0 +1,58 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "sim/dispatch/pool.h"
+#include "sim/dispatch/wave_setup.h"
+#include "sim/run_options.h"
+
+namespace gcnsim::sim {
+
+// One launch for its results alone.
+//
+// It stays with one group to its end, which is quickest. A group that runs long may be waiting for
+// another, so then more are admitted, up to what the device could hold, and they take turns.
+class FunctionalRun {
+ public:
+  FunctionalRun(const Device& device, const Launch& launch, const RunOptions& options, const WaveSetup& setup,
+                Cycle start);
+
+  bool done() const { return statistics_.counters.groups == setup_.group_count(); }
+  std::uint64_t finished_groups() const { return statistics_.counters.groups; }
+  // The kernel's clock, which advances a turn for each instruction of any wave.
+  Cycle now() const { return start_ + static_cast<Cycle>(statistics_.instructions) * turn_; }
+
+  // Runs some instructions. Throws Fault if the kernel faults, or outruns the watchdog.
+  void resume();
+  Statistics statistics() const { return statistics_; }
+
+ private:
+  enum class State : std::uint8_t { kRunnable, kAtBarrier, kEnded };
+  struct Wave {
+    WaveContext context;
+    State state = State::kEnded;
+    std::int64_t instructions = 0;
+  };
+  struct Group {
+    std::vector<std::byte> lds;
+    std::vector<Wave> waves;
+  };
+
+  void admit_group();
+  bool run_slice(Group& group);  // returns whether the group has ended
+  void run_slice(Wave& wave);
+  [[noreturn]] void give_up(const Wave& wave) const;
+
+  const RunOptions& options_;
+  const WaveSetup& setup_;
+  Cycle start_;
+  int turn_;
+  std::size_t capacity_;  // in groups
+  Pool<Group> pool_;
+  std::deque<Group*> resident_;
+  std::uint64_t next_group_ = 0;
+  Statistics statistics_;
+};
+
+}  // namespace gcnsim::sim

@@ -1,0 +1,101 @@
+#include "sim/modes/timed_run.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "sim/modes/watchdog.h"
+
+namespace gcnsim::sim {
+namespace {
+
+// About the trip to L2 and back: no CU could see another's access much sooner.
+constexpr Cycle kLongestWindow = 128;
+constexpr int kWindowsBetweenPauses = 16;
+
+}  // namespace
+
+TimedRun::TimedRun(const Device& device, const Launch& launch, const RunOptions& options, const WaveSetup& setup,
+                   isa::PhysicalAddress code_address, L2Cache& l2, Cycle start)
+    : options_(options),
+      setup_(setup),
+      start_(start),
+      window_(std::min<Cycle>(kLongestWindow, device.dispatch_latency)),
+      now_(start + window_),
+      steps_(make_issue_table(device, *launch.program)),
+      run_ahead_(device, setup, options.run_ahead, statistics_.counters),
+      context_{.device = device,
+               .program = *launch.program,
+               .steps = steps_,
+               .code_address = code_address,
+               .policy = find_policy(device.scheduler),
+               .run_ahead = run_ahead_,
+               .l2 = l2,
+               .ended = ended_,
+               .statistics = statistics_,
+               .observer = options.observer},
+      dispatcher_(context_, setup, cus_, start) {
+  for (int cu = 0; cu < device.cus; ++cu) {
+    if (cu % device.icache_cus == 0) clusters_.emplace_back(device);
+    cus_.emplace_back(context_, clusters_.back());
+  }
+}
+
+void TimedRun::resume() {
+  for (int window = 0; window < kWindowsBetweenPauses; ++window) {
+    context_.l2.advance_to(now_);
+    dispatcher_.run_until(now_);
+    if ((done() ? dispatcher_.last_wave_end() : now_ - 1) - start_ > options_.max_cycles) give_up();
+    if (done()) return;
+    run_window();
+  }
+}
+
+void TimedRun::run_window() {
+  const Cycle end = now_ + window_;
+  const auto run = [&](ComputeUnit& cu) {
+    if (options_.skip_idle_time) {
+      cu.run_skipping_idle_time(end);
+    } else {
+      cu.run_every_cycle(now_, end);
+    }
+  };
+  // Alternating keeps any CU from always being the last to ask for L2.
+  if (backwards_) {
+    std::for_each(cus_.rbegin(), cus_.rend(), run);
+  } else {
+    std::ranges::for_each(cus_, run);
+  }
+  backwards_ = !backwards_;
+  now_ = end;
+}
+
+Statistics TimedRun::statistics() const {
+  std::array<std::uint64_t, kUnits> issued{};
+  for (const ComputeUnit& cu : cus_) {
+    for (const Simd& simd : cu.simds()) std::ranges::transform(issued, simd.issued(), issued.begin(), std::plus{});
+  }
+  Statistics result = statistics_;
+  result.cycles = dispatcher_.last_wave_end() - start_;
+  result.instructions = std::reduce(issued.begin(), issued.end());
+  result.counters.valu_instructions = issued[index(Unit::kValu)];
+  result.counters.scalar_instructions = issued[index(Unit::kScalar)];
+  result.counters.branch_instructions = issued[index(Unit::kBranch)];
+  result.counters.vmem_instructions = issued[index(Unit::kVectorMemory)];
+  result.counters.lds_instructions = issued[index(Unit::kLds)];
+  result.counters.internal_instructions = issued[index(Unit::kSync)] + issued[index(Unit::kBuffer)];
+  return result;
+}
+
+void TimedRun::give_up() const {
+  std::vector<StuckWave> stuck;
+  for (const ComputeUnit& cu : cus_) {
+    for (const Simd& simd : cu.simds()) {
+      for (const Wavefront* wave : simd.waves()) {
+        stuck.push_back({&wave->context, &context_.program.instructions()[wave->step - steps_.data()]});
+      }
+    }
+  }
+  throw watchdog_fault(setup_, options_.max_cycles, stuck);
+}
+
+}  // namespace gcnsim::sim

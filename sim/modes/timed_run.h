@@ -1,0 +1,51 @@
+#pragma once
+
+#include <deque>
+
+#include "sim/cu/compute_unit.h"
+#include "sim/dispatch/dispatcher.h"
+#include "sim/run_options.h"
+
+namespace gcnsim::sim {
+
+// One launch on the timing model. It can be paused after any window.
+//
+// CUs meet only in the caches behind them and at the dispatcher, so each runs a whole window of cycles
+// before the next has its go, which keeps its state in the host's cache. The dispatcher follows one window
+// behind. A window is no longer than the dispatch latency, so no wave is ever due in the past.
+class TimedRun {
+ public:
+  TimedRun(const Device& device, const Launch& launch, const RunOptions& options, const WaveSetup& setup,
+           isa::PhysicalAddress code_address, L2Cache& l2, Cycle start);
+  TimedRun(const TimedRun&) = delete;
+  TimedRun& operator=(const TimedRun&) = delete;
+
+  bool done() const { return dispatcher_.done(); }
+  std::uint64_t finished_groups() const { return dispatcher_.finished_groups(); }
+  Cycle now() const { return now_; }
+
+  // Runs some windows. Throws Fault if the kernel faults, or outruns the watchdog.
+  void resume();
+  Statistics statistics() const;
+
+ private:
+  void run_window();
+  [[noreturn]] void give_up() const;
+
+  const RunOptions& options_;
+  const WaveSetup& setup_;
+  Cycle start_;
+  Cycle window_;
+  Cycle now_;
+  bool backwards_ = false;
+  Statistics statistics_;
+  std::vector<Step> steps_;
+  RunAhead run_ahead_;
+  EndedWaves ended_;
+  LaunchContext context_;
+  std::deque<CuCluster> clusters_;
+  std::deque<ComputeUnit> cus_;
+  Dispatcher dispatcher_;
+};
+
+}  // namespace gcnsim::sim

@@ -1,0 +1,89 @@
+#include "sim/residency/occupancy.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "isa/error.h"
+#include "isa/execution/lanes.h"
+#include "sim/arithmetic.h"
+#include "sim/residency/cu_allocator.h"
+
+namespace gcnsim::sim {
+namespace {
+
+constexpr int kAddressableVgprs = 256;
+
+void require_fit(std::string_view what, int wanted, std::string_view holder, int available) {
+  if (wanted < 0) throw InputError(fmt::format("the number of {} cannot be negative", what));
+  if (wanted > available) {
+    throw InputError(
+        fmt::format("the group cannot fit a CU: it needs {} {}, and {} {}", wanted, what, holder, available));
+  }
+}
+
+int largest_share(int total, int holders, int granule) { return total / holders / granule * granule; }
+
+}  // namespace
+
+Footprint footprint(const Device& device, const Demand& demand) {
+  if (demand.group_items < 1) throw InputError("a group needs at least one work-item");
+  require_fit("work-items", demand.group_items, "a group may have", device.cu_group_waves * isa::kLanes);
+  require_fit("VGPRs", demand.vgprs, "a SIMD has", largest_share(device.simd_vgprs, 1, device.simd_vgpr_granule));
+  require_fit("SGPRs", demand.sgprs, "a SIMD has", largest_share(device.simd_sgprs, 1, device.simd_sgpr_granule));
+  require_fit("bytes of LDS", demand.lds_bytes, "a group may have",
+              largest_share(std::min(device.lds_group_kib, device.lds_kib) * 1024, 1, device.lds_granule));
+
+  const Footprint result{.vgprs = round_up(std::max(demand.vgprs, 1), device.simd_vgpr_granule),
+                         .sgprs = round_up(std::max(demand.sgprs, 1), device.simd_sgpr_granule),
+                         .lds_bytes = round_up(demand.lds_bytes, device.lds_granule),
+                         .waves = divide_up(demand.group_items, isa::kLanes)};
+  const int waves = divide_up(result.waves, device.cu_simds);
+  require_fit("wave slots on a SIMD", waves, "there are", device.simd_wave_slots);
+  require_fit(fmt::format("VGPRs on a SIMD ({} waves of {})", waves, result.vgprs), waves * result.vgprs, "there are",
+              device.simd_vgprs);
+  require_fit(fmt::format("SGPRs on a SIMD ({} waves of {})", waves, result.sgprs), waves * result.sgprs, "there are",
+              device.simd_sgprs);
+  return result;
+}
+
+std::string_view name(Limiter limiter) {
+  constexpr std::array kNames{"wave_slots", "barriers", "lds", "vgprs", "sgprs"};
+  return kNames[static_cast<std::size_t>(limiter)];
+}
+
+Occupancy occupancy(const Device& device, const Demand& demand) {
+  const Footprint group = footprint(device, demand);
+  CuAllocator cu(device, group);
+  Occupancy result;
+  for (; cu.has_room(); ++result.groups_per_cu) {
+    cu.take_group();
+    for (int wave = 0; wave < group.waves; ++wave) cu.take_wave();
+  }
+  result.waves_per_cu = result.groups_per_cu * group.waves;
+  result.binding = cu.exhausted();
+  result.limiter = result.binding.front();
+  return result;
+}
+
+std::optional<Demand> demand_for_next_group(const Device& device, const Demand& demand) {
+  const Occupancy now = occupancy(device, demand);
+  if (now.limiter == Limiter::kWaveSlots || now.limiter == Limiter::kBarriers) return std::nullopt;
+  const int groups = now.groups_per_cu + 1;
+  const int waves = divide_up(groups * footprint(device, demand).waves, device.cu_simds);
+  const int vgprs = largest_share(device.simd_vgprs, waves, device.simd_vgpr_granule);
+  const int sgprs = largest_share(device.simd_sgprs, waves, device.simd_sgpr_granule);
+  if (vgprs == 0 || sgprs == 0) return std::nullopt;
+  return Demand{
+      .vgprs = std::min(demand.vgprs, vgprs),
+      .sgprs = std::min(demand.sgprs, sgprs),
+      .lds_bytes = std::min(demand.lds_bytes, largest_share(device.lds_kib * 1024, groups, device.lds_granule)),
+      .group_items = demand.group_items};
+}
+
+int vgprs_for_waves(const Device& device, int waves) {
+  return std::min(kAddressableVgprs, largest_share(device.simd_vgprs, waves, device.simd_vgpr_granule));
+}
+
+}  // namespace gcnsim::sim
