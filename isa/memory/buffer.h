@@ -17,12 +17,12 @@ namespace gcnsim::isa {
 using Filler = std::function<void(std::uint64_t offset, std::span<std::byte> bytes)>;
 using PageVisitor = std::function<void(std::uint64_t offset, std::span<const std::byte> bytes)>;
 
-enum class Contents : std::uint8_t { kData, kReadOnly, kScratch };
+enum class Contents : std::uint8_t { kWritable, kReadOnly, kScratch };
 
 struct BufferRequest {
   std::string name;  // as a fault calls it: "argument 'a'"
   std::uint64_t bytes = 0;
-  Contents contents = Contents::kData;
+  Contents contents = Contents::kWritable;
   Filler filler;  // zeros if empty
 };
 

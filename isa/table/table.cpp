@@ -38,7 +38,7 @@ const Table& opcode_table() {
 
     // add_vector_rows(rows);
 
-    // add_memory_rows(rows);
+    add_memory_rows(rows);
 
     // add_graphics_rows(rows);
     return rows;

@@ -1,0 +1,152 @@
+#include "isa/memory/instructions/data_share.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "isa/memory/transfer/lane_transfer.h"
+#include "isa/memory/transfer/loads_and_stores.h"
+#include "isa/memory/transfer/whole_wave.h"
+
+namespace gcnsim::isa {
+namespace {
+
+// M0 holds the base of the wave's part of GDS in its high half, and the size in its low one.
+std::span<std::byte> gds_window(const Wave& wave) {
+  const std::span<std::byte> gds = wave.machine->gds;
+  const std::span<std::byte> rest = gds.subspan(std::min<std::size_t>(wave.sgpr[kM0] >> 16, gds.size()));
+  return rest.first(std::min<std::size_t>(wave.sgpr[kM0] & 0xffff, rest.size()));
+}
+
+// The bytes that an instruction can reach.
+std::span<std::byte> data_share_window(const Wave& wave, const Instruction& instruction) {
+  if (instruction.memory.gds) [[unlikely]]
+    return gds_window(wave);
+  if (instruction.generation == Generation::kGfx9) return wave.lds;
+  return wave.lds.first(std::min<std::size_t>(wave.sgpr[kM0] & 0x1ffff, wave.lds.size()));
+}
+
+// Only gfx9 honours an address's low bits, and not for atomics.
+std::uint32_t data_share_alignment(const Instruction& instruction, Transfer transfer) {
+  const bool exact = instruction.generation == Generation::kGfx9 && transfer.intent != Intent::kAtomic;
+  return exact ? 1 : std::bit_ceil<std::uint32_t>(transfer.bytes);
+}
+
+[[gnu::noinline]] void lds_lane_by_lane(const VectorAccess& access, std::span<std::byte> window,
+                                        const VectorRegister& addresses, std::int32_t shift = 0) {
+  for_each_lane(access.lanes, [&](int lane) {
+    LaneTransfer transfer(access.wave, lane, access.transfer.intent);
+    transfer.add_lds(window, addresses[lane] + shift, access.transfer.bytes);
+    transfer.perform(access);
+  });
+}
+
+void access_at(const VectorAccess& access, const Instruction& instruction, const VectorRegister& addresses,
+               std::uint32_t offset) {
+  const std::span<std::byte> window = data_share_window(access.wave, instruction);
+  const LaneOffsets offsets(access, addresses, offset, data_share_alignment(instruction, access.transfer));
+  if (!try_lds(access, window, offsets)) lds_lane_by_lane(access, window, offsets.values);
+}
+
+void access_data_share(Wave& wave, const Instruction& instruction, Transfer transfer) {
+  VectorAccess access(wave, instruction, transfer);
+  if (access.lanes == 0) return;
+  access.registers.second = wave.vgpr.data() + instruction.src[kSecondData].code;
+  access_at(access, instruction, wave.vgpr[instruction.src[kAddress].code], instruction.immediate);
+}
+
+template <int kElementsPerStep>
+void access_pair(Wave& wave, const Instruction& instruction, Transfer transfer) {
+  VectorAccess access(wave, instruction, transfer);
+  if (access.lanes == 0) return;
+  const int element_dwords = transfer.bytes / kDwordBytes;
+  const std::int32_t step = kElementsPerStep * transfer.bytes;
+  const std::int32_t first_offset = (instruction.immediate & 0xff) * step;
+  const std::int32_t distance = (instruction.immediate >> 8 & 0xff) * step - first_offset;
+  const LaneOffsets offsets(access, wave.vgpr[instruction.src[kAddress].code], first_offset,
+                            data_share_alignment(instruction, transfer));
+
+  const VectorRegister* second_data = wave.vgpr.data() + instruction.src[kSecondData].code;
+  std::array<VectorRegister, 2> saved;
+  if (transfer.intent == Intent::kAtomic) {  // the first result may overwrite the second argument
+    std::copy_n(second_data, element_dwords, saved.begin());
+    second_data = saved.data();
+  }
+
+  const std::span<std::byte> window = data_share_window(wave, instruction);
+  const auto access_element = [&](std::int32_t shift) {
+    const std::int64_t lowest = std::int64_t{offsets.lowest} + shift;
+    if (lowest >= 0 && std::int64_t{offsets.highest} + shift + transfer.bytes <= std::ssize(window)) {
+      access.move(offsets.layout(access, window.data() + lowest));
+    } else {
+      lds_lane_by_lane(access, window, offsets.values, shift);
+    }
+  };
+  access_element(0);
+  access.registers.data = second_data;
+  if (access.registers.dst != nullptr) access.registers.dst += element_dwords;
+  access_element(distance);
+
+  record_lds_lanes(access, offsets);
+  access.machine().access.pieces = 2;
+  access.machine().access.piece_stride = distance;
+}
+
+void access_by_lane_id(Wave& wave, const Instruction& instruction, Transfer transfer) {
+  const VectorAccess access(wave, instruction, transfer);
+  if (access.lanes != 0) access_at(access, instruction, kRowOffsets, lds_base_in_m0(wave) + instruction.immediate);
+}
+
+// The argument lies a signed 15-bit number of dwords from the address. That number is the offset, or, if the
+// offset's top bit is set, the address register's top bits.
+void access_with_second_source(Wave& wave, const Instruction& instruction, Transfer transfer) {
+  VectorAccess update(wave, instruction, transfer);
+  if (update.lanes == 0) return;
+  const bool packed = (instruction.immediate & 0x8000) != 0;
+  VectorRegister targets = wave.vgpr[instruction.src[kAddress].code];
+  VectorRegister sources;
+  for (int lane = 0; lane < kLanes; ++lane) {
+    const std::uint32_t in_top_bits = packed ? targets[lane] : static_cast<std::uint32_t>(instruction.immediate) << 17;
+    if (packed) targets[lane] &= 0x1ffff;
+    sources[lane] = targets[lane] + (static_cast<std::int32_t>(in_top_bits) >> 17) * kDwordBytes;
+  }
+
+  std::array<VectorRegister, 2> argument;
+  VectorAccess load = update;
+  load.transfer = transfer.bytes == kDwordBytes ? transfer_of<Load<1>>(HostPath::kPortable)
+                                                : transfer_of<Load<2>>(HostPath::kPortable);
+  load.registers.dst = argument.data();
+  for (std::uint32_t& source : sources) source &= -std::uint32_t{transfer.bytes};
+  access_at(load, instruction, sources, 0);
+  update.registers.data = argument.data();
+  access_at(update, instruction, targets, 0);
+}
+
+// Adds `sign` for each active lane to the counter that M0 points at. Every lane gets the old count.
+void count_lanes(Wave& wave, const Instruction& instruction, int sign) {
+  reset_record(*wave.machine, kDwordBytes);
+  const LaneMask lanes = wave.exec();
+  if (lanes == 0) return;
+  const bool gds = instruction.memory.gds;
+  const std::uint32_t address = (gds ? 0 : lds_base_in_m0(wave)) + instruction.immediate;
+  LaneTransfer counter(wave, std::countr_zero(lanes), Intent::kAtomic);
+  counter.add_lds(gds ? gds_window(wave) : wave.lds, address & -kDwordBytes, kDwordBytes);
+  LaneBytes bytes = counter.read();
+  const auto old = read_unaligned<std::uint32_t>(bytes.data());
+  write_unaligned<std::uint32_t>(bytes.data(), old + sign * std::popcount(lanes));
+  counter.write(bytes);
+  for_each_lane(lanes, [&](int lane) { wave.vgpr[instruction.dst.code][lane] = old; });
+}
+
+}  // namespace
+
+constinit const Accessor kDataShareAccessor = accessor_of<access_data_share>();
+constinit const Accessor kPairAccessor = accessor_of<access_pair<1>>();
+constinit const Accessor kPairStride64Accessor = accessor_of<access_pair<64>>();
+constinit const Accessor kLaneIdAccessor = {access_by_lane_id, access_by_lane_id};
+constinit const Accessor kSecondSourceAccessor = {access_with_second_source, access_with_second_source};
+
+void append_to_counter(Wave& wave, const Instruction& instruction) { count_lanes(wave, instruction, 1); }
+void consume_from_counter(Wave& wave, const Instruction& instruction) { count_lanes(wave, instruction, -1); }
+
+}  // namespace gcnsim::isa

@@ -1,0 +1,88 @@
+#include "isa/memory/transfer/lane_transfer.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "isa/error.h"
+#include "isa/memory/transfer/whole_wave.h"
+
+namespace gcnsim::isa {
+
+void require_own_scratch(const Wave& wave, Address address, std::uint32_t size, Intent intent,
+                         std::optional<int> lane) {
+  if (in_own_scratch(wave, address, size)) return;
+  throw Fault(fmt::format("scratch overflow: {} is outside the wave's scratch memory ({} bytes for each work-item)",
+                          describe_access(intent, address, size), wave.scratch_bytes / kLanes),
+              lane);
+}
+
+void require_aligned_atomic(Address address, std::uint32_t size, Intent intent, std::optional<int> lane) {
+  if (intent != Intent::kAtomic || address % size == 0) return;
+  throw Fault(describe_access(intent, address, size) + " is misaligned", lane);
+}
+
+void LaneTransfer::add_memory(Address address, std::uint32_t size) {
+  Machine& machine = *wave_.machine;
+  const Buffer* near = machine.memory.buffer_near(address);
+  const bool scratch = near != nullptr && near->contents() == Contents::kScratch;
+  if (scratch) require_own_scratch(wave_, address, size, intent_, lane_);
+  Buffer& buffer = machine.memory.buffer_for(address, size, intent_, lane_);
+  require_aligned_atomic(address, size, intent_, lane_);
+  buffer.touch(address, size, intent_);
+  add(buffer.host(address), size);
+
+  MemoryAccess& record = machine.access;
+  if (!machine.record_accesses || (record.memory_lanes >> lane_ & 1) != 0) return;
+  record.scratch = scratch && (record.scratch || record.memory_lanes == 0);
+  record.memory_lanes |= LaneMask{1} << lane_;
+  record.address[lane_] = buffer.physical(address);
+}
+
+void LaneTransfer::add_private(std::uint32_t offset, std::uint32_t size) {
+  kScratchSwizzle.for_each_element(offset, size, [&](std::uint32_t at, std::uint32_t length) {
+    const Address address = wave_.scratch_base + kScratchSwizzle.place(lane_, at);
+    require_own_scratch(wave_, address, length, intent_, lane_);
+    add_memory(address, length);
+  });
+}
+
+void LaneTransfer::add_lds(std::span<std::byte> lds, std::uint32_t address, std::uint32_t size) {
+  const std::uint32_t step = intent_ == Intent::kAtomic ? size : std::min(size, kDwordBytes);
+  for (std::uint64_t at = address; at < std::uint64_t{address} + size; at += step) {
+    add(at + step <= lds.size() ? lds.data() + at : nullptr, step);
+  }
+  Machine& machine = *wave_.machine;
+  if (!machine.record_accesses) return;
+  machine.access.lds_lanes |= LaneMask{1} << lane_;
+  machine.access.lds_address[lane_] = address;
+}
+
+LaneBytes LaneTransfer::read() const {
+  LaneBytes bytes{};
+  std::byte* to = bytes.data();
+  for (const Run& run : std::span(runs_).first(run_count_)) {
+    if (run.host != nullptr) std::copy_n(run.host, run.size, to);
+    to += run.size;
+  }
+  return bytes;
+}
+
+void LaneTransfer::write(const LaneBytes& bytes) const {
+  const std::byte* from = bytes.data();
+  for (const Run& run : std::span(runs_).first(run_count_)) {
+    if (run.host != nullptr) std::copy_n(from, run.size, run.host);
+    from += run.size;
+  }
+}
+
+void LaneTransfer::perform(const VectorAccess& access) const {
+  LaneBytes bytes = intent_ == Intent::kStore ? LaneBytes{} : read();
+  access.move({.start = bytes.data(),
+               .start_offset = kRowOffsets[lane_],
+               .offsets = kRowOffsets.data(),
+               .lanes = LaneMask{1} << lane_});
+  if (intent_ != Intent::kLoad) write(bytes);
+}
+
+}  // namespace gcnsim::isa

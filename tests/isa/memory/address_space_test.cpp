@@ -1,0 +1,114 @@
+#include "isa/memory/address_space.h"
+
+#include <gmock/gmock.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <set>
+#include <vector>
+
+#include "isa/error.h"
+
+namespace gcnsim::isa {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+constexpr std::uint64_t kGiB = std::uint64_t{1} << 30;
+
+TEST(AddressSpace, FillsEachTouchedPageOnceAndNoOther) {
+  AddressSpace memory;
+  std::vector<std::uint64_t> filled;
+  const Address a = memory.allocate({.name = "a", .bytes = 5 * kGiB + 10, .filler = [&](auto offset, auto bytes) {
+                                       filled.push_back(offset);
+                                       std::ranges::fill(bytes, std::byte(filled.size()));
+                                     }});
+  EXPECT_EQ(memory.touched_extent(a), 0);
+  EXPECT_THAT(std::vector(memory.bytes(a + 8191, 2).begin(), memory.bytes(a + 8191, 2).end()),
+              ElementsAre(std::byte{1}, std::byte{2}));
+  EXPECT_EQ(memory.touched_extent(a), 3 * 4096);
+  EXPECT_EQ(memory.bytes(a + 5 * kGiB + 9, 1)[0], std::byte{3});
+  EXPECT_EQ(memory.touched_extent(a), 5 * kGiB + 10);
+  EXPECT_THAT(filled, ElementsAre(4096, 8192, 5 * kGiB));
+}
+
+TEST(AddressSpace, HugeBuffersFitUnderASmallDataLimit) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "the sanitizer's shadow memory is already over the limit";
+#endif
+  const auto use_64_gib = [] {
+    const rlimit limit{kGiB, kGiB};
+    if (setrlimit(RLIMIT_DATA, &limit) != 0) std::_Exit(1);
+    AddressSpace memory;
+    for (int i = 0; i < 8; ++i) {
+      const Address buffer = memory.allocate({.name = "huge", .bytes = 8 * kGiB});
+      for (std::uint64_t at = 0; at < 8 * kGiB; at += kGiB / 4) memory.bytes(buffer + at, 1)[0] = std::byte{1};
+    }
+    std::_Exit(0);
+  };
+  EXPECT_EXIT(use_64_gib(), testing::ExitedWithCode(0), "");
+}
+
+TEST(AddressSpace, ReusesAddressesButNotAtOnce) {
+  AddressSpace memory;
+  const Address kept = memory.allocate({.name = "kept", .bytes = 4});
+  Address previous = 0;
+  for (int i = 0; i < 40'000; ++i) {
+    const Address buffer = memory.allocate({.name = "brief", .bytes = 100});
+    ASSERT_TRUE(buffer != kept && buffer != previous && buffer % 4096 == 0 && buffer < Address{1} << 48);
+    memory.release(previous = buffer);
+  }
+  EXPECT_THAT([&] { memory.bytes(previous, 1); }, ThrowsMessage<Fault>(HasSubstr("is in no buffer")));
+}
+
+TEST(AddressSpace, RefusesTooLargeAndTooManyBuffers) {
+  AddressSpace memory;
+  EXPECT_THAT([&] { memory.allocate({.name = "argument 'a'", .bytes = 8 * kGiB + 1}); },
+              ThrowsMessage<InputError>(HasSubstr("argument 'a' needs 8589934593 bytes")));
+  for (int i = 0; i < 16'383; ++i) memory.allocate({.name = "empty"});
+  EXPECT_THAT([&] { memory.allocate({.name = "one more"}); }, ThrowsMessage<InputError>(HasSubstr("at most 16383")));
+}
+
+TEST(AddressSpace, AdoptedMemoryIsTheCallersOwn) {
+  AddressSpace memory;
+  std::vector<std::byte> storage(5000, std::byte{7});
+  const Address buffer = memory.adopt("host", storage);
+  EXPECT_EQ(memory.bytes(buffer + 4999, 1).data(), &storage.back());
+  EXPECT_EQ(storage.back(), std::byte{7});
+  EXPECT_THROW(memory.bytes(buffer + 4999, 2), Fault);
+}
+
+TEST(AddressSpace, PacksBuffersPhysicallyAndStaggersHugeOnes) {
+  AddressSpace memory;
+  const Address a = memory.allocate({.name = "a", .bytes = 4097});
+  const Address b = memory.allocate({.name = "b", .bytes = 16});
+  EXPECT_EQ(memory.physical(b + 5) - memory.physical(a), 8192 + 5);
+
+  constexpr std::uint64_t kCacheWayBytes = 256 << 10;
+  std::set<std::uint64_t> first_sets;
+  for (int i = 0; i < 16; ++i) {
+    first_sets.insert(memory.physical(memory.allocate({.name = "huge", .bytes = 4 * kGiB})) % kCacheWayBytes);
+  }
+  EXPECT_EQ(first_sets.size(), 16);
+}
+
+TEST(PageSet, KnowsOfAHoleInAnyRun) {
+  constexpr std::uint64_t kPages = 200;
+  for (const std::uint64_t hole : {0, 63, 64, 100, 127, 128, 199}) {
+    PageSet set(kPages);
+    for (std::uint64_t page = 0; page < kPages; ++page) {
+      if (page != hole) set.insert(page);
+    }
+    for (std::uint64_t first = 0; first < kPages; ++first) {
+      for (std::uint64_t last = first; last < kPages; ++last) {
+        ASSERT_EQ(set.contains_all(first, last), hole < first || hole > last) << first << ".." << last;
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace gcnsim::isa
