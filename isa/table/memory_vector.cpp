@@ -1,7 +1,5 @@
 // Rows of MUBUF, MTBUF, FLAT, GLOBAL and SCRATCH instructions.
 
-#include <array>
-
 #include "isa/memory/instructions/vector_memory.h"
 #include "isa/memory/transfer/loads_and_stores.h"
 #include "isa/table/memory_rows.h"
@@ -82,10 +80,41 @@ void add_untyped_rows(Table& table) {
   });
 }
 
+void add_formatted_row(Table& table, Encoding encoding, const std::string& name, Numbers numbers, Intent intent,
+                       FormatRegisters registers, int components) {
+  const Handler handler = formatted_handler(intent, registers);
+  Opcode& row = table.add(encoding, name, numbers, vector_memory_signature(intent, components * 4),
+                          vector_memory_cost(intent), {handler, handler});
+  if (registers == FormatRegisters::kHalves) row.with(Trait::kD16Format);
+  // An odd number of packed halves leaves the other half of a register alone.
+  if (intent == Intent::kLoad && registers != FormatRegisters::kDwords && components % 2 == 1)
+    row.with(Trait::kReadsDestination);
+}
+
+void add_formatted_rows(Table& table, Intent intent) {
+  using enum FormatRegisters;
+  const bool loads = intent == Intent::kLoad;
+  const std::string stem = loads ? "buffer_load_format_" : "buffer_store_format_";
+  for (int components = 1; components <= 4; ++components) {
+    const int number = (loads ? 0 : 4) + components - 1;
+    const auto add = [&](std::string name, Numbers numbers, FormatRegisters registers) {
+      name.append("xyzw", components);
+      add_formatted_row(table, Encoding::kMubuf, name, numbers, intent, registers, components);
+      add_formatted_row(table, Encoding::kMtbuf, "t" + name, numbers, intent, registers, components);
+    };
+    add(stem, numbered_from(Generation::kGfx6, number), kDwords);
+    add(stem + "d16_", numbered_from(Generation::kGfx8, number + 8), kHalves);
+  }
+  add_formatted_row(table, Encoding::kMubuf, stem + "d16_hi_x", numbered_from(Generation::kGfx9, loads ? 38 : 39),
+                    intent, kHighHalf, 1);
+}
+
 }  // namespace
 
 void add_vector_memory_rows(Table& table) {
   add_untyped_rows(table);
+  add_formatted_rows(table, Intent::kLoad);
+  add_formatted_rows(table, Intent::kStore);
   table
       .add(Encoding::kMubuf, "buffer_store_lds_dword", numbered_from(Generation::kGfx8, 61), {}, Cost::kVectorStore,
            {store_buffer_from_lds, store_buffer_from_lds})

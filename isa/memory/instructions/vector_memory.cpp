@@ -18,7 +18,7 @@ void finish_load(const VectorAccess& access, const Instruction& instruction) {
   const int data_registers = dwords(instruction.opcode->signature.dst);
   if (!instruction.memory.lds) {
     // The extra register of `tfe` reports a page that is not resident, and all are.
-    if (instruction.dst.dwords <= data_registers) return;
+    if (access.transfer.intent != Intent::kLoad || instruction.dst.dwords <= data_registers) return;
     for_each_lane(access.lanes, [&](int lane) { access.registers.dst[data_registers][lane] = 0; });
     return;
   }

@@ -13,8 +13,7 @@ extern const Accessor kScratchAccessor;
 
 // Formatted buffer accesses, MUBUF and MTBUF alike. The row's signature gives the number of components.
 enum class FormatRegisters : std::uint8_t { kDwords, kHalves, kHighHalf };
-template <Intent kIntent, FormatRegisters kRegisters>
-void access_formatted(Wave& wave, const Instruction& instruction);
+Handler formatted_handler(Intent intent, FormatRegisters registers);
 
 void store_buffer_from_lds(Wave& wave, const Instruction& instruction);
 

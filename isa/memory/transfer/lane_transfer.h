@@ -28,6 +28,7 @@ class LaneTransfer {
   // Bytes that failed a range check: they read as zero, and stores to them vanish.
   void add_dropped(std::uint32_t size) { add(nullptr, size); }
 
+  bool dropped() const { return runs_.front().host == nullptr; }
   LaneBytes read() const;
   void write(const LaneBytes& bytes) const;
   void perform(const VectorAccess& access) const;
