@@ -77,6 +77,7 @@ inline constexpr int kData = 1;          // what is stored, or an atomic's argum
 inline constexpr int kBase = 2;          // SGPRs: a resource, a scalar base, or saddr
 inline constexpr int kSecondData = 2;    // DS only
 inline constexpr int kScalarOffset = 3;  // in bytes
+inline constexpr int kSampler = 3;       // images only
 
 // A decoded instruction. Operands that the encoding implies are filled in: VCC in 32-bit forms, an
 // accumulator as the last source. An atomic has a `dst` only when it returns a value.

@@ -63,6 +63,7 @@ struct Wave {
   Address scratch_base = 0;         // this wave's own part of the launch's scratch memory
   std::uint32_t scratch_bytes = 0;  // for all 64 lanes
   Placement placement;
+  std::uint32_t trap_status = 0;                       // TRAPSTS, which only s_setreg changes
   std::array<std::uint32_t, kScalarRegisters> sgpr{};  // by operand code, VCC, M0 and EXEC among them
 
   std::uint64_t pair(int index) const {

@@ -155,11 +155,33 @@ enum class Trait : std::uint32_t {
   kTwoOffsets = 1U << 13,        // ds_read2, ds_write2, ds_wrxchg2
   kGdsOnly = 1U << 14,           // ds_gws_*, ds_ordered_count
   kD16Format = 1U << 15,         // the signature counts components; packed targets hold two to a VGPR
+  kAlwaysJumps = 1U << 24,       // never goes on to the next instruction: s_branch, s_setpc_b64
+  kSavesPc = 1U << 25,           // `dst` receives the next instruction's address: s_getpc_b64, calls
+  kWritesM0 = 1U << 26,          // without naming it: s_set_gpr_idx_*
+  kSelectsLane = 1U << 27,       // src[1] is a scalar that picks one lane: v_readlane_b32, v_writelane_b32
+  kLiteralSource0 = 1U << 28,    // src[0] is the literal that always follows: s_setreg_imm32_b32
+  kStartsIndexing = 1U << 29,    // s_set_gpr_idx_on
+  kEndsIndexing = 1U << 30,      // s_set_gpr_idx_off
 };
 
 constexpr Trait operator|(Trait a, Trait b) {
   return static_cast<Trait>(static_cast<std::uint32_t>(a) | static_cast<std::uint32_t>(b));
 }
+
+// What a row's immediate field holds, where its encoding does not settle that.
+enum class Immediate : std::uint8_t {
+  kNone,
+  kNumber,
+  kOptionalNumber,  // not written when it is 0
+  kBranchOffset,    // in dwords from the next instruction
+  kHardwareRegister,
+  kMessage,
+  kWaitCounts,
+  kIndexMode,  // the operands that VGPR indexing applies to
+  kSwizzle,    // ds_swizzle_b32's pattern
+  kProbeMode,  // s_atc_probe's, in the place of a data register
+  kAttribute,  // what an interpolation reads
+};
 
 // What an instruction does to a wave. On entry `wave.next` already points past the instruction.
 using Handler = void (*)(Wave&, const Instruction&);
@@ -189,6 +211,7 @@ struct Opcode {
   Trait traits = Trait::kNone;
   Feature feature = Feature::kNone;  // what a target needs to have the row
   Handlers handlers;
+  Immediate immediate = Immediate::kNone;
 
   const Spelling& on(Generation generation) const { return spellings[static_cast<std::size_t>(generation)]; }
   bool has(Trait trait) const { return (traits | trait) == traits; }
@@ -196,6 +219,7 @@ struct Opcode {
 
   // Refinements, chained after Table::add.
   Opcode& with(Trait more);
+  Opcode& with(Immediate meaning);
   Opcode& needs(Feature wanted);
   Opcode& renamed_from(Generation first, const std::string& mnemonic);
   Opcode& encoded_from(Generation first, Encoding encoding);

@@ -9,6 +9,11 @@ Opcode& Opcode::with(Trait more) {
   return *this;
 }
 
+Opcode& Opcode::with(Immediate meaning) {
+  immediate = meaning;
+  return *this;
+}
+
 Opcode& Opcode::needs(Feature wanted) {
   feature = wanted;
   return *this;
@@ -34,13 +39,14 @@ Opcode& Table::add(Encoding encoding, const std::string& mnemonic, Numbers numbe
 const Table& opcode_table() {
   static const Table table = [] {
     Table rows;
-    // add_scalar_rows(rows);
+    add_scalar_alu_rows(rows);
+    add_scalar_control_rows(rows);
 
     // add_vector_rows(rows);
 
     add_memory_rows(rows);
 
-    // add_graphics_rows(rows);
+    add_graphics_rows(rows);
     return rows;
   }();
   return table;

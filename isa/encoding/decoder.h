@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "isa/instruction.h"
+
+namespace gcnsim::isa {
+
+// Turns one target's machine code into instructions.
+class Decoder {
+ public:
+  Decoder(const Target& target, HostPath path);
+
+  // The instruction that starts `code`. If there is none, a dword without an opcode, which faults when run.
+  Instruction decode(std::span<const std::byte> code) const;
+
+ private:
+  struct Entry {
+    const Opcode* row = nullptr;
+    Form form = Form::kNative;
+  };
+
+  const Target& target_;
+  HostPath path_;
+  std::vector<Entry> entries_;  // by encoding and opcode number
+};
+
+// An instruction as llvm-mc accepts it. `code` is what it was decoded from.
+std::string print(const Instruction& instruction, std::span<const std::byte> code);
+
+}  // namespace gcnsim::isa

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "isa/instruction.h"
+
+// The 9-bit codes by which instructions name registers and constants.
+namespace gcnsim::isa {
+
+// The codes of OperandKind::kSpecial.
+enum class Special : std::uint16_t {
+  kSharedBase = 235,
+  kSharedLimit,
+  kPrivateBase,
+  kPrivateLimit,
+  kPopsExitingWaveId,
+  kVccZero = 251,
+  kExecZero,
+  kScc,
+  kLdsDirect,
+};
+
+inline constexpr int kFirstVgprCode = 256;
+inline constexpr int kVgprs = 256;
+
+// How many registers are called s0, s1 and so on.
+constexpr int general_sgprs(Generation generation) { return generation < Generation::kGfx8 ? 104 : 102; }
+
+// Empty if `target` has no such operand of that type. A literal's value is left for the caller to fill in.
+std::optional<Operand> operand_from_code(const Target& target, int code, Type type);
+
+// An inline constant as an operand of `type` sees it.
+std::uint64_t inline_constant(int code, Type type);
+
+// As the assembler spells it.
+std::string operand_text(const Operand& operand, Generation generation);
+
+}  // namespace gcnsim::isa
