@@ -1,0 +1,232 @@
+#include "frontend/device/device_file.h"
+
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <optional>
+#include <sstream>
+#include <tuple>
+
+#include "frontend/support/files.h"
+#include "frontend/support/strings.h"
+#include "frontend/support/suggestion.h"
+#include "isa/error.h"
+
+namespace gcnsim::frontend {
+namespace {
+
+constexpr int kDeviceFormat = 1;
+constexpr std::array<std::string_view, 4> kBases{"documented", "measured", "calibrated", "assumed"};
+
+struct BuiltInFile {
+  std::string_view name;
+  std::string_view text;
+};
+
+constexpr auto kCards = std::to_array<BuiltInFile>({
+#include "device_cards.inc"
+});
+constexpr auto kFamilies = std::to_array<BuiltInFile>({
+#include "device_families.inc"
+});
+
+std::string* text_setting(DeviceFile& file, std::string_view key) {
+  if (key == "name") return &file.device.name;
+  if (key == "scheduler") return &file.device.scheduler;
+  if (key == "description") return &file.description;
+  return key == "chip" ? &file.chip : nullptr;
+}
+
+const sim::Parameter& find_parameter(std::string_view key) {
+  const auto parameters = sim::parameters();
+  const auto found = std::ranges::find(parameters, key, &sim::Parameter::key);
+  if (found != parameters.end()) return *found;
+  std::vector<std::string> keys{"name", "chip", "description", "target", "scheduler"};
+  for (const sim::Parameter& parameter : parameters) keys.emplace_back(parameter.key);
+  throw InputError(fmt::format("unknown device parameter '{}'{}", key, suggestion(key, keys)));
+}
+
+void set_number(DeviceFile& file, std::string_view key, double value, std::string source) {
+  find_parameter(key).set(file.device, value);
+  file.sources.insert_or_assign(std::string(key), std::move(source));
+}
+
+// Returns false if the key does not take text.
+bool set_text(DeviceFile& file, std::string_view key, std::string_view value) {
+  if (key == "target") {
+    file.device.target = isa::find_target(lower_case(value));
+    if (file.device.target == nullptr)
+      throw InputError(fmt::format("'{}' is not a GCN target (gfx600 to gfx906)", value));
+    return true;
+  }
+  std::string* text = text_setting(file, key);
+  if (text != nullptr) *text = value;
+  return text != nullptr;
+}
+
+// A value, or a table of the value and its source: { value = 64, documented = "a manual" }.
+void set_from_node(DeviceFile& file, const std::string& key, const toml::node& node) {
+  const toml::node* value = &node;
+  std::string source = "from the device file";
+  if (const toml::table* sourced = node.as_table()) {
+    for (const auto& [basis, text] : *sourced) {
+      if (basis == "value") {
+        value = &text;
+      } else if (std::ranges::count(kBases, basis.str()) != 0 && text.is_string()) {
+        source = fmt::format("{}: {}", basis.str(), text.as_string()->get());
+      } else {
+        throw InputError(
+            fmt::format("beside its value, {} takes a text under one of {}", key, fmt::join(kBases, ", ")));
+      }
+    }
+  }
+  if (value->is_string() && set_text(file, key, value->as_string()->get())) return;
+  if (key == "target" || text_setting(file, key) != nullptr)
+    throw InputError(fmt::format("{} takes a text in quotes", key));
+  if (!value->is_number()) throw InputError(fmt::format("{} takes a number ({})", key, find_parameter(key).unit));
+  set_number(file, key, value->value_or(0.0), source);
+}
+
+void set_from_table(DeviceFile& file, const toml::table& table, const std::string& prefix, std::string_view origin) {
+  for (const auto& [name, node] : table) {
+    const std::string key = prefix + std::string(name.str());
+    if (key == "format" || key == "base") continue;
+    if (const toml::table* section = node.as_table(); section != nullptr && !section->contains("value")) {
+      set_from_table(file, *section, key + ".", origin);
+      continue;
+    }
+    try {
+      set_from_node(file, key, node);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}:{}: {}", origin, node.source().begin.line, error.what()));
+    }
+  }
+}
+
+DeviceFile built_in_device(std::string_view name);
+
+DeviceFile parse_device(std::string_view text, std::string_view origin, std::string_view default_name) {
+  toml::table table;
+  try {
+    table = toml::parse(text);
+  } catch (const toml::parse_error& error) {
+    throw InputError(fmt::format("{}:{}: {}", origin, error.source().begin.line, error.description()));
+  }
+  if (table.contains("format") && table["format"].value<int>() != kDeviceFormat) {
+    throw InputError(fmt::format("{}: this gcnsim reads device files of format {}", origin, kDeviceFormat));
+  }
+  DeviceFile file;
+  if (table.contains("base")) {
+    const std::string base = table["base"].value_or("");
+    const auto* family = std::ranges::find(kFamilies, base, &BuiltInFile::name);
+    file = family != kFamilies.end() ? parse_device(family->text, base, base) : built_in_device(base);
+  }
+  file.device.name = default_name;
+  set_from_table(file, table, "", origin);
+  return file;
+}
+
+// "Vega 20" and "R9_Nano" name what "vega20" and "r9-nano" do.
+std::string plain_name(std::string_view name) {
+  std::string plain = lower_case(name);
+  std::erase_if(plain, [](char c) { return c == ' ' || c == '-' || c == '_'; });
+  return plain;
+}
+
+DeviceFile built_in_device(std::string_view name) {
+  const std::string wanted = plain_name(name);
+  for (const BuiltInFile& card : kCards) {
+    if (plain_name(card.name) == wanted) return parse_device(card.text, card.name, card.name);
+  }
+  std::vector<DeviceFile> cards = built_in_devices();
+  std::vector<std::string> names;
+  for (const DeviceFile& card : cards) {
+    if (plain_name(card.chip) == wanted || card.device.target->name == wanted) return card;
+    names.push_back(card.device.name);
+  }
+  if (const isa::Target* target = isa::find_target(wanted)) {
+    DeviceFile nearest = *std::ranges::find(cards, target->generation,
+                                            [](const DeviceFile& card) { return card.device.target->generation; });
+    nearest.description = fmt::format("{} with the parameters of the {}", target->name, nearest.description);
+    nearest.device.name = target->name;
+    nearest.device.target = target;
+    return nearest;
+  }
+  throw InputError(
+      fmt::format("unknown device '{}'{}\nThe devices are {}; a chip, a GCN target or a .toml file will also do", name,
+                  suggestion(name, names), fmt::join(names, ", ")));
+}
+
+DeviceFile read_device(const std::filesystem::path& path) {
+  DeviceFile file = parse_device(read_text_file(path), path.string(), path.stem().string());
+  std::vector<std::string_view> missing;
+  if (file.device.target == nullptr) missing.emplace_back("target");
+  if (file.device.scheduler.empty()) missing.emplace_back("scheduler");
+  for (const sim::Parameter& parameter : sim::parameters()) {
+    if (!file.sources.contains(parameter.key)) missing.push_back(parameter.key);
+  }
+  if (missing.empty()) return file;
+  throw InputError(fmt::format(
+      "{}: {} is missing{}; add base = \"{}\" to take what the file leaves out from that device", path.string(),
+      missing.front(), missing.size() > 1 ? fmt::format(", with {} more", missing.size() - 1) : "", kDefaultDevice));
+}
+
+void apply_setting(DeviceFile& file, std::string_view setting) {
+  const std::size_t equals = setting.find('=');
+  if (equals == std::string_view::npos) throw InputError(fmt::format("--set takes KEY=VALUE, not '{}'", setting));
+  const std::string key = lower_case(trimmed(setting.substr(0, equals)));
+  const std::string_view value = trimmed(setting.substr(equals + 1));
+  if (set_text(file, key, value)) return;
+  const std::string_view unit = find_parameter(key).unit;
+  const std::optional<double> number = parse_number<double>(value);
+  if (!number) throw InputError(fmt::format("{} takes a number ({}), not '{}'", key, unit, value));
+  set_number(file, key, *number, "from --set");
+}
+
+std::string toml_string(std::string_view text) {
+  std::ostringstream out;
+  out << toml::toml_formatter(toml::value<std::string>(text), toml::format_flags::allow_unicode_strings);
+  return out.str();
+}
+
+}  // namespace
+
+std::vector<DeviceFile> built_in_devices() {
+  std::vector<DeviceFile> cards;
+  cards.reserve(kCards.size());
+  for (const BuiltInFile& card : kCards) cards.push_back(parse_device(card.text, card.name, card.name));
+  std::ranges::sort(cards, {},
+                    [](const DeviceFile& card) { return std::tie(card.device.target->name, card.device.name); });
+  return cards;
+}
+
+DeviceFile load_device(std::string_view name, std::span<const std::string> settings) {
+  DeviceFile file = extension_of(name) == ".toml" ? read_device(name) : built_in_device(name);
+  for (const std::string& setting : settings) apply_setting(file, setting);
+  sim::validate(file.device);
+  return file;
+}
+
+std::string to_toml(const DeviceFile& file) {
+  const sim::Device& device = file.device;
+  std::string text =
+      fmt::format("format = {}\nname = {}\nchip = {}\ndescription = {}\ntarget = {}\nscheduler = {}\n", kDeviceFormat,
+                  toml_string(device.name), toml_string(file.chip), toml_string(file.description),
+                  toml_string(device.target->name), toml_string(device.scheduler));
+  std::string_view current_section;
+  for (const sim::Parameter& parameter : sim::parameters()) {
+    const std::size_t dot = parameter.key.find('.');
+    const std::string_view section = dot == std::string_view::npos ? "" : parameter.key.substr(0, dot);
+    if (section != current_section) text += fmt::format("\n[{}]\n", current_section = section);
+    std::string source = file.sources.find(parameter.key)->second;
+    std::ranges::replace_if(source, [](unsigned char c) { return c < ' '; }, ' ');
+    text += fmt::format("# {} [{}]\n{} = {}  # {}\n", parameter.meaning, parameter.unit, parameter.key.substr(dot + 1),
+                        parameter.get(device), source);
+  }
+  return text;
+}
+
+}  // namespace gcnsim::frontend

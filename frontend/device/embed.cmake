@@ -1,0 +1,13 @@
+# Builds the device files into the library, as initialisers of {name, text}.
+foreach(folder cards families)
+  file(GLOB files CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/${folder}/*.toml)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(entries "")
+  foreach(file ${files})
+    cmake_path(GET file STEM name)
+    file(READ ${file} text)
+    string(APPEND entries "{\"${name}\", R\"toml(${text})toml\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/device_${folder}.inc CONTENT "@entries@" @ONLY)
+endforeach()
+target_include_directories(gcnsim_frontend PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
