@@ -1,0 +1,76 @@
+#include "tests/sim/kernel_bench.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "frontend/device/device_file.h"
+#include "tests/support/assembler.h"
+
+namespace gcnsim::test {
+
+sim::Device device_with(std::string_view name, const std::vector<std::string>& settings) {
+  return frontend::load_device(name, settings).device;
+}
+
+void Timeline::charged(const sim::Charge& charge) {
+  entries.push_back(
+      {charge.wave, charge.instruction.offset, charge.instruction.cost, charge.reason, charge.start, charge.cycles});
+}
+
+std::vector<Timeline::Entry> Timeline::issues(isa::Cost cost) const {
+  std::vector<Entry> found;
+  for (const Entry& entry : entries) {
+    if (entry.cost == cost && entry.reason == sim::Stall::kIssue) found.push_back(entry);
+  }
+  std::ranges::stable_sort(found, {}, &Entry::start);
+  return found;
+}
+
+KernelBench::KernelBench(const sim::Device& device, std::string_view source) : gpu(device) {
+  constexpr std::uint32_t kScratchResource = 1U << 0;
+  constexpr std::uint32_t kKernargPointer = 1U << 3;
+  constexpr std::uint32_t kScratchOffset = 1U << 0;
+  constexpr std::uint32_t kSixUserSgprs = 6U << 1;
+  constexpr std::uint32_t kGroupIdX = 1U << 7;
+  const auto code = assemble(*device.target, fmt::format("{}\ns_endpgm", source));
+  launch.program = std::make_shared<isa::Program>(*device.target, code);
+  launch.code_base = gpu.memory().allocate({.name = "code", .bytes = code.size()});
+  launch.kernarg = gpu.memory().allocate({.name = "data", .bytes = kDataBytes});
+  launch.settings = {.rsrc2 = kScratchOffset | kSixUserSgprs | kGroupIdX,
+                     .properties = kScratchResource | kKernargPointer};
+  launch.vgprs = 24;
+  launch.sgprs = 32;
+  options.max_cycles = 50'000'000;
+}
+
+sim::Statistics KernelBench::run(std::uint32_t groups, std::uint32_t items) {
+  launch.global = {groups * items, 1, 1};
+  launch.local = {items, 1, 1};
+  return gpu.run(launch, options);
+}
+
+std::uint32_t& KernelBench::data(std::uint64_t dword) {
+  return *reinterpret_cast<std::uint32_t*>(gpu.memory().bytes(launch.kernarg + 4 * dword, 4).data());
+}
+
+std::string loop(int times, std::string_view body) {
+  return fmt::format(
+      "s_mov_b32 s20, {}\n.p2align 6\nagain:\n{}\ns_sub_u32 s20, s20, 1\ns_cmp_lg_u32 s20, 0\ns_cbranch_scc1 again\n",
+      times, body);
+}
+
+std::string repeat(int times, std::string_view lines) { return fmt::format(".rept {}\n{}\n.endr\n", times, lines); }
+
+double cycles_per_pass(const sim::Device& device, std::string_view prologue, std::string_view body,
+                       std::uint32_t waves) {
+  constexpr int kPasses = 16;
+  const auto cycles = [&](int passes) {
+    KernelBench bench(device, fmt::format("{}\n{}", prologue, loop(passes, body)));
+    bench.launch.lds_bytes = 32 * 1024;
+    return bench.run(1, 64 * waves).cycles;
+  };
+  return static_cast<double>(cycles(2 * kPasses) - cycles(kPasses)) / kPasses;
+}
+
+}  // namespace gcnsim::test

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/gpu.h"
+
+namespace gcnsim::test {
+
+sim::Device device_with(std::string_view name, const std::vector<std::string>& settings = {});
+
+// Every charge of a run.
+struct Timeline final : sim::Observer {
+  struct Entry {
+    sim::WaveId wave;
+    std::uint32_t offset;
+    isa::Cost cost;
+    sim::Stall reason;
+    sim::Cycle start;
+    sim::Cycle cycles;
+  };
+
+  void charged(const sim::Charge& charge) override;
+  // The instructions of one cost class that issued, in order of time.
+  std::vector<Entry> issues(isa::Cost cost) const;
+
+  std::vector<Entry> entries;
+};
+
+// A few lines of assembly as a kernel on a whole device. At its entry s[0:3] is the scratch resource, s[4:5]
+// points at `data`, s6 is the group's number, s7 the wave's scratch offset and v0 the local id.
+class KernelBench {
+ public:
+  static constexpr std::uint64_t kDataBytes = std::uint64_t{256} << 20;
+
+  // An s_endpgm is appended to `source`.
+  KernelBench(const sim::Device& device, std::string_view source);
+
+  sim::Statistics run(std::uint32_t groups = 1, std::uint32_t items = 64);
+  std::uint32_t& data(std::uint64_t dword);
+
+  sim::Gpu gpu;
+  sim::Launch launch;
+  sim::RunOptions options;
+};
+
+// `body`, which must leave s20 alone, run `times` times.
+std::string loop(int times, std::string_view body);
+std::string repeat(int times, std::string_view lines);
+
+// What one more pass of `body` costs one group once the caches are warm: the difference between two loop lengths.
+double cycles_per_pass(const sim::Device& device, std::string_view prologue, std::string_view body,
+                       std::uint32_t waves = 1);
+
+}  // namespace gcnsim::test
