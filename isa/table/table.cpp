@@ -42,7 +42,7 @@ const Table& opcode_table() {
     add_scalar_alu_rows(rows);
     add_scalar_control_rows(rows);
 
-    // add_vector_rows(rows);
+    add_vector_rows(rows);
 
     add_memory_rows(rows);
 

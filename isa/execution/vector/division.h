@@ -1,0 +1,71 @@
+#pragma once
+
+// The helpers around a Newton-Raphson division. They follow the Vega manual, but for the three errors
+// that docs/arithmetic.md lists.
+
+#include "isa/execution/vector/float_math.h"
+
+namespace gcnsim::isa::valu {
+
+// The power of two that moves an operand away from overflow and underflow.
+template <typename T>
+inline constexpr int kDivisionShift = std::same_as<T, float> ? 64 : 128;
+
+// `value` is the numerator or the denominator. The flag says that only one of the two is scaled, so that
+// v_div_fmas must scale the quotient back.
+template <std::floating_point T>
+Flagged<T> division_scale(T value, T denominator, T numerator) {
+  constexpr T kUp = power_of_two<T>(kDivisionShift<T>);
+  constexpr T kDown = 1 / kUp;
+  constexpr T kOne = 1;
+  constexpr T kHuge = 1 / kSmallestNormal<T>;
+  constexpr int kWidestGap = std::same_as<T, float> ? 96 : 768;
+  const bool has_zero = (numerator == 0) | (denominator == 0);
+  const bool huge_quotient = biased_exponent(numerator) - biased_exponent(denominator) >= kWidestGap;
+  const bool tiny_quotient = std::abs(numerator) * kHuge < std::abs(denominator);
+  const bool tiny_reciprocal = std::abs(denominator) > kHuge;
+
+  // Each case overrides those above it.
+  T factor = biased_exponent(numerator) <= (std::same_as<T, float> ? 23 : 53) ? kUp : kOne;
+  factor = tiny_quotient ? (value == numerator ? kUp : kOne) : factor;
+  factor = tiny_reciprocal ? kDown : factor;
+  factor = tiny_reciprocal & tiny_quotient & (value != denominator) ? kOne : factor;
+  factor = std::abs(denominator) < kSmallestNormal<T> ? kUp : factor;
+  factor = huge_quotient ? (value == denominator ? kUp : kOne) : factor;
+  const T scaled = value * factor;
+  return {has_zero ? default_nan<T>() : scaled, (huge_quotient | tiny_quotient) && !has_zero};
+}
+
+// The last fused step of a division whose quotient `c` was scaled. Quadruple precision lets a denormal
+// result round once. It is slow, but ordinary quotients never come here.
+template <std::floating_point T>
+T fused_and_scaled_back(T a, T b, T c, Mode mode) {
+  constexpr T kUp = power_of_two<T>(kDivisionShift<T>);
+  const __float128 sum = static_cast<__float128>(a) * b + c;
+  const auto result = static_cast<T>(sum * (std::abs(c) >= 2 ? kUp : 1 / kUp));
+  return flushed_if(!keeps_outputs(mode_for(kTypeOf<T>, mode).denormals), result);
+}
+
+// Gives the quotient its sign, and replaces it where the iteration cannot work.
+template <std::floating_point T>
+T division_fixup(T quotient, T denominator, T numerator) {
+  const auto sign = (to_bits(denominator) ^ to_bits(numerator)) & Format<T>::kSign;
+  const auto with_sign = [&](T magnitude) { return from_bits(to_bits(magnitude) | sign); };
+  constexpr int kVanishingGap = -Format<T>::kBias - Format<T>::kFractionBits;
+  const bool to_infinity = (denominator == 0) | (std::abs(numerator) == kInfinity<T>);
+  const bool to_zero = (numerator == 0) | (std::abs(denominator) == kInfinity<T>);
+  const bool underflows = biased_exponent(numerator) - biased_exponent(denominator) < kVanishingGap;
+  // A product that leaves the range gives what the rounding mode asks for.
+  const T bound = underflows ? kSmallestNormal<T> : kLargest<T>;
+  const T out_of_range = with_sign(bound) * bound;
+
+  // Each case overrides those above it.
+  T result = underflows | !is_finite(quotient) ? out_of_range : with_sign(std::abs(quotient));
+  result = to_zero ? with_sign(0) : result;
+  result = to_infinity ? with_sign(kInfinity<T>) : result;
+  result = to_zero & to_infinity ? default_nan<T>() : result;
+  result = std::isnan(denominator) ? denominator : result;
+  return quieted(std::isnan(numerator) ? numerator : result);
+}
+
+}  // namespace gcnsim::isa::valu

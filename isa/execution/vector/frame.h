@@ -1,0 +1,82 @@
+#pragma once
+
+#include <array>
+
+#include "isa/execution/scalar_operands.h"
+#include "isa/execution/vector/lane_types.h"
+#include "isa/execution/vector/registers.h"
+
+namespace gcnsim::isa::valu {
+
+inline constexpr int kMaxSources = 3;
+
+// A vector instruction on its way from sources to destination. It lives on the handler's stack, and
+// nothing in it is set until it is needed.
+struct Frame {
+  Frame(Wave& running, const Instruction& current, HostPath host_path)
+      : wave(running), instruction(current), path(host_path), active(running.exec()) {}
+
+  // Points source[index] at the operand's 64 lanes, before any modifier.
+  void fetch(int index, Type type) {
+    const Operand& operand = instruction.src[index];
+    auto& copy = staged[index];
+    source[index] = copy.data();
+    if (type == Type::kMask) {
+      spread_mask(copy[0], read_scalar64(wave, operand));
+    } else if (operand.kind == OperandKind::kVector) [[likely]] {
+      source[index] = &wave.vgpr[operand.code];
+    } else if (dwords(type) == 1) {
+      broadcast(copy[0], read_scalar(wave, operand));
+    } else {
+      const U64 value = read_scalar64(wave, operand, type);
+      broadcast(copy[0], static_cast<U32>(value));
+      broadcast(copy[1], static_cast<U32>(value >> 32));
+    }
+  }
+
+  Wave& wave;
+  const Instruction& instruction;
+  HostPath path;
+  LaneMask active;     // the lanes to write: EXEC, less those that DPP disables
+  FloatMode f16_mode;  // set only in rows with an f16 operand
+  std::array<const VectorRegister*, kMaxSources> source;
+  std::array<std::array<VectorRegister, 2>, kMaxSources> staged;  // sources that are not a VGPR as it stands
+  std::array<VectorRegister, 4> result;
+  VectorRegister flags;
+};
+
+// The passes that all rows share. They stay out of line so that a row instantiates only its own loop.
+
+// Fetches every source and applies DPP, SDWA, op_sel, abs and neg. Widens f16.
+[[gnu::noinline]] void stage_sources(Frame& frame);
+// Moves source 0 across lanes, and takes the lanes that DPP disables out of `active`.
+[[gnu::noinline]] void apply_dpp(Frame& frame);
+// Makes each NaN result the first NaN source, quieted, or else the default NaN. The host would pick by
+// an operand order that is the compiler's choice.
+[[gnu::noinline]] void settle_nans(Frame& frame);
+// Applies omod and a float's clamp, rounds f16, places a part-register result, and writes the active lanes.
+[[gnu::noinline]] void write_result(Frame& frame, bool to_high_half);
+// Writes the active lanes of a result that needs nothing else.
+[[gnu::noinline]] void write_active_lanes(Frame& frame);
+
+template <auto kPass, typename... Arguments>
+GCNSIM_AVX2 void run_pass_with_avx2(Frame& frame, Arguments... arguments) {
+  kPass(frame, arguments...);
+}
+
+template <auto kPass, typename... Arguments>
+[[gnu::noinline]] void run_pass_portably(Frame& frame, Arguments... arguments) {
+  kPass(frame, arguments...);
+}
+
+// Compiles a pass for both host paths, and runs the frame's.
+template <auto kPass, typename... Arguments>
+void run_pass(Frame& frame, Arguments... arguments) {
+  if (frame.path == HostPath::kAvx2) {
+    run_pass_with_avx2<kPass>(frame, arguments...);
+  } else {
+    run_pass_portably<kPass>(frame, arguments...);
+  }
+}
+
+}  // namespace gcnsim::isa::valu

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "isa/execution/wave.h"
+
+namespace gcnsim::isa::valu {
+
+// What is added to the numbers of an instruction's VGPRs.
+struct VgprOffsets {
+  std::array<std::uint32_t, 3> src{};
+  std::uint32_t dst = 0;
+};
+
+// Runs `handler` on the shifted registers. As on the hardware, a source beyond the wave's allocation reads
+// v0, and a destination beyond it cancels the instruction: compilers do speculate such indices.
+void run_with_offsets(Wave& wave, const Instruction& instruction, const VgprOffsets& offsets, Handler handler);
+
+}  // namespace gcnsim::isa::valu

@@ -1,0 +1,143 @@
+#pragma once
+
+#include <utility>
+
+#include "isa/execution/vector/float_rules.h"
+#include "isa/execution/vector/frame.h"
+
+namespace gcnsim::isa::valu {
+
+// Turns an expression over one lane, a lambda without captures, into a row's signature and handlers.
+template <typename Expression, FloatRules kRules = FloatRules{}, typename Call = decltype(&Expression::operator())>
+class LaneLoop;
+
+template <typename Expression, FloatRules kRules, typename Result, typename... Parameters>
+class LaneLoop<Expression, kRules, Result (Expression::*)(Parameters...) const> {
+ public:
+  static constexpr Signature kSignature{.dst = std::same_as<Result, bool> ? Type::kNone : kTypeOf<Result>,
+                                        .sdst = kHasFlag<Result> ? Type::kMask : Type::kNone,
+                                        .src = {kTypeOf<Parameters>...}};
+
+  [[gnu::flatten, gnu::noinline]] static void portable(Wave& wave, const Instruction& instruction) {
+    run(wave, instruction, HostPath::kPortable);
+  }
+  [[gnu::noinline]] GCNSIM_AVX2 static void avx2(Wave& wave, const Instruction& instruction) {
+    run(wave, instruction, HostPath::kAvx2);
+  }
+
+  static constexpr Handlers kHandlers{portable, avx2};
+
+ private:
+  static constexpr Type kDst = kSignature.dst;
+  static constexpr Type kFirst = kSignature.src[0];
+  static constexpr bool kMixed = (std::same_as<Parameters, Mixed> || ...);
+  static constexpr bool kAlwaysStaged = is_f16(kFirst) || is_packed(kFirst) || kSignature.src[2] == Type::kB128;
+  // Conversions have a single operand, and so a single NaN to choose from.
+  static constexpr bool kSettlesNans =
+      is_float(kDst) && !kRules.chooses_nan && (kFirst == kDst || (is_float(kFirst) && sizeof...(Parameters) > 2));
+  static constexpr auto kIndices = std::index_sequence_for<Parameters...>{};
+
+  static void run(Wave& wave, const Instruction& instruction, HostPath path) {
+    Frame frame(wave, instruction, path);
+    if (frame.active == 0) [[unlikely]] {
+      write_flags(frame, 0);
+      return;
+    }
+    choose_float_mode(frame);
+    if (kAlwaysStaged || instruction.modified) {
+      stage_sources(frame);
+    } else {
+      fetch_sources(frame, kIndices);
+    }
+    if (kSaturates<Result> && instruction.vector.clamp && instruction.generation >= Generation::kGfx8) [[unlikely]] {
+      compute<kSaturates<Result>>(frame, kIndices);
+    } else {
+      compute<false>(frame, kIndices);
+    }
+    if constexpr (kHasFlag<Result>) write_flags(frame, gather_mask(frame.flags) & frame.active);
+    if constexpr (kDst != Type::kNone) write_destination(frame);
+  }
+
+  static void choose_float_mode(Frame& frame) {
+    if constexpr (is_float(kFirst) || is_float(kDst)) {
+      constexpr Type kFrom = kMixed ? Type::kF32 : (is_float(kFirst) ? kFirst : kDst);
+      constexpr Type kTo = is_float(kDst) && !kMixed ? kDst : kFrom;
+      const Mode mode = frame.wave.mode;
+      frame.wave.machine->float_mode.use(mode_between(kFrom, kTo, mode, kRules));
+      if constexpr (is_f16(kFirst) || is_f16(kDst)) {
+        frame.f16_mode = mode_between(Type::kF16, Type::kF16, mode, kRules);
+      }
+    }
+  }
+
+  template <std::size_t... kIndex>
+  static void fetch_sources(Frame& frame, std::index_sequence<kIndex...>) {
+    ((kTypeOf<Parameters> == Type::kNone ? void() : frame.fetch(kIndex, kTypeOf<Parameters>)), ...);
+  }
+
+  template <typename T>
+  static T argument(const VectorRegister* source, const Context& context) {
+    if constexpr (std::same_as<T, Context>) {
+      return context;
+    } else {
+      return load_lane<T>(source, context.lane);
+    }
+  }
+
+  template <bool kClamp, std::size_t... kIndex>
+  static void compute(Frame& frame, std::index_sequence<kIndex...>) {
+    const std::array sources{(kTypeOf<Parameters> == Type::kNone ? nullptr : frame.source[kIndex % kMaxSources])...};
+    const Mode mode = frame.wave.mode;
+    const Generation generation = frame.instruction.generation;
+    const LaneMask vcc = frame.wave.pair(kVcc);
+    std::conditional_t<kDst == Type::kF64, U64, U32> any_nan = 0;
+#pragma GCC ivdep
+    for (int lane = 0; lane < kLanes; ++lane) {
+      const Result result = Expression{}(argument<Parameters>(sources[kIndex], {lane, mode, generation, vcc})...);
+      if constexpr (kHasFlag<Result>) frame.flags[lane] = flag_of(result) ? ~0U : 0U;
+      if constexpr (kDst != Type::kNone) store_lane(frame.result.data(), lane, value_of<kClamp>(result));
+      if constexpr (kSettlesNans) any_nan |= holds_nan(value_of<false>(result)) ? ~decltype(any_nan){0} : 0;
+    }
+    if (any_nan != 0) [[unlikely]]
+      settle_nans(frame);
+  }
+
+  static bool flag_of(Result result) {
+    if constexpr (std::same_as<Result, bool>) {
+      return result;
+    } else {
+      return result.flag;
+    }
+  }
+
+  template <typename T>
+  static bool holds_nan(T value) {
+    if constexpr (std::same_as<T, Packed<F16>>) {
+      return __builtin_isunordered(value.low.value, value.high.value);
+    } else {
+      return __builtin_isnan(+value);
+    }
+  }
+
+  static void write_flags(Frame& frame, LaneMask flags) {
+    if constexpr (kHasFlag<Result>) frame.wave.set_pair(frame.instruction.sdst.code, flags);
+    if constexpr (kDst == Type::kNone) {
+      if (frame.instruction.opcode->has(Trait::kWritesExec)) frame.wave.set_pair(kExec, flags);
+    }
+  }
+
+  static void write_destination(Frame& frame) {
+    const Instruction& instruction = frame.instruction;
+    if (is_f16(kDst) || instruction.modified ||
+        (is_16_bit(kDst) && instruction.opcode->has(Trait::kReadsDestination))) {
+      write_result(frame, kRules.writes_high_half);
+    } else if (frame.active != kAllLanes) {
+      write_active_lanes(frame);
+    } else {
+      VectorRegister* destination = &frame.wave.vgpr[instruction.dst.code];
+      for (int i = 0; i < dwords(kDst); ++i) copy_register(destination[i], frame.result[i]);
+    }
+  }
+};
+
+}  // namespace gcnsim::isa::valu

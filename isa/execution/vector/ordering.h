@@ -1,0 +1,61 @@
+#pragma once
+
+// The minimum, maximum and median expressions, for every integer and float type.
+
+#include "isa/execution/vector/float_math.h"
+
+namespace gcnsim::isa::valu {
+
+enum class Extreme : std::uint8_t { kMin, kMax };
+
+// v_min and v_max. A NaN loses to a number, except that IEEE mode passes on a signalling one; -0 is below +0.
+template <Extreme kWanted, typename Operand>
+Operand extreme(Operand first, Operand second, const Context& context) {
+  using T = decltype(+first);
+  using Bits = typename Format<T>::Bits;
+  using SignedBits = typename Format<T>::SignedBits;
+  const T a = first;
+  const T b = second;
+  const auto rank = [](T value) {
+    const auto bits = static_cast<SignedBits>(to_bits(value));
+    return bits < 0 ? bits ^ std::numeric_limits<SignedBits>::max() : bits;
+  };
+  const Bits signal = context.mode.ieee() ? Format<T>::kQuiet : 0;
+  const auto signals = [&](T value) { return std::isnan(value) & ((~to_bits(value) & signal) != 0); };
+  // Before gfx9 denormals pass through, whatever the mode.
+  const bool flush = (context.generation >= Generation::kGfx9) & !is_f16(kTypeOf<Operand>) &
+                     (mode_for(kTypeOf<Operand>, context.mode).denormals != Denormals::kKeep);
+
+  T chosen = (kWanted == Extreme::kMin ? rank(a) < rank(b) : rank(a) > rank(b)) ? a : b;
+  chosen = std::isnan(b) ? a : chosen;
+  chosen = std::isnan(a) ? b : chosen;
+  chosen = signals(b) ? from_bits(to_bits(b) | signal) : chosen;
+  chosen = signals(a) ? from_bits(to_bits(a) | signal) : chosen;
+  return flushed_if(flush, chosen);
+}
+
+template <std::integral T>
+struct IntegerOrder {
+  static constexpr auto kMin = [](T a, T b) { return std::min(a, b); };
+  static constexpr auto kMax = [](T a, T b) { return std::max(a, b); };
+  static constexpr auto kMin3 = [](T a, T b, T c) { return kMin(kMin(a, b), c); };
+  static constexpr auto kMax3 = [](T a, T b, T c) { return kMax(kMax(a, b), c); };
+  static constexpr auto kMedian = [](T a, T b, T c) { return kMax(kMin(a, b), kMin(kMax(a, b), c)); };
+};
+
+template <typename T>
+struct FloatOrder {
+  static constexpr auto kMin = [](T a, T b, Context at) { return extreme<Extreme::kMin>(a, b, at); };
+  static constexpr auto kMax = [](T a, T b, Context at) { return extreme<Extreme::kMax>(a, b, at); };
+  static constexpr auto kMin3 = [](T a, T b, T c, Context at) { return kMin(kMin(a, b, at), c, at); };
+  static constexpr auto kMax3 = [](T a, T b, T c, Context at) { return kMax(kMax(a, b, at), c, at); };
+  // With a NaN among them, the minimum.
+  static constexpr auto kMedian = [](T a, T b, T c, Context at) -> T {
+    const T lower = kMin(a, b, at);
+    const auto least = +kMin(lower, c, at);
+    const auto middle = +kMax(lower, kMin(kMax(a, b, at), c, at), at);
+    return std::isunordered(+a, +b) | std::isnan(+c) ? least : middle;
+  };
+};
+
+}  // namespace gcnsim::isa::valu

@@ -1,0 +1,121 @@
+#include "isa/encoding/operand_codes.h"
+#include "isa/error.h"
+#include "isa/execution/vector/f16.h"
+#include "isa/execution/vector/frame.h"
+#include "isa/execution/vector/sdwa.h"
+
+namespace gcnsim::isa::valu {
+namespace {
+
+// Takes one source through its modifiers, in the hardware's order.
+class SourceStager {
+ public:
+  SourceStager(Frame& frame, int index) : frame_(frame), modifiers_(frame.instruction.vector), index_(index) {}
+
+  void stage(Type type) {
+    if (is_packed(type)) {
+      arrange_halves(type);
+    } else if (type == Type::kF16 && frame_.instruction.opcode->has(Trait::kMixedPrecision)) {
+      choose_precision();
+      apply_signs(0);
+    } else {
+      select_part(type);
+      if (type == Type::kF16) widen(0, 0);
+      if (type != Type::kMask) apply_signs(dwords(type) - 1);
+    }
+  }
+
+ private:
+  bool has(std::uint8_t mask) const { return (mask >> index_ & 1) != 0; }
+
+  // Stages a function of each lane of one of the source's registers.
+  void transform(int from, int to, auto function) {
+    const VectorRegister& input = frame_.source[index_][from];
+    VectorRegister& output = frame_.staged[index_][to];
+#pragma GCC ivdep
+    for (int lane = 0; lane < kLanes; ++lane) output[lane] = function(input[lane]);
+    if (to == 0) frame_.source[index_] = &output;
+  }
+
+  void extract(Field field, bool sign_extend) {
+    const int above = 32 - field.width - field.shift;
+    const int rest = 32 - field.width;
+    const U32 kept = sign_extend ? ~0U : ~0U >> rest;
+    transform(0, 0, [=](U32 bits) { return static_cast<U32>(static_cast<I32>(bits << above) >> rest) & kept; });
+  }
+
+  void select_part(Type type) {
+    if (index_ < 2 && modifiers_.src_select[index_] != SdwaSelect::kDword) {
+      extract(field_of(modifiers_.src_select[index_]), has(modifiers_.sext));
+    } else if (is_16_bit(type) && has(modifiers_.op_sel)) {
+      extract(field_of(SdwaSelect::kWord1), false);
+    }
+  }
+
+  void widen(int to, int shift) {
+    const bool flush = !keeps_inputs(frame_.f16_mode.denormals);
+    transform(0, to, [=](U32 bits) { return to_bits(widen_f16(bits >> shift, flush)); });
+  }
+
+  // `top` is the register that holds the sign.
+  void apply_signs(int top) {
+    const Instruction& instruction = frame_.instruction;
+    if (!has(modifiers_.abs | modifiers_.neg)) return;
+    // Elsewhere in VOP3P the field is neg_hi, which means nothing to a 32-bit source.
+    const bool takes_abs =
+        instruction.encoding() != Encoding::kVop3p || instruction.opcode->has(Trait::kMixedPrecision);
+    const U32 kept = has(modifiers_.abs) && takes_abs ? ~Format<float>::kSign : ~0U;
+    const U32 flipped = has(modifiers_.neg) ? Format<float>::kSign : 0;
+    transform(top, top, [=](U32 bits) { return (bits & kept) ^ flipped; });
+    if (top == 1) {
+      copy_register(frame_.staged[index_][0], *frame_.source[index_]);
+      frame_.source[index_] = frame_.staged[index_].data();
+    }
+  }
+
+  void arrange_halves(Type type) {
+    const int low_shift = has(modifiers_.op_sel) ? 16 : 0;
+    const int high_shift = has(modifiers_.op_sel_hi) ? 16 : 0;
+    const U32 flipped = (has(modifiers_.neg) ? kF16Sign : 0) | (has(modifiers_.abs) ? kF16Sign << 16 : 0);
+    if (low_shift != 0 || high_shift == 0 || flipped != 0) {
+      transform(0, 0, [=](U32 bits) { return ((bits >> low_shift & 0xffff) | bits >> high_shift << 16) ^ flipped; });
+    }
+    if (type == Type::kPackedF16) {
+      widen(1, 16);
+      widen(0, 0);
+    }
+  }
+
+  void choose_precision() {
+    const Operand& operand = frame_.instruction.src[index_];
+    if (has(modifiers_.op_sel_hi)) {
+      widen(0, has(modifiers_.op_sel) ? 16 : 0);
+    } else if (operand.kind == OperandKind::kConstant) {
+      broadcast(frame_.staged[index_][0], inline_constant(operand.code, Type::kF32));
+    }
+  }
+
+  Frame& frame_;
+  const VectorModifiers& modifiers_;
+  int index_;
+};
+
+void stage_each_source(Frame& frame) {
+  const Instruction& instruction = frame.instruction;
+  for (int index = 0; index < kMaxSources; ++index) {
+    const Type type = instruction.opcode->signature.src[index];
+    if (type == Type::kNone) break;
+    if (type == Type::kB128 && instruction.src[index].kind != OperandKind::kVector) {
+      throw Fault("a 128-bit source must be in VGPRs");
+    }
+    frame.fetch(index, type);
+    if (index == 0 && instruction.form == Form::kDpp) apply_dpp(frame);
+    if (type != Type::kB128) SourceStager(frame, index).stage(type);
+  }
+}
+
+}  // namespace
+
+void stage_sources(Frame& frame) { run_pass<stage_each_source>(frame); }
+
+}  // namespace gcnsim::isa::valu

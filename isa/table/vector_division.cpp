@@ -1,0 +1,48 @@
+// The steps that compilers put around a Newton-Raphson division.
+
+#include "isa/execution/vector/division.h"
+#include "isa/table/vector_rows.h"
+
+namespace gcnsim::isa::valu {
+namespace {
+
+template <Handler kPlain, Handler kScaling>
+void fuse_by_vcc(Wave& wave, const Instruction& instruction) {
+  ((wave.pair(kVcc) & wave.exec()) == 0 ? kPlain : kScaling)(wave, instruction);
+}
+
+template <typename T>
+void add_fmas_row(VectorRows& rows, std::string_view name, Numbers numbers, Cost cost) {
+  auto plain = [](T a, T b, T c) { return std::fma(a, b, c); };
+  auto scaling = [](T a, T b, T c, Context at) {
+    return (at.vcc >> at.lane & 1) != 0 ? fused_and_scaled_back(a, b, c, at.mode) : std::fma(a, b, c);
+  };
+  using Plain = LaneLoop<decltype(plain), kKeepsInputs>;
+  using Scaling = LaneLoop<decltype(scaling), kKeepsInputs>;
+  rows.add(Encoding::kVop3, name, numbers, cost, Plain::kSignature,
+           {fuse_by_vcc<Plain::portable, Scaling::portable>, fuse_by_vcc<Plain::avx2, Scaling::avx2>})
+      .with(Trait::kReadsVcc);
+}
+
+}  // namespace
+
+void add_division_rows(VectorRows& rows) {
+  using enum Cost;
+  rows.vop3<kRoundsToNearest>("v_div_scale_f32", numbered(365, 480), kQuarterRate,
+                              [](float a, float b, float c) { return division_scale(a, b, c); });
+  rows.vop3<kRoundsToNearest>("v_div_scale_f64", numbered(366, 481), kAdd64,
+                              [](double a, double b, double c) { return division_scale(a, b, c); });
+  add_fmas_row<float>(rows, "v_div_fmas_f32", numbered(367, 482), kQuarterRate);
+  add_fmas_row<double>(rows, "v_div_fmas_f64", numbered(368, 483), kMultiply64);
+  rows.vop3<kChoosesNan>("v_div_fixup_f32", numbered(351, 478), kQuarterRate,
+                         [](float a, float b, float c) { return division_fixup(a, b, c); });
+  rows.vop3<kChoosesNan>("v_div_fixup_f64", numbered(352, 479), kAdd64,
+                         [](double a, double b, double c) { return division_fixup(a, b, c); });
+
+  constexpr auto kFixupF16 = [](F16 a, F16 b, F16 c) -> F16 { return division_fixup<float>(a, b, c); };
+  rows.vop3<kChoosesNan>("v_div_fixup_f16", from_gfx8(495), kFullRate, kFixupF16)
+      .renamed_from(Generation::kGfx9, "v_div_fixup_legacy_f16");
+  rows.vop3_op_sel<kChoosesNan>("v_div_fixup_f16", 519, kFixupF16);
+}
+
+}  // namespace gcnsim::isa::valu

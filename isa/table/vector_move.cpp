@@ -1,0 +1,88 @@
+// Moves within a lane, between lanes and SGPRs, and between registers chosen at run time.
+
+#include "isa/execution/vector/indexing.h"
+#include "isa/table/vector_rows.h"
+
+namespace gcnsim::isa::valu {
+namespace {
+
+constexpr auto kMove = [](U32 a) { return a; };
+using MoveLoop = LaneLoop<std::remove_const_t<decltype(kMove)>>;
+
+// Reads one lane, whether EXEC enables it or not.
+void copy_lane_to_sgpr(Wave& wave, const Instruction& instruction, U32 lane) {
+  const Operand& source = instruction.src[0];
+  wave.sgpr[instruction.dst.code] =
+      source.kind == OperandKind::kVector ? wave.vgpr[source.code][lane % kLanes] : read_scalar(wave, source);
+}
+
+void read_lane(Wave& wave, const Instruction& instruction) {
+  copy_lane_to_sgpr(wave, instruction, read_scalar(wave, instruction.src[1]));
+}
+
+void read_first_lane(Wave& wave, const Instruction& instruction) {
+  copy_lane_to_sgpr(wave, instruction, std::countr_zero(wave.exec()));
+}
+
+void write_lane(Wave& wave, const Instruction& instruction) {
+  wave.vgpr[instruction.dst.code][read_scalar(wave, instruction.src[1]) % kLanes] =
+      read_scalar(wave, instruction.src[0]);
+}
+
+void swap_vgprs(Wave& wave, const Instruction& instruction) {
+  VectorRegister& first = wave.vgpr[instruction.dst.code];
+  VectorRegister& second = wave.vgpr[instruction.src[0].code];
+  const VectorRegister old_first = first;
+  VectorRegister active;
+  spread_mask(active, wave.exec());
+  blend_register(first, second, active);
+  blend_register(second, old_first, active);
+}
+
+template <bool kSource, bool kDestination, Handler kMoveHandler>
+void move_relative(Wave& wave, const Instruction& instruction) {
+  const U32 m0 = wave.sgpr[kM0];
+  run_with_offsets(wave, instruction, {.src = {kSource ? m0 : 0}, .dst = kDestination ? m0 : 0}, kMoveHandler);
+}
+
+template <bool kSource, bool kDestination>
+void add_relative_move(VectorRows& rows, std::string_view name, Numbers numbers) {
+  rows.add(Encoding::kVop1, name, numbers, Cost::kFullRate, MoveLoop::kSignature,
+           {move_relative<kSource, kDestination, MoveLoop::portable>,
+            move_relative<kSource, kDestination, MoveLoop::avx2>})
+      .with(Trait::kRelative | Trait::kReadsM0);
+}
+
+}  // namespace
+
+void add_move_rows(VectorRows& rows) {
+  using enum Cost;
+  using enum Encoding;
+  using enum Trait;
+  constexpr Signature kUnary = MoveLoop::kSignature;
+  constexpr Signature kWithLane{.dst = Type::kU32, .src = {Type::kU32, Type::kU32}};
+  constexpr Handler kNothing = [](Wave&, const Instruction&) {};
+
+  rows.add(kVop1, "v_nop", numbered(0, 0), kFullRate, {}, {kNothing, kNothing});
+  // Float exceptions are not recorded, so there are none to clear.
+  rows.add(kVop1, "v_clrexcp", numbered(65, 53), kFullRate, {}, {kNothing, kNothing});
+  rows.vop1("v_mov_b32", numbered(1, 1), kFullRate, kMove);
+  rows.vop2("v_cndmask_b32", numbered(0, 0), kFullRate, [](U32 a, U32 b, bool second) { return second ? b : a; });
+  rows.add(kVop1, "v_swap_b32", on_gfx9(81), kSwap, kUnary, {swap_vgprs, swap_vgprs})
+      .with(kSwaps | kReadsDestination | kNoLongForms);
+
+  rows.add(kVop1, "v_readfirstlane_b32", numbered(2, 2), kFullRate, kUnary, {read_first_lane, read_first_lane})
+      .with(kScalarDestination | kNoLongForms);
+  rows.add(kVop2, "v_readlane_b32", numbered(1, 649), kFullRate, kWithLane, {read_lane, read_lane})
+      .encoded_from(Generation::kGfx8, kVop3)
+      .with(kSelectsLane | kScalarDestination | kNoLongForms);
+  rows.add(kVop2, "v_writelane_b32", numbered(2, 650), kFullRate, kWithLane, {write_lane, write_lane})
+      .encoded_from(Generation::kGfx8, kVop3)
+      .with(kSelectsLane | kReadsDestination | kNoLongForms);
+
+  add_relative_move<false, true>(rows, "v_movreld_b32", {66, 66, 54, kAbsent});
+  add_relative_move<true, false>(rows, "v_movrels_b32", {67, 67, 55, kAbsent});
+  add_relative_move<true, true>(rows, "v_movrelsd_b32", {68, 68, 56, kAbsent});
+}
+
+}  // namespace gcnsim::isa::valu
