@@ -1,6 +1,5 @@
 #include "isa/memory/instructions/vector_memory.h"
 
-#include "isa/error.h"
 #include "isa/memory/instructions/data_share.h"
 #include "isa/memory/transfer/lane_blocks.h"
 #include "isa/memory/transfer/lane_transfer.h"
@@ -13,19 +12,8 @@ std::uint32_t lds_address_of_lane(const Wave& wave, const Instruction& instructi
   return (lds_base_in_m0(wave) + instruction.immediate + lane * kDwordBytes) & -kDwordBytes;
 }
 
-void finish_load(const VectorAccess& access, const Instruction& instruction) {
+void copy_result_to_lds(const VectorAccess& access, const Instruction& instruction) {
   Wave& wave = access.wave;
-  const int data_registers = dwords(instruction.opcode->signature.dst);
-  if (!instruction.memory.lds) {
-    // The extra register of `tfe` reports a page that is not resident, and all are.
-    if (access.transfer.intent != Intent::kLoad || instruction.dst.dwords <= data_registers) return;
-    for_each_lane(access.lanes, [&](int lane) { access.registers.dst[data_registers][lane] = 0; });
-    return;
-  }
-  if (access.transfer.intent != Intent::kLoad || data_registers != 1 ||
-      instruction.opcode->has(Trait::kReadsDestination)) {
-    throw Fault("only a load of one whole register can go to LDS");
-  }
   for_each_lane(access.lanes, [&](int lane) {
     LaneTransfer transfer(wave, lane, Intent::kStore);
     transfer.add_lds(wave.lds, lds_address_of_lane(wave, instruction, lane), kDwordBytes);

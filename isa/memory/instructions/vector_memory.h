@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <cstdint>
 
 #include "isa/memory/transfer/transfer.h"
 
@@ -22,8 +22,7 @@ void touch_nothing(Wave& wave, const Instruction& instruction);
 
 // Where the `lds` bit sends each lane's dword.
 std::uint32_t lds_address_of_lane(const Wave& wave, const Instruction& instruction, int lane);
-// Does what the `lds` and `tfe` bits ask for, once the load is done.
-void finish_load(const VectorAccess& access, const Instruction& instruction);
+void copy_result_to_lds(const VectorAccess& access, const Instruction& instruction);
 
 // What buffer and flat instructions have in common. `locate` runs only if a lane is active.
 template <auto kLocate>
@@ -33,11 +32,14 @@ void access_vector_memory(Wave& wave, const Instruction& instruction, Transfer t
   // A compare-and-swap's two arguments are one operand.
   if (transfer.intent == Intent::kAtomic)
     access.registers.second = access.registers.data + transfer.bytes / kDwordBytes;
-  std::array<VectorRegister, kWidestLaneBytes / kDwordBytes> for_lds;
-  if (instruction.memory.lds) access.registers.dst = for_lds.data();
+  VectorRegister for_lds;  // the decoder allows no wider load to LDS
+  if (instruction.memory.lds) [[unlikely]] {
+    for_lds = {};
+    access.registers.dst = &for_lds;
+  }
   kLocate(access, instruction);
-  if (instruction.memory.lds || instruction.memory.tfe) [[unlikely]]
-    finish_load(access, instruction);
+  if (instruction.memory.lds) [[unlikely]]
+    copy_result_to_lds(access, instruction);
 }
 
 }  // namespace gcnsim::isa

@@ -42,7 +42,7 @@ const std::vector<Conversion>& format_conversions() {
       {"32", "FLOAT", {0x7f800001}, {0x7f800001}},
       {"16_16", "FLOAT", {0x0001'c100}, four_floats(-2.5F, 0x1p-24F)},
       {"16_16", "FLOAT", {0x7bff'3c00}, four_floats(1.0009F, 1e9F), kOnlyStores},
-      {"10_11_11", "FLOAT", {0x3c0U | 0x420 << 11 | 0x1c0U << 22}, four_floats(1, 6, 0.5F)},
+      {"10_11_11", "FLOAT", {0x3c0U | 0x460 << 11 | 0x1c0U << 22}, four_floats(1, 6, 0.5F)},
       {"10_11_11", "FLOAT", {0x7c0 << 11}, four_floats(-1, INFINITY), kOnlyStores},
       {"11_11_10", "UINT", {0x3ffU | 2 << 10 | 0x401U << 21}, {0x3ff, 2, 0x401}},
       {"10_10_10_2", "UINT", {3U | 5 << 2 | 6 << 12 | 0x207U << 22}, {3, 5, 6, 0x207}},

@@ -95,21 +95,18 @@ TEST(BufferAddress, OnlyGfx6DropsTheLowBits) {
   }
 }
 
-TEST(BufferLoad, CanGoToLdsOrReportResidency) {
+TEST(BufferLoad, CanGoToLds) {
   for (const char* target : kOneTargetEach) {
-    MemoryRig rig(target, R"(
-        buffer_load_ubyte v0, s[8:11], 0 offen offset:8 lds
-        buffer_load_dword v[2:3], v0, s[8:11], 0 offen tfe)");
+    MemoryRig rig(target, "buffer_load_ubyte v0, s[8:11], 0 offen offset:8 lds");
     number_dwords(rig, kBufferA);
     rig.set_resource(rig.address(kBufferA), 1024);
     rig.set_ramp(0, 0, 8);
-    rig.v(3).fill(99);
     rig.dword(kLds, 0x10c) = rig.dword(kLds, 0x110) = ~0U;
     rig.s(isa::kM0) = 0x100;
     rig.set_exec(0b101);
     rig.run();
     EXPECT_THAT(std::vector(&rig.dword(kLds, 0x108), &rig.dword(kLds, 0x114)), ElementsAre(3, ~0U, 7)) << target;
-    EXPECT_THAT(lane_of_vgprs(rig, 2, 0, 4), ElementsAre(16, 0, 5, 0)) << target;
+    EXPECT_EQ(rig.v(0)[2], 16) << target;
   }
 }
 
@@ -192,7 +189,7 @@ TEST(LdsFloatAdd, FollowsTheDenormalModeButRoundsToNearest) {
   EXPECT_EQ(sum(0x3f3, 0x3f800000, 0x33c00000), 0x3f800001);
 }
 
-// The Vega manual's own examples.
+// Worked from the Vega manual's pseudocode.
 TEST(LdsSwizzle, RotatesAndDoesFftStepsOnGfx9) {
   MemoryRig rig("gfx900", R"(
       ds_swizzle_b32 v1, v0 offset:0xe000
