@@ -76,9 +76,21 @@ TEST(Issue, ATurnHasOneSimdOneInstructionPerCategoryAndOnePerWave) {
 }
 
 TEST(Issue, SecondWaveOnASimdHidesScalarInstructions) {
-  const std::string pair = fmt::format("{}\ns_add_u32 s10, s10, 1", kAdd);
-  EXPECT_EQ(cycles_each(one_cu(), pair, 4), 8);
-  EXPECT_NEAR(cycles_each(one_cu(), pair, 8), 8, 0.05);
+  // The time from one VALU instruction of SIMD 0 to the next, in the middle of a loop's warm second pass.
+  const auto valu_gaps = [](std::uint32_t waves) {
+    KernelBench bench(one_cu(), loop(2, "s_barrier\n" + repeat(100, fmt::format("{}\ns_add_u32 s10, s10, 1", kAdd))));
+    Timeline timeline;
+    bench.options.observer = &timeline;
+    bench.run(1, 64 * waves);
+    auto issues = timeline.issues(Cost::kFullRate);
+    std::erase_if(issues, [](const Timeline::Entry& issue) { return issue.wave.simd != 0; });
+    std::set<sim::Cycle> gaps;
+    for (std::size_t i = issues.size() - 90; i < issues.size() - 10; ++i)
+      gaps.insert(issues[i + 1].start - issues[i].start);
+    return gaps;
+  };
+  EXPECT_THAT(valu_gaps(4), testing::ElementsAre(8));
+  EXPECT_THAT(valu_gaps(8), testing::ElementsAre(4));
 }
 
 TEST(Issue, BranchCostsFourCyclesUntakenAndTwentyTaken) {
@@ -156,7 +168,8 @@ TEST(Fetch, LoopLargerThanTheInstructionCacheSlowsDown) {
 TEST(Fetch, LongInstructionsCostALoneWaveMoreOnlyBeforeGfx8) {
   EXPECT_EQ(cycles_each(one_cu("r9-nano"), "v_mad_f32 v1, v2, v3, v1"), 4);
   EXPECT_EQ(cycles_each(one_cu("r9-nano"), "v_mad_f32 v1, v2, v3, v1\ns_nop 0"), 8);
-  EXPECT_GT(cycles_each(one_cu("hd7970"), "v_mad_f32 v1, v2, v3, v1\nv_mad_f32 v1, v2, v3, v1\ns_nop 0"), 12);
+  // CLRX: of the four in each 32 bytes, the last two take an extra turn.
+  EXPECT_EQ(cycles_each(one_cu("hd7970"), "v_mad_f32 v1, v2, v3, v1"), 6);
 }
 
 TEST(Fetch, NeighbouringCusShareAnInstructionCache) {
