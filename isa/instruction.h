@@ -24,6 +24,19 @@ enum class OperandKind : std::uint8_t {
   kSpecial,   // `code` names a value that is computed when read: scc, vccz, execz, an aperture
 };
 
+// The codes of OperandKind::kSpecial.
+enum class Special : std::uint16_t {
+  kSharedBase = 235,
+  kSharedLimit,
+  kPrivateBase,
+  kPrivateLimit,
+  kPopsExitingWaveId,
+  kVccZero = 251,
+  kExecZero,
+  kScc,
+  kLdsDirect,
+};
+
 struct Operand {
   std::uint16_t code = 0;
   OperandKind kind = OperandKind::kNone;
@@ -31,6 +44,7 @@ struct Operand {
   std::uint32_t value = 0;  // a constant as a 16- or 32-bit operand of its type sees it; a literal's bits
 
   bool present() const { return kind != OperandKind::kNone; }
+  bool is(Special special) const { return kind == OperandKind::kSpecial && code == static_cast<int>(special); }
 };
 
 // Which encoding of a VOP1, VOP2 or VOPC row was used. Rows of other encodings are always kNative.

@@ -6,3 +6,7 @@ gcnsim_library(test_support ${sources})
 target_link_libraries(gcnsim_test_support PUBLIC gcnsim_isa)
 
 gcnsim_test(isa)
+
+add_executable(llvm_encodings EXCLUDE_FROM_ALL programs/llvm_encodings.cpp)
+target_link_libraries(llvm_encodings PRIVATE gcnsim_test_support)
+target_compile_options(llvm_encodings PRIVATE -O0)

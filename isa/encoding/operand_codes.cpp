@@ -106,8 +106,26 @@ std::string scalar_register_text(const Operand& operand, Generation generation) 
   return fmt::format("{}_{}", group.name, index == 0 ? "lo" : "hi");
 }
 
-std::string constant_text(const Operand& operand) {
-  if (operand.code == kLiteralCode) return fmt::format("{:#x}", operand.value);
+// Whether the assembler would encode this number as an inline constant.
+bool has_inline_code(std::uint32_t value, Generation generation, Type type) {
+  const bool half = type == Type::kU16 || type == Type::kI16 || type == Type::kF16;
+  for (int code = kZeroCode; code <= kInverseTwoPiCode; ++code) {
+    if (!is_inline_constant(code, generation)) continue;
+    const std::uint64_t constant = inline_constant(code, type);
+    if (value == (dwords(type) == 2 ? constant : static_cast<std::uint32_t>(constant))) return true;
+    if (half && (code <= kLastIntegerCode || type == Type::kF16) && value == (constant & 0xffff)) return true;
+  }
+  return false;
+}
+
+// Linkers leave literals such as 0 and -1. Adding (.-.), which is 0, keeps the assembler from shortening
+// the instruction and so moving every branch target after it.
+std::string literal_text(std::uint32_t value, Generation generation, Type type) {
+  const bool pinned = type != Type::kNone && has_inline_code(value, generation, type);
+  return fmt::format("{:#x}{}", value, pinned ? "+(.-.)" : "");
+}
+
+std::string inline_constant_text(const Operand& operand) {
   if (operand.code <= kLastIntegerCode) return fmt::to_string(inline_integer(operand.code));
   if (operand.code == kInverseTwoPiCode && operand.dwords == 2) return "0.15915494309189532";
   return std::string(kFloatConstants[operand.code - kFirstFloatCode].text);
@@ -143,14 +161,15 @@ std::uint64_t inline_constant(int code, Type type) {
   return type == Type::kF16 || type == Type::kPackedF16 ? constant.f16 : constant.f32;
 }
 
-std::string operand_text(const Operand& operand, Generation generation) {
+std::string operand_text(const Operand& operand, Generation generation, Type type) {
   switch (operand.kind) {
     case OperandKind::kVector:
       return numbered_registers("v", operand.code, operand.dwords);
     case OperandKind::kScalar:
       return scalar_register_text(operand, generation);
     case OperandKind::kConstant:
-      return constant_text(operand);
+      return operand.code == kLiteralCode ? literal_text(operand.value, generation, type)
+                                          : inline_constant_text(operand);
     case OperandKind::kSpecial:
       return std::string(special_name(operand.code, generation));
     case OperandKind::kNone:

@@ -9,19 +9,6 @@
 // The 9-bit codes by which instructions name registers and constants.
 namespace gcnsim::isa {
 
-// The codes of OperandKind::kSpecial.
-enum class Special : std::uint16_t {
-  kSharedBase = 235,
-  kSharedLimit,
-  kPrivateBase,
-  kPrivateLimit,
-  kPopsExitingWaveId,
-  kVccZero = 251,
-  kExecZero,
-  kScc,
-  kLdsDirect,
-};
-
 inline constexpr int kFirstVgprCode = 256;
 inline constexpr int kVgprs = 256;
 
@@ -34,7 +21,7 @@ std::optional<Operand> operand_from_code(const Target& target, int code, Type ty
 // An inline constant as an operand of `type` sees it.
 std::uint64_t inline_constant(int code, Type type);
 
-// As the assembler spells it.
-std::string operand_text(const Operand& operand, Generation generation);
+// As the assembler spells it. The type matters only to literals.
+std::string operand_text(const Operand& operand, Generation generation, Type type = Type::kNone);
 
 }  // namespace gcnsim::isa

@@ -116,8 +116,11 @@ void print_scalar_alu(Printing& line) {
   const bool immediate_leads = line.row.immediate == Immediate::kHardwareRegister;
   line.operand(instruction.dst);
   if (immediate_leads) line.operand(immediate);
-  line.operand(instruction.src[0]);
-  line.operand(instruction.src[1]);
+  for (const int i : {0, 1}) {
+    // s_setreg_imm32_b32 has a literal whatever its value.
+    const Type type = line.row.has(Trait::kLiteralSource0) ? Type::kNone : line.row.signature.src[i];
+    if (instruction.src[i].present()) line.operand(operand_text(instruction.src[i], instruction.generation, type));
+  }
   if (!immediate_leads && !immediate.empty()) line.operand(immediate);
 }
 

@@ -97,7 +97,7 @@ void decode_dpp(Decoding& decoding, VectorFields& fields) {
 
 bool has_sdwa_and_dpp(const Opcode& row) {
   const Signature& types = row.signature;
-  return !row.has(Trait::kNoLongForms) && !row.has(Trait::kRelative) &&
+  return !row.has(Trait::kNoLongForms) && !row.has(Trait::kRelativeSource) && !row.has(Trait::kRelativeDestination) &&
          std::max({dwords(types.dst), dwords(types.src[0]), dwords(types.src[1])}) <= 1;
 }
 
@@ -250,8 +250,11 @@ void decode_vector_alu(Decoding& decoding) {
 std::string modified_source_text(const Instruction& instruction, int index) {
   const Opcode& row = *instruction.opcode;
   const Operand& source = instruction.src[index];
-  std::string text = operand_text(source, instruction.generation);
+  std::string text = operand_text(source, instruction.generation, row.signature.src[index]);
   if (instruction.encoding() == Encoding::kVop3p && !row.has(Trait::kMixedPrecision)) return text;
+  // The constant of v_madmk and v_madak is a literal whatever its value.
+  if (index > 0 && source.kind == OperandKind::kConstant && source.code == kLiteralCode)
+    return fmt::format("{:#x}", source.value);
 
   const auto set = [index](std::uint8_t mask) { return (mask >> index & 1) != 0; };
   const VectorModifiers& modifiers = instruction.vector;

@@ -202,7 +202,8 @@ void add_data_share_rows(Table& table) {
   };
   add("consume", {61, 61, 189, 189}, {.dst = kU32}, Cost::kLdsAtomic, consume_from_counter).with(Trait::kReadsM0);
   add("append", {62, 62, 190, 190}, {.dst = kU32}, Cost::kLdsAtomic, append_to_counter).with(Trait::kReadsM0);
-  add("swizzle_b32", {53, 53, 61, 61}, {.dst = kU32, .src = {kU32}}, Cost::kLdsCrossbar, swizzle_lanes);
+  add("swizzle_b32", {53, 53, 61, 61}, {.dst = kU32, .src = {kU32}}, Cost::kLdsCrossbar, swizzle_lanes)
+      .with(Immediate::kSwizzle);
   add("permute_b32", numbered_from(kGfx8, 62), {.dst = kU32, .src = {kU32, kU32}}, Cost::kLdsCrossbar, permute_forward);
   add("bpermute_b32", numbered_from(kGfx8, 63), {.dst = kU32, .src = {kU32, kU32}}, Cost::kLdsCrossbar,
       permute_backward);

@@ -7,8 +7,9 @@
 namespace gcnsim::isa {
 namespace {
 
-void add_smem(Table& table, const std::string& name, Numbers numbers, Signature signature, Cost cost, Handler handler) {
-  table.add(Encoding::kSmem, name, numbers, signature, cost, {handler, handler});
+Opcode& add_smem(Table& table, const std::string& name, Numbers numbers, Signature signature, Cost cost,
+                 Handler handler) {
+  return table.add(Encoding::kSmem, name, numbers, signature, cost, {handler, handler});
 }
 
 // Adds a row for each width from one dword to `widest`; they are numbered in that order.
@@ -58,15 +59,15 @@ void add_scalar_memory_rows(Table& table) {
   add_smem(table, "s_memrealtime", numbered_from(kGfx8, 37), {.dst = Type::kU64}, Cost::kClock,
            read_clock<&Machine::real_time>);
 
-  const auto cache_control = [&](const std::string& name, Numbers numbers, Type base = Type::kNone) {
-    add_smem(table, name, numbers, {.src = {Type::kNone, Type::kNone, base}}, Cost::kScalarCache, touch_nothing);
+  const auto cache_control = [&](const std::string& name, Numbers numbers, Type base = Type::kNone) -> Opcode& {
+    return add_smem(table, name, numbers, {.src = {Type::kNone, Type::kNone, base}}, Cost::kScalarCache, touch_nothing);
   };
   cache_control("s_dcache_inv", {31, 31, 32, 32});
   cache_control("s_dcache_wb", numbered_from(kGfx8, 33));
   cache_control("s_dcache_inv_vol", {kAbsent, 29, 34, 34});
   cache_control("s_dcache_wb_vol", numbered_from(kGfx8, 35));
-  cache_control("s_atc_probe", numbered_from(kGfx8, 38), Type::kU64);
-  cache_control("s_atc_probe_buffer", numbered_from(kGfx8, 39), Type::kB128);
+  cache_control("s_atc_probe", numbered_from(kGfx8, 38), Type::kU64).with(Immediate::kProbeMode);
+  cache_control("s_atc_probe_buffer", numbered_from(kGfx8, 39), Type::kB128).with(Immediate::kProbeMode);
   cache_control("s_dcache_discard", numbered_from(kGfx9, 40), Type::kU64);
   cache_control("s_dcache_discard_x2", numbered_from(kGfx9, 41), Type::kU64);
 }

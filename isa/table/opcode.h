@@ -35,6 +35,8 @@ enum class Encoding : std::uint8_t {
   kExport,
 };
 
+constexpr bool is_vector_alu(Encoding encoding) { return encoding >= Encoding::kVop1 && encoding <= Encoding::kVop3p; }
+
 // An operand's type fixes its width, the meaning of its constants, and the modifiers it takes.
 enum class Type : std::uint8_t {
   kNone,
@@ -139,29 +141,33 @@ struct Signature {
 // What the decoder, the printer and liveness cannot tell from a signature.
 enum class Trait : std::uint32_t {
   kNone = 0,
-  kAccumulates = 1U << 0,        // the last source is the destination, and is not printed: v_mac_f32
-  kReadsDestination = 1U << 1,   // keeps or uses its destination's old value: s_mulk_i32, d16_hi loads
-  kWritesExec = 1U << 2,         // v_cmpx_*, s_*_saveexec
-  kReadsVcc = 1U << 3,           // without naming it: v_div_fmas_*, s_cbranch_vccz
-  kReadsM0 = 1U << 4,            // without naming it
-  kScalarDestination = 1U << 5,  // a vector instruction whose `dst` is an SGPR: v_readlane_b32
-  kLiteralSource1 = 1U << 6,     // src[1] is the literal that always follows: v_madmk_f32
-  kLiteralSource2 = 1U << 7,     // likewise src[2]: v_madak_f32
-  kNoLongForms = 1U << 8,        // a VOP1 or VOP2 row without VOP3, SDWA and DPP forms
-  kOpSel = 1U << 9,              // a gfx9 VOP3 row that takes op_sel
-  kMixedPrecision = 1U << 10,    // v_mad_mix*: op_sel_hi picks f16 or f32, and neg_hi means abs
-  kSwaps = 1U << 11,             // also writes src[0]: v_swap_b32
-  kRelative = 1U << 12,          // M0 is added to a register number: v_movrel*, s_movrel*
-  kTwoOffsets = 1U << 13,        // ds_read2, ds_write2, ds_wrxchg2
-  kGdsOnly = 1U << 14,           // ds_gws_*, ds_ordered_count
-  kD16Format = 1U << 15,         // the signature counts components; packed targets hold two to a VGPR
-  kAlwaysJumps = 1U << 24,       // never goes on to the next instruction: s_branch, s_setpc_b64
-  kSavesPc = 1U << 25,           // `dst` receives the next instruction's address: s_getpc_b64, calls
-  kWritesM0 = 1U << 26,          // without naming it: s_set_gpr_idx_*
-  kSelectsLane = 1U << 27,       // src[1] is a scalar that picks one lane: v_readlane_b32, v_writelane_b32
-  kLiteralSource0 = 1U << 28,    // src[0] is the literal that always follows: s_setreg_imm32_b32
-  kStartsIndexing = 1U << 29,    // s_set_gpr_idx_on
-  kEndsIndexing = 1U << 30,      // s_set_gpr_idx_off
+  kAccumulates = 1U << 0,          // the last source is the destination, and is not printed: v_mac_f32
+  kReadsDestination = 1U << 1,     // keeps or uses its destination's old value: s_mulk_i32, d16_hi loads
+  kScalarDestination = 1U << 2,    // a vector instruction whose `dst` is an SGPR: v_readlane_b32
+  kSwaps = 1U << 3,                // also writes src[0]: v_swap_b32
+  kSelectsLane = 1U << 4,          // src[1] is a scalar that picks one lane: v_readlane_b32, v_writelane_b32
+  kRelativeSource = 1U << 5,       // M0 is added to the number of src[0]: v_movrels_b32
+  kRelativeDestination = 1U << 6,  // likewise `dst`: v_movreld_b32
+  kWritesExec = 1U << 7,           // v_cmpx_*, s_*_saveexec
+  kReadsVcc = 1U << 8,             // without naming it: v_div_fmas_*, s_cbranch_vccz
+  kReadsM0 = 1U << 9,              // without naming it
+  kWritesM0 = 1U << 10,            // without naming it: s_set_gpr_idx_*
+  kLiteralSource0 = 1U << 11,      // src[0] is the literal that always follows: s_setreg_imm32_b32
+  kLiteralSource1 = 1U << 12,      // likewise src[1]: v_madmk_f32
+  kLiteralSource2 = 1U << 13,      // likewise src[2]: v_madak_f32
+  kNoLongForms = 1U << 14,         // a VOP1 or VOP2 row without VOP3, SDWA and DPP forms
+  kOpSel = 1U << 15,               // a gfx9 VOP3 row that takes op_sel
+  kMixedPrecision = 1U << 16,      // v_mad_mix*: op_sel_hi picks f16 or f32, and neg_hi means abs
+  kTwoOffsets = 1U << 17,          // ds_read2, ds_write2, ds_wrxchg2
+  kGdsOnly = 1U << 18,             // ds_gws_*, ds_ordered_count
+  kD16Format = 1U << 19,           // the signature counts components; packed targets hold two to a VGPR
+  kAlwaysJumps = 1U << 20,         // never goes on to the next instruction: s_branch, s_setpc_b64
+  kJumpsIfNoLanes = 1U << 21,      // s_cbranch_execz
+  kJumpsIfAnyLane = 1U << 22,      // s_cbranch_execnz
+  kSavesPc = 1U << 23,             // `dst` receives the next instruction's address: s_getpc_b64, calls
+  kNarrowsMask = 1U << 24,         // its result has no lane that src[0] lacks: s_and_b64
+  kStartsIndexing = 1U << 25,      // s_set_gpr_idx_on
+  kEndsIndexing = 1U << 26,        // s_set_gpr_idx_off
 };
 
 constexpr Trait operator|(Trait a, Trait b) {

@@ -98,12 +98,10 @@ void add_moves(Table& table) {
   sop1("s_cmov_b64", numbered(6, 3), [](U64 a, Scc scc, Old<U64> old) { return scc.set ? a : old.value; });
   constexpr Signature kMove32{.dst = Type::kU32, .src = {Type::kU32}};
   constexpr Signature kMove64{.dst = Type::kU64, .src = {Type::kU64}};
-  constexpr Trait kFromRelative = Trait::kRelative | Trait::kReadsM0;
-  constexpr Trait kToRelative = kFromRelative | Trait::kReadsDestination;
-  sop1.add("s_movrels_b32", numbered(46, 42), kMove32, move_from_relative<U32>).with(kFromRelative);
-  sop1.add("s_movrels_b64", numbered(47, 43), kMove64, move_from_relative<U64>).with(kFromRelative);
-  sop1.add("s_movreld_b32", numbered(48, 44), kMove32, move_to_relative<U32>).with(kToRelative);
-  sop1.add("s_movreld_b64", numbered(49, 45), kMove64, move_to_relative<U64>).with(kToRelative);
+  sop1.add("s_movrels_b32", numbered(46, 42), kMove32, move_from_relative<U32>).with(Trait::kRelativeSource);
+  sop1.add("s_movrels_b64", numbered(47, 43), kMove64, move_from_relative<U64>).with(Trait::kRelativeSource);
+  sop1.add("s_movreld_b32", numbered(48, 44), kMove32, move_to_relative<U32>).with(Trait::kRelativeDestination);
+  sop1.add("s_movreld_b64", numbered(49, 45), kMove64, move_to_relative<U64>).with(Trait::kRelativeDestination);
 
   const Rows sop2{table, Encoding::kSop2};
   sop2("s_cselect_b32", always(10), [](U32 a, U32 b, Scc scc) { return scc.set ? a : b; });
@@ -155,16 +153,16 @@ template <typename T>
 void add_bit_operations(Table& table) {
   using Signed = std::make_signed_t<T>;
   const auto of_this_width = [&table](Encoding encoding) {
-    return [rows = Rows{table, encoding}](const char* stem, int before_gfx8, int from_gfx8, auto behaviour) {
+    return [rows = Rows{table, encoding}](const char* stem, int before_gfx8, int from_gfx8, auto behaviour) -> Opcode& {
       constexpr int kStep = sizeof(T) / 8;
-      rows(stem + std::to_string(kBits<T>), numbered(before_gfx8 + kStep, from_gfx8 + kStep), behaviour);
+      return rows(stem + std::to_string(kBits<T>), numbered(before_gfx8 + kStep, from_gfx8 + kStep), behaviour);
     };
   };
   const auto sop2 = of_this_width(Encoding::kSop2);
-  sop2("s_and_b", 14, 12, [](T a, T b) { return tested(a & b); });
+  sop2("s_and_b", 14, 12, [](T a, T b) { return tested(a & b); }).with(Trait::kNarrowsMask);
   sop2("s_or_b", 16, 14, [](T a, T b) { return tested(a | b); });
   sop2("s_xor_b", 18, 16, [](T a, T b) { return tested(a ^ b); });
-  sop2("s_andn2_b", 20, 18, [](T a, T b) { return tested(a & ~b); });
+  sop2("s_andn2_b", 20, 18, [](T a, T b) { return tested(a & ~b); }).with(Trait::kNarrowsMask);
   sop2("s_orn2_b", 22, 20, [](T a, T b) { return tested(a | ~b); });
   sop2("s_nand_b", 24, 22, [](T a, T b) { return tested(~(a & b)); });
   sop2("s_nor_b", 26, 24, [](T a, T b) { return tested(~(a | b)); });
@@ -240,14 +238,16 @@ void update_exec(Wave& wave, const Instruction& instruction) {
 }
 
 template <bool kSavesOld = true, typename Combine>
-void add_exec_update(Table& table, const char* mnemonic, Numbers numbers, Combine /*combine*/) {
-  Rows{table, Encoding::kSop1, Cost::kScalarSlow}
+Opcode& add_exec_update(Table& table, const char* mnemonic, Numbers numbers, Combine /*combine*/) {
+  return Rows{table, Encoding::kSop1, Cost::kScalarSlow}
       .add(mnemonic, numbers, {.dst = Type::kU64, .src = {Type::kU64}}, update_exec<kSavesOld, Combine>)
       .with(Trait::kWritesExec);
 }
 
 void add_exec_updates(Table& table) {
-  add_exec_update(table, "s_and_saveexec_b64", numbered(36, 32), [](U64 a, U64 exec) { return a & exec; });
+  add_exec_update(table, "s_and_saveexec_b64", numbered(36, 32), [](U64 a, U64 exec) {
+    return a & exec;
+  }).with(Trait::kNarrowsMask);
   add_exec_update(table, "s_or_saveexec_b64", numbered(37, 33), [](U64 a, U64 exec) { return a | exec; });
   add_exec_update(table, "s_xor_saveexec_b64", numbered(38, 34), [](U64 a, U64 exec) { return a ^ exec; });
   add_exec_update(table, "s_andn2_saveexec_b64", numbered(39, 35), [](U64 a, U64 exec) { return a & ~exec; });

@@ -88,8 +88,12 @@ void add_branches(Table& table) {
   add_branch(table, "s_cbranch_scc1", 5, [](const Wave& wave) { return wave.scc; });
   add_branch(table, "s_cbranch_vccz", 6, [](const Wave& wave) { return wave.pair(kVcc) == 0; }).with(Trait::kReadsVcc);
   add_branch(table, "s_cbranch_vccnz", 7, [](const Wave& wave) { return wave.pair(kVcc) != 0; }).with(Trait::kReadsVcc);
-  add_branch(table, "s_cbranch_execz", 8, [](const Wave& wave) { return wave.exec() == 0; });
-  add_branch(table, "s_cbranch_execnz", 9, [](const Wave& wave) { return wave.exec() != 0; });
+  add_branch(table, "s_cbranch_execz", 8, [](const Wave& wave) {
+    return wave.exec() == 0;
+  }).with(Trait::kJumpsIfNoLanes);
+  add_branch(table, "s_cbranch_execnz", 9, [](const Wave& wave) {
+    return wave.exec() != 0;
+  }).with(Trait::kJumpsIfAnyLane);
   constexpr auto kDebuggerAttached = [](const Wave&) { return false; };
   add_branch(table, "s_cbranch_cdbgsys", 23, kDebuggerAttached);
   add_branch(table, "s_cbranch_cdbguser", 24, kDebuggerAttached);

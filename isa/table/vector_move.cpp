@@ -50,7 +50,8 @@ void add_relative_move(VectorRows& rows, std::string_view name, Numbers numbers)
   rows.add(Encoding::kVop1, name, numbers, Cost::kFullRate, MoveLoop::kSignature,
            {move_relative<kSource, kDestination, MoveLoop::portable>,
             move_relative<kSource, kDestination, MoveLoop::avx2>})
-      .with(Trait::kRelative | Trait::kReadsM0);
+      .with(kSource ? Trait::kRelativeSource : Trait::kNone)
+      .with(kDestination ? Trait::kRelativeDestination : Trait::kNone);
 }
 
 }  // namespace

@@ -2,32 +2,34 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <iterator>
 #include <sstream>
 #include <stdexcept>
 
 namespace gcnsim::test {
 namespace {
 
-// Runs llvm-mc on one input, in a folder of its own.
-class AssemblerRun {
+// A temporary folder in which to run LLVM's tools.
+class Workspace {
  public:
-  AssemblerRun(const isa::Target& target, std::string_view input, std::string_view options) {
+  Workspace() {
     std::string pattern = std::filesystem::temp_directory_path() / "gcnsim-mc-XXXXXX";
     if (mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("cannot create " + pattern);
     folder_ = pattern;
-    std::ofstream(folder_ / "in") << input << '\n';
-    succeeded_ = shell(fmt::format("llvm-mc-19 -triple=amdgcn -mcpu={} {} in >out", target.name, options));
   }
-  ~AssemblerRun() {
+  ~Workspace() {
     std::error_code ignored;
     std::filesystem::remove_all(folder_, ignored);
   }
 
-  bool succeeded() const { return succeeded_; }
+  // Leaves the files "out" and "errors".
+  bool run_assembler(const isa::Target& target, std::string_view source, std::string_view options) const {
+    std::ofstream(folder_ / "in") << source << '\n';
+    return shell(fmt::format("llvm-mc-19 -triple=amdgcn -mcpu={} {} in >out", target.name, options));
+  }
   bool shell(std::string_view command) const {
     return std::system(fmt::format("cd '{}' && {} 2>errors", folder_.string(), command).c_str()) == 0;
   }
@@ -39,7 +41,6 @@ class AssemblerRun {
 
  private:
   std::filesystem::path folder_;
-  bool succeeded_ = false;
 };
 
 // Reads on to the next line like "s_nop 0 ; encoding: [0x00,0x00,0x80,0xbf]". Empty at the end.
@@ -66,26 +67,28 @@ const isa::Target& target_named(std::string_view name) {
 }
 
 std::vector<std::byte> assemble(const isa::Target& target, std::string_view source) {
-  const AssemblerRun run(target, source, "-filetype=obj");
-  if (!run.succeeded() || !run.shell("llvm-objcopy-19 --dump-section .text=text out")) {
-    throw std::runtime_error(run.file("errors").str());
+  const Workspace workspace;
+  if (!workspace.run_assembler(target, source, "-filetype=obj") ||
+      !workspace.shell("llvm-objcopy-19 --dump-section .text=text out")) {
+    throw std::runtime_error(workspace.file("errors").str());
   }
-  const std::string text = run.file("text").str();
+  const std::string text = workspace.file("text").str();
   const auto bytes = std::as_bytes(std::span(text));
   return {bytes.begin(), bytes.end()};
 }
 
 std::vector<Translation> assemble_each(const isa::Target& target, std::span<const std::string> lines) {
-  const AssemblerRun run(target, fmt::to_string(fmt::join(lines, "\n")), "-show-encoding");
+  const Workspace workspace;
+  workspace.run_assembler(target, fmt::to_string(fmt::join(lines, "\n")), "-show-encoding");
   std::vector<Translation> results(lines.size());
-  std::stringstream errors = run.file("errors");
+  std::stringstream errors = workspace.file("errors");
   for (std::string line; std::getline(errors, line);) {
     const std::size_t cause = line.find("error: ");
     if (line.starts_with("in:") && cause != std::string::npos) {
       results.at(std::stoul(line.substr(3)) - 1).text = line.substr(cause);
     }
   }
-  std::stringstream listing = run.file("out");
+  std::stringstream listing = workspace.file("out");
   for (Translation& result : results) {
     if (!result.text.empty()) continue;
     result = next_translation(listing);
@@ -94,17 +97,14 @@ std::vector<Translation> assemble_each(const isa::Target& target, std::span<cons
   return results;
 }
 
-std::vector<std::string> disassemble_all(const isa::Target& target, std::span<const std::vector<std::byte>> runs) {
-  std::string input;
-  for (const auto& bytes : runs) {
-    input += '[';
-    for (const std::byte byte : bytes) input += fmt::format("{:#x} ", std::to_integer<int>(byte));
-    input += "]\n";
-  }
-  std::stringstream listing = AssemblerRun(target, input, "-disassemble -show-encoding").file("out");
-  std::vector<std::string> texts;
-  for (Translation found; !(found = next_translation(listing)).bytes.empty();) texts.push_back(found.text);
-  return texts;
+std::vector<std::string> mnemonic_candidates() {
+  // The assembler's table holds them in lower case, each between two bytes that give lengths.
+  const Workspace workspace;
+  workspace.shell(
+      R"sh(LC_ALL=C tr -c a-zA-Z0-9_ '\n' <"$(ldd "$(command -v llvm-mc-19)" | grep -o '/[^ ]*libLLVM[^ ]*')" |
+      LC_ALL=C grep -xE '(s|v|ds|t?buffer|flat|global|scratch|image)_[a-z0-9_]+|exp' | sort -u >out)sh");
+  std::stringstream words = workspace.file("out");
+  return {std::istream_iterator<std::string>(words), std::istream_iterator<std::string>()};
 }
 
 }  // namespace gcnsim::test

@@ -25,7 +25,7 @@ struct Translation {
 // One result for each line, from a single run of the assembler.
 std::vector<Translation> assemble_each(const isa::Target& target, std::span<const std::string> lines);
 
-// The text of every instruction that LLVM's disassembler (gfx8 and later) finds in separate runs of bytes.
-std::vector<std::string> disassemble_all(const isa::Target& target, std::span<const std::vector<std::byte>> runs);
+// Every word in LLVM's library that looks like a mnemonic of some AMD GPU.
+std::vector<std::string> mnemonic_candidates();
 
 }  // namespace gcnsim::test

@@ -1,0 +1,142 @@
+#include "isa/analysis/control_flow.h"
+
+#include <map>
+#include <tuple>
+
+#include "isa/analysis/register_use.h"
+#include "isa/execution/wave.h"
+
+namespace gcnsim::isa {
+namespace {
+
+// Copies of functions can multiply with the depth of calls. Past this many nodes, calls are passed over.
+constexpr std::size_t kMostNodes = 500'000;
+
+// What a scalar instruction makes of one known SGPR and its constants.
+std::uint32_t evaluate(const Instruction& instruction, int code, std::uint32_t value) {
+  Wave wave;
+  wave.sgpr[code] = value;
+  instruction.run(wave, instruction);
+  return wave.sgpr[instruction.dst.code];
+}
+
+bool derives_from_one_sgpr(const Instruction& instruction) {
+  const Encoding encoding = instruction.encoding();
+  return (encoding == Encoding::kSop1 || encoding == Encoding::kSop2) && instruction.cost == Cost::kScalar &&
+         instruction.opcode->traits == Trait::kNone && instruction.src[0].kind == OperandKind::kScalar &&
+         (!instruction.src[1].present() || instruction.src[1].kind == OperandKind::kConstant);
+}
+
+// Compilers reach code with s_getpc_b64, a constant added to it, and perhaps some copies. This retraces
+// the low dword of `jump`'s address through the instructions above it. Null for any other address.
+const Instruction* computed_destination(const Program& program, const Instruction& jump) {
+  if (jump.src[0].kind != OperandKind::kScalar) return nullptr;
+  std::vector<const Instruction*> steps;
+  int code = jump.src[0].code;
+  for (const Instruction* above = &jump; above != program.instructions().data();) {
+    const Instruction& writer = *--above;
+    if (!register_use(writer).writes.sgprs.test(code)) continue;
+    if (writer.dst.kind != OperandKind::kScalar || writer.dst.code != code) return nullptr;
+    if (writer.opcode->has(Trait::kSavesPc) && writer.cost != Cost::kBranch) {
+      std::uint32_t offset = writer.offset + writer.size;
+      for (auto step = steps.rbegin(); step != steps.rend(); ++step)
+        offset = evaluate(**step, (*step)->src[0].code, offset);
+      return program.at(offset);
+    }
+    if (!derives_from_one_sgpr(writer)) return nullptr;
+    steps.push_back(&writer);
+    code = writer.src[0].code;
+  }
+  return nullptr;
+}
+
+class Tracer {
+ public:
+  explicit Tracer(const Program& program) : program_(program) {}
+
+  ControlFlow trace(const Instruction& entry) && {
+    node_for(entry, kKernel, 0);
+    for (std::size_t node = 0; node < flow_.nodes.size(); ++node) follow(node);
+    return std::move(flow_);
+  }
+
+ private:
+  // One call that has not returned.
+  struct Frame {
+    const Instruction* call = nullptr;
+    std::size_t caller = 0;
+  };
+  static constexpr std::size_t kKernel = 0;
+
+  std::size_t node_for(const Instruction& instruction, std::size_t frame, int index_mode) {
+    const auto [found, added] = known_.try_emplace({frame, instruction.offset, index_mode}, flow_.nodes.size());
+    if (added) {
+      flow_.nodes.push_back({&instruction, index_mode});
+      frame_of_.push_back(frame);
+    }
+    return found->second;
+  }
+
+  bool recurses(const Instruction& call, std::size_t frame) const {
+    for (; frame != kKernel; frame = frames_[frame].caller) {
+      if (frames_[frame].call == &call) return true;
+    }
+    return false;
+  }
+
+  int index_mode_after(std::size_t node) const {
+    const auto& [instruction, mode, edges] = flow_.nodes[node];
+    const Opcode& row = *instruction->opcode;
+    if (row.has(Trait::kEndsIndexing)) return 0;
+    const bool on = mode != 0 || row.has(Trait::kStartsIndexing);
+    return on && row.immediate == Immediate::kIndexMode ? instruction->immediate : mode;
+  }
+
+  void link(std::size_t from, const Instruction& to, std::size_t frame, bool no_lanes = false) {
+    if (&to == &program_.instructions().back()) return;
+    const std::size_t node = node_for(to, frame, index_mode_after(from));
+    flow_.nodes[from].edges.push_back({node, no_lanes});
+  }
+
+  void follow(std::size_t node) {
+    const Instruction& instruction = *flow_.nodes[node].instruction;
+    if (instruction.opcode == nullptr || instruction.cost == Cost::kEnd) return;
+    const Opcode& row = *instruction.opcode;
+    const std::size_t frame = frame_of_[node];
+    const Instruction& next = *(&instruction + 1);
+    if (instruction.cost != Cost::kBranch) return link(node, next, frame);
+
+    const Instruction* destination = row.immediate == Immediate::kBranchOffset
+                                         ? &instruction + instruction.jump
+                                         : computed_destination(program_, instruction);
+    if (row.has(Trait::kSavesPc)) {
+      if (destination != nullptr && !recurses(instruction, frame) && flow_.nodes.size() < kMostNodes) {
+        frames_.push_back({&instruction, frame});
+        return link(node, *destination, frames_.size() - 1);
+      }
+      destination = nullptr;
+    }
+    if (destination != nullptr) {
+      link(node, *destination, frame, row.has(Trait::kJumpsIfNoLanes));
+    } else if (row.has(Trait::kAlwaysJumps) && frame != kKernel) {
+      link(node, *(frames_[frame].call + 1), frames_[frame].caller);  // a return
+    } else {
+      flow_.complete = false;
+    }
+    if (!row.has(Trait::kAlwaysJumps)) link(node, next, frame, row.has(Trait::kJumpsIfAnyLane));
+  }
+
+  const Program& program_;
+  ControlFlow flow_;
+  std::vector<Frame> frames_{Frame{}};
+  std::vector<std::size_t> frame_of_;  // by node
+  std::map<std::tuple<std::size_t, std::uint32_t, int>, std::size_t> known_;
+};
+
+}  // namespace
+
+ControlFlow trace_control_flow(const Program& program, const Instruction& entry) {
+  return Tracer(program).trace(entry);
+}
+
+}  // namespace gcnsim::isa

@@ -1,0 +1,102 @@
+#include "isa/analysis/register_use.h"
+
+#include <algorithm>
+
+namespace gcnsim::isa {
+namespace {
+
+// Positions in an index mode: the three sources, then the destination.
+constexpr int kIndexedDestination = 1 << 3;
+
+// The longest array that LLVM keeps in registers.
+constexpr int kLongestIndexedArray = 32;
+
+Operand named_sgprs(int code, int count) {
+  return {static_cast<std::uint16_t>(code), OperandKind::kScalar, static_cast<std::uint8_t>(count)};
+}
+
+Operand array_from(Operand base, Generation generation) {
+  const int end = base.kind == OperandKind::kVector ? kVgprs : general_sgprs(generation);
+  base.dwords = std::max<int>(base.dwords, std::min(kLongestIndexedArray, end - base.code));
+  return base;
+}
+
+// In the form of an index mode.
+int indexed_operands(const Instruction& instruction, int index_mode) {
+  const Opcode& row = *instruction.opcode;
+  if (is_vector_alu(instruction.encoding()) && index_mode != 0) {
+    int vectors = instruction.dst.kind == OperandKind::kVector ? kIndexedDestination : 0;
+    for (int i = 0; i < 3; ++i) vectors |= instruction.src[i].kind == OperandKind::kVector ? 1 << i : 0;
+    return index_mode & vectors;
+  }
+  return (row.has(Trait::kRelativeSource) ? 1 : 0) | (row.has(Trait::kRelativeDestination) ? kIndexedDestination : 0);
+}
+
+// Whether a DPP control has lanes with nothing to read: all but the permutations, rotations and mirrors.
+bool shifts_lanes_in(int dpp_control) {
+  constexpr int kRowShiftLeft = 0x100, kRowRotate = 0x120, kWaveShiftLeft = 0x130, kWaveShiftRight = 0x138;
+  constexpr int kRowBroadcast = 0x142;
+  return (dpp_control > kRowShiftLeft && dpp_control < kRowRotate) || dpp_control == kWaveShiftLeft ||
+         dpp_control == kWaveShiftRight || dpp_control >= kRowBroadcast;
+}
+
+bool keeps_part_of_destination(const Instruction& instruction) {
+  const VectorModifiers& modifiers = instruction.vector;
+  if (instruction.opcode->has(Trait::kReadsDestination)) return true;
+  if (instruction.form == Form::kSdwa) {
+    return modifiers.dst_unused == SdwaUnused::kPreserve && modifiers.dst_select != SdwaSelect::kDword;
+  }
+  if (instruction.form == Form::kDpp) {
+    return (modifiers.row_mask & modifiers.bank_mask) != 0xf ||
+           (!modifiers.bound_ctrl && shifts_lanes_in(modifiers.dpp_control));
+  }
+  const bool writes_high_half = instruction.opcode->has(Trait::kOpSel) && (modifiers.op_sel >> 3) != 0;
+  return writes_high_half;
+}
+
+bool reads_m0(const Instruction& instruction) {
+  const auto is_lds_direct = [](const Operand& source) { return source.is(Special::kLdsDirect); };
+  return instruction.opcode->has(Trait::kReadsM0) || instruction.memory.lds || instruction.memory.gds ||
+         (instruction.encoding() == Encoding::kDs && instruction.generation < Generation::kGfx9) ||
+         std::ranges::any_of(instruction.src, is_lds_direct);
+}
+
+}  // namespace
+
+void RegisterSet::add(const Operand& operand) {
+  for (int i = operand.code; i < operand.code + operand.dwords; ++i) {
+    if (operand.kind == OperandKind::kVector) vgprs.set(i);
+    if (operand.kind == OperandKind::kScalar) sgprs.set(i);
+  }
+}
+
+RegisterUse register_use(const Instruction& instruction, int index_mode) {
+  RegisterUse use;
+  if (instruction.opcode == nullptr) return use;
+  const Opcode& row = *instruction.opcode;
+  const int indexed = indexed_operands(instruction, index_mode);
+
+  for (int i = 0; i < std::ssize(instruction.src); ++i) {
+    const Operand& source = instruction.src[i];
+    use.reads.add(source);
+    if (i < 3 && (indexed >> i & 1) != 0) use.may_read.add(array_from(source, instruction.generation));
+    if (source.is(Special::kVccZero)) use.reads.add(named_sgprs(kVcc, 2));
+  }
+  if (row.has(Trait::kReadsVcc)) use.reads.add(named_sgprs(kVcc, 2));
+  if (indexed != 0 || reads_m0(instruction)) use.reads.add(named_sgprs(kM0, 1));
+
+  if ((indexed & kIndexedDestination) == 0) {
+    use.writes.add(instruction.dst);
+    if (keeps_part_of_destination(instruction)) use.reads.add(instruction.dst);
+  }
+  use.writes.add(instruction.sdst);
+  if (row.has(Trait::kSwaps)) {
+    use.reads.add(instruction.dst);
+    use.writes.add(instruction.src[0]);
+  }
+  if (row.has(Trait::kWritesExec)) use.writes.add(named_sgprs(kExec, 2));
+  if (row.has(Trait::kWritesM0)) use.writes.add(named_sgprs(kM0, 1));
+  return use;
+}
+
+}  // namespace gcnsim::isa

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <bitset>
+
+#include "isa/encoding/operand_codes.h"
+#include "isa/instruction.h"
+
+namespace gcnsim::isa {
+
+using VgprSet = std::bitset<kVgprs>;
+using SgprSet = std::bitset<kScalarRegisters>;  // by operand code
+
+struct RegisterSet {
+  VgprSet vgprs;
+  SgprSet sgprs;
+
+  // Adds nothing for a constant.
+  void add(const Operand& operand);
+};
+
+// A register that is written only in part counts as read too. EXEC is listed only where it is an operand or
+// is written.
+struct RegisterUse {
+  RegisterSet reads;
+  RegisterSet writes;
+  RegisterSet may_read;  // where M0 picks the source: an array that starts at the register named
+};
+
+// `index_mode` is the mask of the s_set_gpr_idx_on in force, or 0. A destination that M0 picks is not
+// listed, since no one register is surely overwritten.
+RegisterUse register_use(const Instruction& instruction, int index_mode = 0);
+
+}  // namespace gcnsim::isa
