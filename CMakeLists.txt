@@ -26,6 +26,7 @@ find_package(fmt REQUIRED)
 
 add_subdirectory(isa)
 add_subdirectory(sim)
+add_subdirectory(frontend)
 
 if(BUILD_TESTING)
   enable_testing()

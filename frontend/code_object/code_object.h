@@ -27,9 +27,11 @@ struct Function {
 
 // A __device__, __constant__ or program-scope variable.
 struct DeviceVariable {
+  std::string symbol;
   std::string name;
   std::uint64_t address = 0;  // in the code object's own addresses
   std::uint64_t bytes = 0;
+  std::optional<ValueType> type;  // of an element, if it is an array
 };
 
 // A linked AMDHSA code object, version 2 to 6. It is immutable, so threads can share it.
@@ -62,7 +64,7 @@ class CodeObject {
   isa::Address load(isa::AddressSpace& memory) const;
 
  private:
-  struct Segment {
+  struct Section {
     std::uint64_t address;
     std::uint64_t file_offset;
     std::uint64_t file_bytes;
@@ -72,15 +74,16 @@ class CodeObject {
     std::uint64_t value;  // before the load address is added
   };
 
-  void read_segments(const ElfFile& elf);
+  void read_sections(const ElfFile& elf);
   void read_symbols(const ElfFile& elf);
   void read_kernels(const ElfFile& elf);
   void read_relocations(const ElfFile& elf);
+  void decode_program();
 
   std::string file_;
   const isa::Target* target_ = nullptr;
   int version_ = 0;
-  std::vector<Segment> segments_;
+  std::vector<Section> sections_;
   std::uint64_t image_bytes_ = 0;
   std::vector<Relocation> relocations_;
   std::vector<Kernel> kernels_;
@@ -89,6 +92,7 @@ class CodeObject {
   std::vector<std::string> printf_formats_;
   std::shared_ptr<const isa::Program> program_;
   std::uint64_t program_address_ = 0;
+  std::string code_;
   SourceLines lines_;
   Hash contents_;
 };

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "frontend/code_object/value_type.h"
 #include "sim/launch.h"
 
 namespace gcnsim::frontend {
@@ -16,7 +17,8 @@ struct KernelParameter {
   std::string name;       // empty if the code object does not say
   std::string type_name;  // likewise; a pointer's ends in '*'
   Kind kind = Kind::kValue;
-  std::uint32_t offset = 0;  // in the kernarg segment
+  std::optional<ValueType> type;  // of the value, or of what it points to
+  std::uint32_t offset = 0;       // in the kernarg segment
   std::uint32_t bytes = 0;
   std::uint32_t pointee_alignment = 1;  // of a pointer to LDS
 };
@@ -53,6 +55,7 @@ struct Kernel {
   bool uniform_groups = false;  // compiled on the promise that no group is partial
 
   std::uint32_t kernarg_bytes = 0;
+  bool declares_parameters = false;  // hand-written code may have no metadata
   std::vector<KernelParameter> parameters;
   std::vector<HiddenArgument> hidden_arguments;
 };

@@ -16,6 +16,7 @@
 namespace gcnsim::frontend {
 
 class BoundArguments;
+class Dispatch;
 
 // What one group of this launch asks of a CU. It needs no grid, and no arguments but those in LDS.
 // Throws InputError.
@@ -50,7 +51,7 @@ class BoundLaunch {
   LaunchSpec spec_;
   Build build_;
   std::unique_ptr<BoundArguments> arguments_;
-  sim::Launch launch_;
+  std::unique_ptr<Dispatch> dispatch_;
 };
 
 // Binds and runs a launch on a new device, and writes its dumps.

@@ -17,6 +17,7 @@ class Module;
 struct Build {
   std::shared_ptr<const CodeObject> object;
   Kernel kernel;
+  std::vector<DeviceVariable> variables;  // the object's, with the types that the source gives them
   Budget budget;
   // What to paste before the kernel, in its language's spelling, to get this binary. Empty if nothing is needed.
   std::string attribute;
@@ -47,9 +48,11 @@ class KernelBuilder {
   Build build(const Budget& budget = {}) const;
 
  private:
+  Build compile(const Budget& budget) const;
+
   LaunchSpec spec_;
   std::shared_ptr<const Module> module_;
-  std::shared_ptr<const CodeObject> binary_;
+  Build machine_code_;  // where there is no source
   double opening_seconds_ = 0;
 };
 

@@ -7,18 +7,11 @@
 #include <string_view>
 #include <vector>
 
+#include "frontend/arguments/assignments.h"
 #include "sim/launch.h"
 #include "sim/run_options.h"
 
 namespace gcnsim::frontend {
-
-// NAME=VALUE, for a kernel's parameter or a device variable.
-struct Assignment {
-  std::string name;
-  std::string value;
-
-  bool operator==(const Assignment&) const = default;
-};
 
 // One launch as the user describes it, in options or a launch file.
 struct LaunchSpec {

@@ -1,0 +1,16 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(elfutils REQUIRED IMPORTED_TARGET libelf libdw)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+find_package(Boost REQUIRED COMPONENTS program_options)
+find_package(tomlplusplus REQUIRED)
+find_package(yaml-cpp REQUIRED)
+
+set(GCNSIM_DEVICE_LIBRARIES /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/amdgcn/bitcode
+    CACHE PATH "Where the ROCm device libraries are at run time")
+
+gcnsim_sources(sources .)
+gcnsim_library(frontend ${sources})
+target_compile_definitions(gcnsim_frontend PRIVATE GCNSIM_DEVICE_LIBRARIES="${GCNSIM_DEVICE_LIBRARIES}")
+target_link_libraries(gcnsim_frontend PUBLIC gcnsim_sim
+                      PRIVATE fmt::fmt PkgConfig::elfutils PkgConfig::xxhash Boost::program_options tomlplusplus::tomlplusplus yaml-cpp)
+include(device/embed.cmake)

@@ -1,0 +1,241 @@
+#include "frontend/arguments/bound_arguments.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "frontend/arguments/fillers.h"
+#include "frontend/arguments/literals.h"
+#include "frontend/code_object/names.h"
+#include "frontend/support/binary.h"
+#include "frontend/support/files.h"
+#include "frontend/support/suggestion.h"
+
+namespace gcnsim::frontend {
+
+namespace {
+
+// A buffer without a size has no start either: a stencil may read before its pointer.
+constexpr std::uint64_t kUnsizedLeadBytes = std::uint64_t{256} << 20;
+
+// Makes offsets count from the pointer. Those before it wrap, and so are as seeded as the rest.
+isa::Filler behind_lead(isa::Filler filler) {
+  if (!filler) return filler;
+  return [filler = std::move(filler)](std::uint64_t offset, std::span<std::byte> bytes) {
+    if (offset < kUnsizedLeadBytes) {
+      const std::size_t before = std::min<std::uint64_t>(bytes.size(), kUnsizedLeadBytes - offset);
+      filler(offset + isa::AddressSpace::kMaxBufferBytes - kUnsizedLeadBytes, bytes.first(before));
+      offset += before;
+      bytes = bytes.subspan(before);
+    }
+    if (!bytes.empty()) filler(offset - kUnsizedLeadBytes, bytes);
+  };
+}
+
+void fill_or_clear(const isa::Filler& filler, std::uint64_t offset, std::span<std::byte> bytes) {
+  if (filler)
+    filler(offset, bytes);
+  else
+    std::ranges::fill(bytes, std::byte{});
+}
+
+}  // namespace
+
+BoundArguments::BoundArguments(isa::AddressSpace& memory, Kernel kernel, std::span<const DeviceVariable> variables,
+                               std::span<const Assignment> args, int dynamic_lds_bytes)
+    : memory_(memory),
+      kernel_(std::move(kernel)),
+      variables_(variables.begin(), variables.end()),
+      args_(args.begin(), args.end()),
+      kernarg_(kernel_.kernarg_bytes, '\0') {
+  for (const Assignment& arg : args) {
+    const auto is_meant = [&](const DeviceVariable& variable) { return answers_to(variable.symbol, arg.name); };
+    if (find_parameter(kernel_, arg.name) || std::ranges::count_if(variables, is_meant) == 1) continue;
+    const std::vector<std::string> names = known_names();
+    throw InputError(fmt::format("kernel '{}' has no parameter or device variable '{}'{}\nIt has: {}", kernel_.name,
+                                 arg.name, suggestion(arg.name, names), fmt::join(names, ", ")));
+  }
+  using enum KernelParameter::Kind;
+  require_values(kernel_, args, {kValue, kLocal});
+  lds_ = lay_out_lds(kernel_, args, dynamic_lds_bytes);
+
+  for (std::size_t position = 0; position < kernel_.parameters.size(); ++position) {
+    const KernelParameter& parameter = kernel_.parameters[position];
+    const std::string label = parameter_label(kernel_, position);
+    if (parameter.kind == kUnsupported)
+      throw InputError(
+          fmt::format("parameter {} of kernel '{}' is an image, sampler, pipe or queue, which gcnsim does not support",
+                      label, kernel_.name));
+    const std::string* given = assigned_value(kernel_, position, args);
+    const std::string text = given != nullptr ? *given : "[]:random";
+    const std::string bytes = explaining(label, text, [&] { return bind_parameter(position, text); });
+    kernarg_.replace(parameter.offset, bytes.size(), bytes);
+  }
+}
+
+std::vector<std::string> BoundArguments::known_names() const {
+  std::vector<std::string> names;
+  for (std::size_t position = 0; position < kernel_.parameters.size(); ++position)
+    names.push_back(parameter_label(kernel_, position));
+  for (const DeviceVariable& variable : variables_) names.push_back(variable.name);
+  return names;
+}
+
+std::string BoundArguments::bind_parameter(std::size_t position, const std::string& text) {
+  const KernelParameter& parameter = kernel_.parameters[position];
+  if (parameter.kind == KernelParameter::Kind::kLocal) return bytes_of(lds_.offsets[position]);
+  if (parameter.kind == KernelParameter::Kind::kBuffer)
+    return bytes_of(text == "null" ? 0 : bind_buffer(position, text));
+
+  std::string bytes = encode(parameter_label(kernel_, position), text, parameter.type, parameter.bytes);
+  if (bytes.size() != parameter.bytes)
+    throw InputError(fmt::format("it makes {} bytes, but the parameter takes {}", bytes.size(), parameter.bytes));
+  return bytes;
+}
+
+std::string BoundArguments::encode(const std::string& label, std::string_view text,
+                                   const std::optional<ValueType>& type, std::uint64_t bytes) {
+  if (extension_of(text) == ".npy") {
+    NpyArray array = read_npy(text);
+    compare_types(label, array.format, type);
+    return std::move(array.data);
+  }
+  if (describes_buffer(text) || describes_local(text)) throw InputError("it is passed by value, and is not a pointer");
+  if (!type && kernel_.declares_parameters && is_bare_integer(text) && text != "0")
+    notes_.push_back(
+        fmt::format("The binary gives no type for argument {0}, so {1} was passed as an integer. Write int:{1} or "
+                    "float:{1} to choose.",
+                    label, text));
+  return encode_value(text, type, static_cast<std::uint32_t>(bytes));
+}
+
+isa::Address BoundArguments::bind_buffer(std::size_t position, std::string_view text) {
+  const std::optional<ValueType>& pointee = kernel_.parameters[position].type;
+  Buffer buffer{parameter_label(kernel_, position), parse_buffer(text, pointee, static_cast<std::uint32_t>(position))};
+  compare_types(buffer.label, buffer.value.format, pointee);
+  if (buffer.value.bytes == 0) throw InputError("the array is empty");
+  if (!buffer.value.bytes) buffer.value.filler = behind_lead(std::move(buffer.value.filler));
+  buffer.allocation = memory_.allocate({.name = fmt::format("argument '{}'", buffer.label),
+                                        .bytes = buffer.value.bytes.value_or(isa::AddressSpace::kMaxBufferBytes),
+                                        .filler = buffer.value.filler});
+  buffer.address = buffer.allocation + (buffer.value.bytes ? 0 : kUnsizedLeadBytes);
+  return buffers_.emplace_back(std::move(buffer)).address;
+}
+
+// NumPy's default types are the commonest slip. Bytes, and integers for their bits, have their uses.
+void BoundArguments::compare_types(const std::string& label, const ArrayFormat& given,
+                                   const std::optional<ValueType>& declared) {
+  const std::optional<ScalarType> wanted = declared ? declared->common_scalar() : std::nullopt;
+  if (!wanted || wanted->bytes == 1 || given.scalar.bytes == 1) return;
+  const bool same_size = wanted->bytes == given.scalar.bytes;
+  if (!same_size && wanted->is_float() && given.scalar.is_float())
+    throw InputError(fmt::format("it holds {}, but the kernel reads {}", given.scalar.name(), wanted->name()));
+  if (!same_size || wanted->is_float() != given.scalar.is_float())
+    notes_.push_back(fmt::format("Argument {} holds {}, but the kernel reads its bytes as {}.", label,
+                                 given.scalar.name(), wanted->name()));
+}
+
+void BoundArguments::bind_variables(isa::Address code_object) {
+  for (const DeviceVariable& variable : variables_) {
+    if (variable.bytes == 0) continue;
+    const ScalarType fallback{ScalarType::Kind::kUnsigned, variable.bytes % 4 == 0 ? 4U : 1U};
+    Buffer buffer{.label = variable.symbol,
+                  .value = {.format = {variable.type ? variable.type->common_scalar().value_or(fallback) : fallback}},
+                  .allocation = code_object,
+                  .address = code_object + variable.address,
+                  .is_variable = true};
+    for (const Assignment& arg : args_)
+      if (!find_parameter(kernel_, arg.name) && answers_to(variable.symbol, arg.name))
+        explaining(arg.name, arg.value, [&] { assign_variable(variable, arg.value, buffer); });
+
+    ArrayFormat& format = buffer.value.format;
+    if (format.shape.empty() || format.bytes() != variable.bytes)
+      format.shape = {variable.bytes / format.element_bytes()};
+    const std::span<std::byte> contents = memory_.bytes(buffer.address, variable.bytes);
+    buffer.value.bytes = variable.bytes;
+    buffer.value.filler = repeating_filler({reinterpret_cast<const char*>(contents.data()), contents.size()});
+    buffers_.push_back(std::move(buffer));
+  }
+}
+
+void BoundArguments::assign_variable(const DeviceVariable& variable, std::string_view text, Buffer& buffer) {
+  BufferValue value{.format = buffer.value.format};
+  if (describes_buffer(text)) {
+    value = parse_buffer(text, variable.type, static_cast<std::uint32_t>(Hash().add(variable.name).low_bits()));
+    compare_types(variable.name, value.format, variable.type);
+  } else {
+    std::string bytes = encode(variable.name, text, variable.type, variable.bytes);
+    value.bytes = bytes.size();
+    value.filler = repeating_filler(std::move(bytes));
+    if (const auto named = find_type(text.substr(0, text.find(':')))) value.format.scalar = *named->common_scalar();
+  }
+  if (value.bytes > variable.bytes)
+    throw InputError(fmt::format("it makes {} bytes, but the variable holds {}", *value.bytes, variable.bytes));
+  fill_or_clear(value.filler, 0, memory_.bytes(buffer.address, value.bytes.value_or(variable.bytes)));
+  buffer.value.format = value.format;
+}
+
+const BoundArguments::Buffer& BoundArguments::find(std::string_view name) const {
+  const std::optional<std::size_t> position = find_parameter(kernel_, name);
+  std::vector<std::string> names;
+  for (const Buffer& buffer : buffers_) {
+    if (position ? !buffer.is_variable && buffer.label == parameter_label(kernel_, *position)
+                 : buffer.is_variable && answers_to(buffer.label, name))
+      return buffer;
+    names.push_back(plain_name(buffer.label));
+  }
+  throw InputError(fmt::format("kernel '{}' has no buffer or device variable '{}'{}\nIt has: {}", kernel_.name, name,
+                               suggestion(name, names), fmt::join(names, ", ")));
+}
+
+std::span<std::byte> BoundArguments::bytes(std::string_view name, std::size_t count) const {
+  const Buffer& buffer = find(name);
+  if (buffer.value.bytes && count > *buffer.value.bytes)
+    throw InputError(fmt::format("'{}' holds {} bytes, not {}", name, *buffer.value.bytes, count));
+  return memory_.bytes(buffer.address, count);
+}
+
+void BoundArguments::dump(std::string_view name, const std::filesystem::path& path) const {
+  const Buffer& buffer = find(name);
+  ArrayFormat format = buffer.value.format;
+  if (!buffer.value.bytes) {
+    const std::uint64_t extent = std::max(memory_.touched_extent(buffer.allocation), kUnsizedLeadBytes);
+    format.shape = {(extent - kUnsizedLeadBytes) / format.element_bytes()};
+  }
+  write_npy(path, format, memory_.bytes(buffer.address, format.bytes()));
+}
+
+Hash BoundArguments::output_hash() const {
+  Hash hash;
+  std::uint64_t number = 0;
+  for (const Buffer& buffer : buffers_) {
+    if (buffer.is_variable) {
+      // Which variables share a page, and which the compiler has added, differs from build to build.
+      const std::span<std::byte> now = memory_.bytes(buffer.address, *buffer.value.bytes);
+      std::vector<std::byte> before(now.size());
+      fill_or_clear(buffer.value.filler, 0, before);
+      if (!std::ranges::equal(now, before)) hash.add(buffer.label).add(now);
+      continue;
+    }
+    hash.add(number++);
+    const std::uint64_t lead = buffer.address - buffer.allocation;
+    memory_.for_each_written_page(buffer.allocation, [&](std::uint64_t offset, std::span<const std::byte> page) {
+      hash.add(offset - lead).add(page);
+    });
+  }
+  return hash;
+}
+
+void BoundArguments::restore() {
+  for (const Buffer& buffer : buffers_) {
+    if (buffer.is_variable) {
+      fill_or_clear(buffer.value.filler, 0, memory_.bytes(buffer.address, *buffer.value.bytes));
+      continue;
+    }
+    memory_.for_each_written_page(buffer.allocation, [&](std::uint64_t offset, std::span<const std::byte> page) {
+      fill_or_clear(buffer.value.filler, offset, memory_.bytes(buffer.allocation + offset, page.size()));
+    });
+  }
+}
+
+}  // namespace gcnsim::frontend

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frontend/arguments/assignments.h"
+#include "frontend/arguments/buffer_value.h"
+#include "frontend/code_object/code_object.h"
+
+namespace gcnsim::frontend {
+
+// A kernel's buffers and device variables in a device's memory, and the argument bytes that point to them.
+// What takes user input throws InputError.
+class BoundArguments {
+ public:
+  // `variables` are the names that `args` may hold beside parameters.
+  BoundArguments(isa::AddressSpace& memory, Kernel kernel, std::span<const DeviceVariable> variables,
+                 std::span<const Assignment> args, int dynamic_lds_bytes);
+
+  // Gives the variables their values, once their code object is loaded.
+  void bind_variables(isa::Address code_object);
+
+  const std::string& kernarg() const { return kernarg_; }
+  // Sentences about values that may not be what the user meant.
+  const std::vector<std::string>& notes() const { return notes_; }
+
+  void require_buffer(std::string_view name) const { find(name); }
+  std::span<std::byte> bytes(std::string_view name, std::size_t count) const;
+  void dump(std::string_view name, const std::filesystem::path& path) const;
+
+  // Of all that kernels have written, and where.
+  Hash output_hash() const;
+  // Undoes what kernels have written.
+  void restore();
+
+ private:
+  struct Buffer {
+    std::string label;
+    BufferValue value;
+    isa::Address allocation = 0;  // the buffer in memory that holds it
+    isa::Address address = 0;
+    bool is_variable = false;
+  };
+
+  std::string bind_parameter(std::size_t position, const std::string& text);
+  isa::Address bind_buffer(std::size_t position, std::string_view text);
+  std::string encode(const std::string& label, std::string_view text, const std::optional<ValueType>& type,
+                     std::uint64_t bytes);
+  void compare_types(const std::string& label, const ArrayFormat& given, const std::optional<ValueType>& declared);
+  void assign_variable(const DeviceVariable& variable, std::string_view text, Buffer& buffer);
+  std::vector<std::string> known_names() const;
+  const Buffer& find(std::string_view name) const;
+
+  isa::AddressSpace& memory_;
+  Kernel kernel_;
+  std::vector<DeviceVariable> variables_;
+  std::vector<Assignment> args_;
+  LdsLayout lds_;
+  std::string kernarg_;
+  std::vector<Buffer> buffers_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace gcnsim::frontend

@@ -1,0 +1,86 @@
+#include "frontend/arguments/buffer_value.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "frontend/arguments/fillers.h"
+#include "frontend/arguments/literals.h"
+#include "frontend/support/files.h"
+#include "frontend/support/strings.h"
+#include "isa/error.h"
+
+namespace gcnsim::frontend {
+
+namespace {
+
+// A vector or a struct becomes a last axis, of bytes if its fields differ.
+ArrayFormat array_of(const ValueType& element, std::string_view lengths) {
+  ArrayFormat format{element.common_scalar().value_or(ScalarType{ScalarType::Kind::kUnsigned, 1})};
+  if (lengths.empty()) return format;
+  for (const std::string_view length : split(lengths, ",x*")) {
+    const auto number = parse_number<std::uint64_t>(length);
+    if (number.value_or(0) == 0) throw InputError(fmt::format("'{}' is not a number of elements", lengths));
+    format.shape.push_back(*number);
+  }
+  if (element.bytes != format.scalar.bytes) format.shape.push_back(element.bytes / format.scalar.bytes);
+  return format;
+}
+
+ValueRange parse_range(std::string_view fill, const ValueType& element) {
+  const std::vector<std::string_view> ends = split(text_after(fill, "(", ")"), ",");
+  const ValueRange range{parse_number<double>(ends.front()).value_or(NAN),
+                         parse_number<double>(ends.back()).value_or(NAN)};
+  if (ends.size() != 2 || !fill.ends_with(')') || !(range.low < range.high) ||
+      std::max(-range.low, range.high) > 0x1p53)
+    throw InputError("a range is written random(LOW,HIGH), with LOW below HIGH, and both within 2^53 of zero");
+  // Both ends must be values of the type.
+  encode_elements(ends.front(), element);
+  encode_elements(fmt::format("{}", std::max(range.low, range.high - 1)), element);
+  return range;
+}
+
+isa::Filler parse_fill(std::string_view fill, const ValueType& element, std::uint32_t seed) {
+  if (fill == "random") return random_filler(element, seed);
+  if (fill.starts_with("random(")) return random_filler(element, seed, parse_range(fill, element));
+  if (fill == "iota") return iota_filler(element);
+  try {
+    return repeating_filler(encode_elements(fill, element));
+  } catch (const InputError& error) {
+    throw InputError(
+        fmt::format("{}; a buffer is filled with random, random(LOW,HIGH), iota or numbers", error.what()));
+  }
+}
+
+}  // namespace
+
+bool describes_buffer(std::string_view text) {
+  return extension_of(text) == ".npy" || (contains(text, "[") && !describes_local(text));
+}
+
+BufferValue parse_buffer(std::string_view text, const std::optional<ValueType>& pointee, std::uint32_t seed) {
+  if (extension_of(text) == ".npy") {
+    NpyArray array = read_npy(text);
+    return {array.format, array.format.bytes(), repeating_filler(std::move(array.data))};
+  }
+  const std::string_view ending = trimmed(text_after(text, "]", ""));
+  if (!describes_buffer(text) || !contains(text, "]") || !(ending.empty() || ending.starts_with(':')))
+    throw InputError("a buffer is written like float[1024], float[1024]:random or data.npy");
+
+  const std::string_view type_name = trimmed(text.substr(0, text.find('[')));
+  const ValueType element = type_name.empty() ? pointee.value_or(ValueType::of({})) : parse_type(type_name);
+  BufferValue value{array_of(element, trimmed(text_after(text, "[", "]")))};
+  if (!value.format.shape.empty()) value.bytes = value.format.bytes();
+  if (!ending.empty()) value.filler = parse_fill(trimmed(ending.substr(1)), element, seed);
+  return value;
+}
+
+std::uint32_t parse_local(std::string_view text) {
+  constexpr std::uint32_t kMaxLocalBytes = 1 << 24;
+  const auto bytes = parse_number<std::uint32_t>(trimmed(text_after(text, "[", "]")));
+  if (!describes_local(text) || !text.ends_with(']') || !bytes || *bytes > kMaxLocalBytes)
+    throw InputError("a pointer to LDS is written local[BYTES], with at most 16 MiB");
+  return *bytes;
+}
+
+}  // namespace gcnsim::frontend

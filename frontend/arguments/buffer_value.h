@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "frontend/arguments/npy.h"
+#include "isa/memory/address_space.h"
+
+namespace gcnsim::frontend {
+
+// A buffer's size and first contents.
+struct BufferValue {
+  ArrayFormat format;  // without a size, its shape means nothing
+  std::optional<std::uint64_t> bytes;
+  isa::Filler filler;
+};
+
+// Whether an argument's text is a buffer's, "float[16]:iota" or "data.npy", and not a number's.
+bool describes_buffer(std::string_view text);
+
+// `pointee` stands in for a type that the text leaves out. Throws InputError.
+BufferValue parse_buffer(std::string_view text, const std::optional<ValueType>& pointee, std::uint32_t seed);
+
+// Whether an argument's text asks for LDS: "local[4096]".
+inline bool describes_local(std::string_view text) { return text.starts_with("local["); }
+
+// The bytes that "local[4096]" asks for. Throws InputError.
+std::uint32_t parse_local(std::string_view text);
+
+}  // namespace gcnsim::frontend

@@ -1,0 +1,154 @@
+#include "frontend/arguments/literals.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "frontend/support/binary.h"
+#include "frontend/support/strings.h"
+#include "isa/error.h"
+#include "sim/arithmetic.h"
+
+namespace gcnsim::frontend {
+
+namespace {
+
+std::optional<std::string> encode_float(std::string_view text, ScalarType type) {
+  if (text.ends_with('f') && !text.ends_with("inf")) text.remove_suffix(1);
+  // Going through double would round twice.
+  if (type.bytes == sizeof(float)) {
+    const auto number = parse_number<float>(text);
+    return number ? std::optional(bytes_of(*number)) : std::nullopt;
+  }
+  const auto number = parse_number<double>(text);
+  if (!number) return std::nullopt;
+  if (type.bytes == sizeof(double)) return bytes_of(*number);
+  const auto half = static_cast<_Float16>(*number);
+  return std::isinf(static_cast<float>(half)) == std::isinf(*number) ? std::optional(bytes_of(half)) : std::nullopt;
+}
+
+std::optional<std::uint64_t> parse_magnitude(std::string_view text) {
+  if (text == "true" || text == "false") return text == "true";
+  if (text.starts_with("0x")) return parse_number<std::uint64_t>(text.substr(2), 16);
+  if (const auto whole = parse_number<std::uint64_t>(text)) return whole;
+  const double real = parse_number<double>(text).value_or(-1);  // 1e6
+  if (real >= 0 && real < 0x1p53 && real == std::floor(real)) return static_cast<std::uint64_t>(real);
+  return std::nullopt;
+}
+
+std::optional<std::string> encode_integer(std::string_view text, ScalarType type) {
+  const bool is_negative = text.starts_with('-');
+  const std::optional<std::uint64_t> magnitude = parse_magnitude(text.substr(is_negative ? 1 : 0));
+  std::uint64_t most = type.kind == ScalarType::Kind::kBool ? 1 : ~std::uint64_t{0} >> (64 - 8 * type.bytes);
+  const bool is_signed = type.kind == ScalarType::Kind::kSigned;
+  if (is_negative) most = is_signed ? most / 2 + 1 : 0;
+  // Hexadecimal gives the bits, sign and all.
+  if (!is_negative && is_signed && !text.starts_with("0x")) most /= 2;
+  if (!magnitude || *magnitude > most) return std::nullopt;
+  return bytes_of(is_negative ? -*magnitude : *magnitude).substr(0, type.bytes);
+}
+
+std::string encode_scalar(std::string_view text, ScalarType type) {
+  const std::string number = lower_case(text.substr(text.starts_with('+') ? 1 : 0));
+  const auto bytes = type.is_float() ? encode_float(number, type) : encode_integer(number, type);
+  if (!bytes) throw InputError(fmt::format("'{}' is not a value of type {}", text, type.name()));
+  return *bytes;
+}
+
+// Braces only group; a struct is flattened anyway.
+std::string without_braces(std::string_view text) {
+  std::string flat(text);
+  std::erase_if(flat, [](char letter) { return letter == '{' || letter == '}'; });
+  return flat;
+}
+
+std::string decode_hex(std::string_view digits) {
+  std::string bytes;
+  for (; !digits.empty(); digits.remove_prefix(2)) {
+    const auto byte = parse_number<std::uint8_t>(digits.substr(0, 2), 16);
+    if (!byte || digits.size() < 2) throw InputError("hex: needs two hexadecimal digits for each byte");
+    bytes += static_cast<char>(*byte);
+  }
+  return bytes;
+}
+
+// "int:1, float2:3,4" as C would lay out a struct of those members.
+std::string encode_members(std::string_view text) {
+  std::vector<std::pair<ValueType, std::string>> members;
+  for (const std::string_view piece : split(text, ",")) {
+    if (const std::size_t colon = piece.find(':'); colon != piece.npos)
+      members.emplace_back(parse_type(piece.substr(0, colon)), piece.substr(colon + 1));
+    else if (!members.empty())
+      members.back().second.append(",").append(piece);
+    else
+      throw InputError("give every member a type, as in {int:1, float:2.5}");
+  }
+  std::string bytes;
+  std::size_t alignment = 1;
+  for (const auto& [type, numbers] : members) {
+    alignment = std::max<std::size_t>(alignment, type.bytes);
+    bytes.resize(sim::round_up<std::size_t>(bytes.size(), type.bytes));
+    bytes += encode_elements(numbers, type);
+  }
+  bytes.resize(sim::round_up(bytes.size(), alignment));
+  return bytes;
+}
+
+// "int:2" for a float would pass the wrong bits without a word.
+void check_named_type(const ValueType& named, const std::optional<ValueType>& declared) {
+  const std::optional<ScalarType> wanted = declared ? declared->common_scalar() : std::nullopt;
+  if (wanted && wanted->is_float() != named.common_scalar()->is_float())
+    throw InputError(fmt::format("the kernel expects {}, not {}", wanted->name(), named.common_scalar()->name()));
+}
+
+}  // namespace
+
+ValueType parse_type(std::string_view name) {
+  if (std::optional<ValueType> type = find_type(name)) return *type;
+  throw InputError(
+      fmt::format("'{}' is not a type; use char, uchar, short, ushort, int, uint, long, ulong, half, float, "
+                  "double, or a vector such as float4",
+                  name));
+}
+
+bool is_bare_integer(std::string_view text) {
+  text = trimmed(text);
+  return parse_number<std::int64_t>(text) || parse_number<std::uint64_t>(text) || text.starts_with("0x");
+}
+
+std::string encode_elements(std::string_view numbers, const ValueType& type) {
+  const std::string flat = without_braces(numbers);
+  std::vector<std::string_view> values = split(flat, ",");
+  const std::size_t fields = type.fields.size();
+  if (values.size() == 1) values.resize(fields, std::string_view(values[0]));
+  if (fields == 0 || values.size() % fields != 0)
+    throw InputError(fmt::format("its type has {} numbers, but {} were given", fields, values.size()));
+  std::string bytes(values.size() / fields * type.bytes, '\0');
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const ValueType::Field& field = type.fields[i % fields];
+    bytes.replace(i / fields * type.bytes + field.offset, field.type.bytes, encode_scalar(values[i], field.type));
+  }
+  return bytes;
+}
+
+std::string encode_value(std::string_view text, const std::optional<ValueType>& declared, std::uint32_t untyped_bytes) {
+  if (text.starts_with("hex:")) return decode_hex(text.substr(4));
+  if (contains(text, ":")) {
+    if (!text.starts_with('{')) check_named_type(parse_type(text.substr(0, text.find(':'))), declared);
+    return encode_members(without_braces(text));
+  }
+  if (declared) return encode_elements(text, *declared);
+
+  using enum ScalarType::Kind;
+  const ScalarType guessed{!is_bare_integer(text)  ? kFloat
+                           : text.starts_with('-') ? kSigned
+                                                   : kUnsigned,
+                           untyped_bytes};
+  if (guessed.name().empty() || contains(text, ","))
+    throw InputError("its type is unknown, so name it, as in float4:1,2,3,4 or {int:1, float:2.5}");
+  return encode_scalar(text, guessed);
+}
+
+}  // namespace gcnsim::frontend

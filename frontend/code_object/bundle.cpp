@@ -1,0 +1,67 @@
+#include "frontend/code_object/bundle.h"
+
+#include "frontend/code_object/elf_file.h"
+#include "frontend/code_object/processor.h"
+#include "frontend/support/binary.h"
+
+namespace gcnsim::frontend {
+
+namespace {
+
+constexpr std::string_view kBundleMagic = "__CLANG_OFFLOAD_BUNDLE__";
+constexpr std::string_view kCompressedBundleMagic = "CCOB";
+
+// The layout is from clang's "Clang Offload Bundler" page.
+struct BundleEntry {
+  std::uint64_t offset;
+  std::uint64_t bytes;
+  std::uint64_t id_length;
+};
+
+// Returns the bundle's length.
+std::uint64_t read_bundle(std::string_view bundle, std::vector<GpuImage>& images) {
+  std::uint64_t position = kBundleMagic.size();
+  const auto count = read_at<std::uint64_t>(bundle, position);
+  position += sizeof count;
+  std::uint64_t end = position;
+  for (std::uint64_t i = 0; i < count; ++i) {
+    const auto entry = read_at<BundleEntry>(bundle, position);
+    const std::string_view id = slice(bundle, position + sizeof entry, entry.id_length);
+    const std::string_view bytes = slice(bundle, entry.offset, entry.bytes);
+    position += sizeof entry + id.size();
+    end = std::max(end, entry.offset + entry.bytes);
+    if (id.starts_with("host-")) continue;
+    if (!ElfFile::recognises(bytes))
+      throw InputError("the bundle's entry '" + std::string(id) + "' is not a code object");
+    images.push_back({processor_name(ElfFile(std::string(bytes))), bytes});
+  }
+  return end;
+}
+
+// A host program has one bundle for each source file, with padding between.
+std::vector<GpuImage> read_bundles(std::string_view bundles) {
+  if (bundles.starts_with(kCompressedBundleMagic))
+    throw InputError("its offload bundle is compressed; unpack it with clang-offload-bundler --unbundle");
+  std::vector<GpuImage> images;
+  for (std::size_t start = 0; (start = bundles.find(kBundleMagic, start)) != bundles.npos;)
+    start += read_bundle(bundles.substr(start), images);
+  if (images.empty()) throw InputError("it holds no GPU code");
+  return images;
+}
+
+}  // namespace
+
+std::vector<GpuImage> find_gpu_images(std::string_view file) {
+  if (file.starts_with(kBundleMagic) || file.starts_with(kCompressedBundleMagic)) return read_bundles(file);
+  if (!ElfFile::recognises(file))
+    throw InputError(
+        "it is neither a code object nor an offload bundle, and its name does not end in .cl, .hip, .ll, .bc, .s or "
+        ".toml");
+  const ElfFile elf{std::string(file)};
+  for (const ElfFile::Section& section : elf.sections())
+    if (section.name == ".hip_fatbin")
+      return read_bundles(slice(file, section.header.sh_offset, section.contents.size()));
+  return {{processor_name(elf), file}};
+}
+
+}  // namespace gcnsim::frontend

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gcnsim::frontend {
+
+// A GPU binary within a file.
+struct GpuImage {
+  std::string processor;
+  std::string_view bytes;
+};
+
+// The binaries in a code object, a clang offload bundle, or a host program or library that embeds bundles.
+// There is at least one. Throws InputError.
+std::vector<GpuImage> find_gpu_images(std::string_view file);
+
+}  // namespace gcnsim::frontend

@@ -1,0 +1,103 @@
+#include "frontend/code_object/descriptor.h"
+
+#include <algorithm>
+#include <array>
+
+#include "frontend/support/binary.h"
+
+namespace gcnsim::frontend {
+
+namespace {
+
+// The layouts are from LLVM's AMDGPUUsage.
+struct KernelDescriptor {
+  std::uint32_t lds_bytes;
+  std::uint32_t scratch_bytes;
+  std::uint32_t kernarg_bytes;
+  std::uint32_t reserved;
+  std::uint64_t entry_distance;  // signed
+  std::array<std::uint32_t, 6> unused;
+  std::uint32_t rsrc1;
+  std::uint32_t rsrc2;
+  std::uint16_t properties;
+};
+static_assert(sizeof(KernelDescriptor) == 64);
+
+// The start of code object v2's amd_kernel_code_t.
+struct KernelCodeHeader {
+  std::array<std::uint32_t, 4> versions;
+  std::uint64_t entry_distance;  // signed
+  std::array<std::uint64_t, 3> unused;
+  std::uint32_t rsrc1;
+  std::uint32_t rsrc2;
+  std::uint32_t properties;
+  std::uint32_t scratch_bytes;
+  std::uint32_t lds_bytes;
+  std::uint32_t gds_bytes;
+  std::uint64_t kernarg_bytes;
+  std::uint32_t barriers;
+  std::uint16_t sgprs;
+  std::uint16_t vgprs;
+};
+static_assert(sizeof(KernelCodeHeader) == 88);
+
+struct PropertyBits {
+  std::uint32_t user_sgprs;
+  std::uint32_t dynamic_stack;
+};
+
+template <typename Layout>
+Layout read_shared_fields(const ElfFile& elf, PropertyBits bits, Kernel& kernel) {
+  constexpr std::uint64_t kMaxSegmentBytes = 1 << 24;
+  const auto fields = read_at<Layout>(elf.contents_at(kernel.descriptor_address, sizeof(Layout)), 0);
+  const auto kernarg_bytes = std::max<std::uint64_t>(kernel.kernarg_bytes, fields.kernarg_bytes);
+  if (std::max<std::uint64_t>({fields.lds_bytes, fields.scratch_bytes, kernarg_bytes}) > kMaxSegmentBytes)
+    throw InputError("kernel '" + kernel.name + "' asks for more than 16 MiB of LDS, scratch or arguments");
+  kernel.lds_bytes = static_cast<int>(fields.lds_bytes);
+  kernel.scratch_bytes = fields.scratch_bytes;
+  kernel.kernarg_bytes = static_cast<std::uint32_t>(kernarg_bytes);
+  kernel.settings = {fields.rsrc1, fields.rsrc2, fields.properties & bits.user_sgprs};
+  kernel.dynamic_stack |= (fields.properties & bits.dynamic_stack) != 0;
+  kernel.vgprs_allocated = 4 * static_cast<int>((fields.rsrc1 & 0x3f) + 1);
+  kernel.sgprs_allocated = 8 * static_cast<int>((fields.rsrc1 >> 6 & 0xf) + 1);
+  return fields;
+}
+
+}  // namespace
+
+std::string_view described_kernel(const ElfFile::Symbol& symbol) {
+  constexpr unsigned kKernelSymbolV2 = 10;
+  constexpr std::string_view kDescriptorSymbolSuffix = ".kd";
+  if (symbol.type() == kKernelSymbolV2) return symbol.name;
+  if (symbol.type() != STT_OBJECT || !symbol.name.ends_with(kDescriptorSymbolSuffix)) return {};
+  return symbol.name.substr(0, symbol.name.size() - kDescriptorSymbolSuffix.size());
+}
+
+std::vector<std::string> kernel_symbols(const ElfFile& elf) {
+  std::vector<std::string> symbols;
+  for (const ElfFile::Symbol& symbol : elf.symbols())
+    if (!described_kernel(symbol).empty()) symbols.emplace_back(described_kernel(symbol));
+  return symbols;
+}
+
+std::uint64_t read_descriptor(const ElfFile& elf, int code_object_version, Kernel& kernel) {
+  std::uint64_t entry_distance = 0;
+  if (code_object_version == 2) {
+    const auto header =
+        read_shared_fields<KernelCodeHeader>(elf, {.user_sgprs = 0x3ff, .dynamic_stack = 1 << 20}, kernel);
+    kernel.vgprs = header.vgprs;
+    kernel.sgprs = header.sgprs;
+    entry_distance = header.entry_distance;
+  } else {
+    entry_distance = read_shared_fields<KernelDescriptor>(elf, {.user_sgprs = 0x7f, .dynamic_stack = 1 << 11}, kernel)
+                         .entry_distance;
+  }
+  // Hand-written code may not say what it uses.
+  if (kernel.sgprs <= 0 && kernel.vgprs <= 0) {
+    kernel.vgprs = kernel.vgprs_allocated;
+    kernel.sgprs = kernel.sgprs_allocated;
+  }
+  return kernel.descriptor_address + entry_distance;
+}
+
+}  // namespace gcnsim::frontend

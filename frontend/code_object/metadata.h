@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frontend/code_object/kernel.h"
+
+namespace gcnsim::frontend {
+
+// A code object's metadata note. Its kernels lack what their descriptors say.
+struct Metadata {
+  std::vector<Kernel> kernels;
+  std::vector<std::string> printf_formats;
+};
+
+// Both throw InputError if the note is damaged.
+Metadata read_msgpack_metadata(std::string_view note);  // from code object v3 on
+Metadata read_yaml_metadata(std::string_view note);     // code object v2
+
+// Files an entry of a kernel's argument list as a parameter or a hidden argument, by its `value_kind`.
+void add_argument(Kernel& kernel, std::string_view value_kind, KernelParameter argument);
+
+}  // namespace gcnsim::frontend

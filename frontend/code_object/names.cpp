@@ -1,0 +1,97 @@
+#include "frontend/code_object/names.h"
+
+#include <cxxabi.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+
+#include "frontend/support/strings.h"
+#include "frontend/support/suggestion.h"
+#include "isa/error.h"
+
+namespace gcnsim::frontend {
+
+namespace {
+
+std::string demangled(std::string_view symbol) {
+  std::string text(symbol);
+  if (!symbol.starts_with("_Z")) return text;
+  const std::unique_ptr<char, void (*)(void*)> spelt(abi::__cxa_demangle(text.c_str(), nullptr, nullptr, nullptr),
+                                                     std::free);
+  return spelt ? spelt.get() : text;
+}
+
+// Where `wanted` last stands outside all brackets.
+std::size_t find_last_outside_brackets(std::string_view text, char wanted) {
+  int depth = 0;
+  for (std::size_t i = text.size(); i-- > 0;) {
+    if (text[i] == ')' || text[i] == '>') ++depth;
+    if (text[i] == '(' || text[i] == '<') --depth;
+    if (text[i] == wanted && depth == 0) return i;
+  }
+  return text.npos;
+}
+
+std::string without_spaces(std::string_view text) {
+  std::string packed(text);
+  std::erase(packed, ' ');
+  return packed;
+}
+
+}  // namespace
+
+std::string plain_name(std::string_view symbol) {
+  std::string name = demangled(symbol);
+  if (name.ends_with(')')) name = name.substr(0, find_last_outside_brackets(name, '('));
+  return name.substr(find_last_outside_brackets(name, ' ') + 1);
+}
+
+std::vector<std::string> parameter_type_names(std::string_view symbol) {
+  const std::string signature = demangled(symbol);
+  if (!signature.ends_with(')')) return {};
+  std::string_view list = std::string_view(signature).substr(find_last_outside_brackets(signature, '(') + 1);
+  if (!list.empty()) list.remove_suffix(1);
+  std::vector<std::string> types;
+  while (!list.empty()) {
+    const std::size_t comma = find_last_outside_brackets(list, ',');
+    types.emplace(types.begin(), trimmed(list.substr(comma + 1)));
+    list = list.substr(0, comma == list.npos ? 0 : comma);
+  }
+  return types;
+}
+
+bool answers_to(std::string_view symbol, std::string_view name) {
+  const std::string wanted = "::" + without_spaces(name);
+  const std::string full = "::" + without_spaces(plain_name(symbol));
+  return symbol == name || full.ends_with(wanted) ||
+         full.substr(0, find_last_outside_brackets(full, '<')).ends_with(wanted);
+}
+
+std::size_t choose_kernel(std::span<const std::string> symbols, std::string_view name) {
+  if (symbols.empty()) throw InputError("the file defines no kernel");
+  if (const auto exact = std::ranges::find(symbols, name); exact != symbols.end()) return exact - symbols.begin();
+
+  std::vector<std::string> names;
+  std::ranges::transform(symbols, std::back_inserter(names), plain_name);
+  const auto is_unique = [&](std::string_view plain) { return std::ranges::count(names, plain) == 1; };
+  if (is_unique(name)) return std::ranges::find(names, name) - names.begin();
+
+  std::vector<std::string> candidates;
+  std::size_t chosen = 0;
+  for (std::size_t i = 0; i < symbols.size(); ++i) {
+    if (!name.empty() && !answers_to(symbols[i], name)) continue;
+    // Only their symbols tell overloads apart.
+    candidates.push_back(is_unique(names[i]) ? names[i] : symbols[i]);
+    chosen = i;
+  }
+  if (candidates.empty())
+    throw InputError(fmt::format("there is no kernel '{}'{}\nThe file's kernels are: {}", name, suggestion(name, names),
+                                 fmt::join(names, ", ")));
+  if (candidates.size() > 1)
+    throw InputError(fmt::format("choose one of these kernels with --kernel: {}", fmt::join(candidates, ", ")));
+  return chosen;
+}
+
+}  // namespace gcnsim::frontend

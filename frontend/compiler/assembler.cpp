@@ -1,0 +1,104 @@
+#include "frontend/compiler/assembler.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "frontend/compiler/source.h"
+#include "frontend/support/strings.h"
+
+namespace gcnsim::frontend {
+
+namespace {
+
+// The first line that starts with the directive, without it.
+std::optional<std::string_view> find_directive(std::string_view text, std::string_view directive) {
+  for (const std::string_view line : split(text, "\n"))
+    if (line.starts_with(directive)) return line.substr(directive.size());
+  return std::nullopt;
+}
+
+std::string kernel_name_for(const std::filesystem::path& path) {
+  std::string name = path.stem().string();
+  constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
+  std::ranges::replace_if(name, [&](char letter) { return kLetters.find(letter) == kLetters.npos; }, '_');
+  return name;
+}
+
+// The assembler counts the registers that the instructions name in .amdgcn.next_free_vgpr and _sgpr.
+// The kernel's symbol is an alias, so that the list may use any label.
+constexpr std::string_view kBareKernel = R"(.text
+.p2align 8
+.Lgcnsim_entry:
+{marker}{instructions}
+s_endpgm
+.Lgcnsim_end:
+.if .amdgcn.next_free_vgpr < 3
+.set .amdgcn.next_free_vgpr, 3
+.endif
+.if .amdgcn.next_free_sgpr < 5
+.set .amdgcn.next_free_sgpr, 5
+.endif
+.protected "{name}"
+.globl "{name}"
+.type "{name}", @function
+.set "{name}", .Lgcnsim_entry
+.size "{name}", .Lgcnsim_end - .Lgcnsim_entry
+.rodata
+.p2align 6
+.amdhsa_kernel "{name}"
+.amdhsa_user_sgpr_kernarg_segment_ptr 1
+.amdhsa_system_sgpr_workgroup_id_y 1
+.amdhsa_system_sgpr_workgroup_id_z 1
+.amdhsa_system_vgpr_workitem_id 2
+.amdhsa_next_free_vgpr .amdgcn.next_free_vgpr
+.amdhsa_next_free_sgpr .amdgcn.next_free_sgpr
+.amdhsa_float_denorm_mode_32 3
+.end_amdhsa_kernel
+)";
+
+Clang::Arguments linking_arguments(std::string_view processor) {
+  return {"--target=amdgcn-amd-amdhsa", "-mcpu=" + std::string(processor), "-nogpulib"};
+}
+
+// "gfx906:xnack-" from `.amdgcn_target "amdgcn-amd-amdhsa--gfx906:xnack-"`.
+std::string_view target_id(std::string_view text) {
+  return text_after(find_directive(text, ".amdgcn_target").value_or(""), "--", "\"");
+}
+
+}  // namespace
+
+std::string assembly_processor(std::string_view text) {
+  if (const auto version = find_directive(text, ".hsa_code_object_isa"))
+    if (const auto numbers = split(*version, ","); numbers.size() >= 3)
+      return fmt::format("gfx{}{}{:x}", numbers[0], numbers[1], parse_number<unsigned>(numbers[2]).value_or(0));
+  return std::string(split(target_id(text), ":+").front());
+}
+
+bool is_bare_assembly(std::string_view text) {
+  return !find_directive(text, ".amdhsa_kernel") && !find_directive(text, ".amd_kernel_code_t");
+}
+
+Clang::Output assemble(const Clang& clang, const std::filesystem::path& path, std::string_view text,
+                       const Clang::Arguments& options, const isa::Target& target) {
+  // The assembler insists on the features that the file names.
+  Clang::Arguments arguments = linking_arguments(contains(target_id(text), ":") ? target_id(text) : target.name);
+  // A compiler's listing has a line table of its own.
+  if (!find_directive(text, ".file")) arguments.emplace_back("-g");
+  if (find_directive(text, ".amd_kernel_code_t")) arguments.emplace_back("-mcode-object-version=2");
+  arguments.insert(arguments.end(), options.begin(), options.end());
+  arguments.insert(arguments.end(), {"-I" + (path.parent_path() / ".").string(), "-x", "assembler", "-"});
+
+  // Uncached: it is quick, and nothing tells which files an .include reads.
+  if (!is_bare_assembly(text)) return clang.run(arguments, line_marker(path) + std::string(text) + '\n');
+  return clang.run(arguments, fmt::format(kBareKernel, fmt::arg("name", kernel_name_for(path)),
+                                          fmt::arg("marker", line_marker(path)), fmt::arg("instructions", text)));
+}
+
+std::string link_object(const Clang& clang, const std::filesystem::path& path, const isa::Target& target) {
+  Clang::Arguments arguments = linking_arguments(target.name);
+  arguments.insert(arguments.end(), {"-Xlinker", std::filesystem::absolute(path)});
+  return clang.run(arguments, {}).contents;
+}
+
+}  // namespace gcnsim::frontend

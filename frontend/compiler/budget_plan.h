@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "frontend/compiler/budget.h"
+#include "frontend/compiler/ir_text.h"
+#include "frontend/compiler/source.h"
+
+namespace gcnsim::frontend {
+
+// How to compile one kernel under a budget.
+struct BudgetPlan {
+  IrKernel kernel;        // with its new attributes
+  std::string attribute;  // the same changes, as the source would spell them
+  std::vector<std::string> notes;
+};
+
+// The most work-items that a group of this kernel may have.
+int group_bound(const IrKernel& kernel);
+
+// `group_items` is the launch's group size, which may move the kernel's bound; without it the bound stays.
+// Throws InputError for a budget out of range.
+BudgetPlan plan_budget(const IrKernel& kernel, Language language, const Budget& budget, std::optional<int> group_items);
+
+// Lets the kernel run in a grid that is not a multiple of its group.
+void allow_partial_groups(BudgetPlan& plan);
+
+}  // namespace gcnsim::frontend

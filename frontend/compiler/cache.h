@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "frontend/support/hash.h"
+
+namespace gcnsim::frontend {
+
+// Files by the hash of what made them. Threads and processes may share one. It only ever saves time:
+// an entry that is damaged is missing, and one that cannot be written is dropped.
+class Cache {
+ public:
+  // GCNSIM_CACHE_DIR, or gcnsim under the XDG cache directory. Empty, for no cache, if there is no home.
+  static std::filesystem::path default_directory();
+
+  explicit Cache(std::filesystem::path directory = default_directory(), std::uint64_t max_bytes = 1 << 30);
+
+  std::optional<std::string> find(const Hash& key) const;
+  // Makes room by removing the entries used longest ago.
+  void store(const Hash& key, std::string_view contents) const;
+
+ private:
+  std::filesystem::path path_of(const Hash& key) const;
+
+  std::filesystem::path directory_;
+  std::uint64_t shard_bytes_;
+};
+
+}  // namespace gcnsim::frontend

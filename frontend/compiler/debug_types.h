@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string_view>
+
+#include "frontend/code_object/code_object.h"
+
+namespace gcnsim::frontend {
+
+// Gives a kernel's parameters the types that only debug information knows: typedefs, structs, and any
+// type of an extern "C" HIP kernel. Variables get theirs too.
+void add_debug_types(std::string_view ir_with_debug_information, Kernel& kernel, std::span<DeviceVariable> variables);
+
+}  // namespace gcnsim::frontend

@@ -1,0 +1,135 @@
+#include "frontend/compiler/ir_text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "frontend/support/strings.h"
+
+namespace gcnsim::frontend {
+
+namespace {
+
+// An unusual name is quoted, with its bytes as \XX.
+std::string unquoted_symbol(std::string_view name) {
+  if (!name.starts_with('"')) return std::string(name);
+  std::string symbol;
+  for (std::size_t i = 1; i + 1 < name.size(); ++i) {
+    const auto escaped = name[i] == '\\' ? parse_number<unsigned char>(name.substr(i + 1, 2), 16) : std::nullopt;
+    symbol += escaped ? static_cast<char>(*escaped) : name[i];
+    if (escaped) i += 2;
+  }
+  return symbol;
+}
+
+// What follows the parenthesis that closes the first one.
+std::string_view after_parentheses(std::string_view text) {
+  int depth = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '(') ++depth;
+    if (text[i] == ')' && --depth == 0) return text.substr(i + 1);
+  }
+  return text.substr(text.size());
+}
+
+std::string_view attribute_group_in(std::string_view trailer) {
+  for (const std::string_view word : split(trailer, " ")) {
+    if (word.starts_with('#')) return word;
+    if (!word.empty() && !word.ends_with("unnamed_addr")) return word.substr(0, 0);
+  }
+  return trailer.substr(0, 0);
+}
+
+// In a group, keywords come first, then "key" or "key"="value".
+IrAttributes string_attributes(std::string_view group) {
+  IrAttributes attributes;
+  const std::vector<std::string_view> pieces = split(group, "\"");
+  for (std::size_t i = 1; i + 1 < pieces.size(); i += 2) {
+    std::string& value = attributes[std::string(pieces[i])];
+    if (pieces[i + 1] != "=" || i + 2 >= pieces.size()) continue;
+    i += 2;
+    value = pieces[i];
+  }
+  return attributes;
+}
+
+}  // namespace
+
+IrText::IrText(std::string_view text) : text_(text) {
+  constexpr std::string_view kGroupPrefix = "attributes ";
+  for (std::string_view line : split(text, "\n")) {
+    if (line.starts_with("define ") && contains(line.substr(0, line.find('@')), " amdgpu_kernel ")) {
+      const std::string_view trailer = after_parentheses(line.substr(line.find('@')));
+      kernel_lines_.push_back({unquoted_symbol(text_after(line, "@", "(")), trailer, attribute_group_in(trailer)});
+    }
+    if (line.starts_with(kGroupPrefix)) line.remove_prefix(kGroupPrefix.size());
+    if (const std::size_t equals = line.find(" = "); equals != line.npos && contains("#!@", line.substr(0, 1)))
+      definitions_[line.substr(0, equals)] = line.substr(equals + 3);
+  }
+}
+
+std::string_view IrText::node(std::string_view reference) const {
+  const auto found = definitions_.find(reference);
+  return found == definitions_.end() ? "" : found->second;
+}
+
+std::vector<std::string_view> IrText::tuple(std::string_view reference) const {
+  const std::string_view entries = text_after(node(reference), "!{", "}");
+  return entries.empty() ? std::vector<std::string_view>() : split(entries, ",");
+}
+
+std::string_view IrText::kernel_trailer(std::string_view symbol) const {
+  const auto found = std::ranges::find(kernel_lines_, symbol, &KernelLine::symbol);
+  return found == kernel_lines_.end() ? "" : found->trailer;
+}
+
+std::vector<IrKernel> IrText::kernels() const {
+  std::vector<IrKernel> found;
+  for (const KernelLine& line : kernel_lines_) {
+    IrKernel kernel{line.symbol, string_attributes(node(line.group))};
+    if (const auto sizes = tuple(text_after(line.trailer, "!reqd_work_group_size ", " ")); sizes.size() == 3)
+      std::ranges::transform(sizes, kernel.required_group.emplace().begin(), [](std::string_view typed_size) {
+        return parse_number<std::uint32_t>(text_after(typed_size, " ", "")).value_or(1);
+      });
+    found.push_back(std::move(kernel));
+  }
+  return found;
+}
+
+std::string IrText::with_attributes(const std::vector<IrKernel>& kernels) const {
+  std::string edited;
+  std::string new_groups;
+  const char* copied = text_.data();
+  std::size_t next_group = definitions_.size();
+  for (const KernelLine& line : kernel_lines_) {
+    const auto kernel = std::ranges::find(kernels, line.symbol, &IrKernel::symbol);
+    if (kernel == kernels.end()) continue;
+    // Functions share groups, so the kernel gets one of its own.
+    edited.append(copied, line.group.data()).append(fmt::format("#{} ", next_group));
+    copied = line.group.data() + line.group.size();
+    new_groups += fmt::format("attributes #{} = {{{}", next_group++, text_after(node(line.group), "{", "\"}"));
+    // LLVM refuses an empty group, and no AMDGPU function unwinds.
+    if (kernel->attributes.empty()) new_groups += " nounwind";
+    for (const auto& [key, value] : kernel->attributes) new_groups += fmt::format(R"( "{}"="{}")", key, value);
+    new_groups += " }\n";
+  }
+  return edited.append(copied, text_.data() + text_.size()) + new_groups;
+}
+
+std::string without_target(std::string ir) {
+  for (const std::string_view key : {R"("target-cpu"=")", R"("target-features"=")"})
+    for (std::size_t start = 0; (start = ir.find(key, start)) != ir.npos;)
+      ir.replace(start, ir.find('"', start + key.size()) + 1 - start, "nounwind");
+  return ir;
+}
+
+std::string with_live_printf(std::string ir) {
+  constexpr std::string_view kStub = "define internal i32 @printf";
+  const std::size_t stub = ir.find(std::string(kStub) + '(');
+  if (stub == ir.npos) return ir;
+  // The renamed stub keeps __printf_alloc linked, which the lowered calls need.
+  ir.insert(stub + kStub.size(), ".stub");
+  return ir.insert(stub, "declare i32 @printf(ptr addrspace(4), ...)\n");
+}
+
+}  // namespace gcnsim::frontend

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "frontend/code_object/code_object.h"
+#include "frontend/compiler/clang.h"
+#include "frontend/compiler/ir_text.h"
+#include "frontend/compiler/source.h"
+#include "isa/target.h"
+
+namespace gcnsim::frontend {
+
+// A source after the compiler's front end: unoptimised IR, linked with the device libraries. Attributes set
+// here act exactly as if the source had them. Several threads may share one.
+class Module {
+ public:
+  // Throws CompileError.
+  Module(Clang clang, Source source, Clang::Arguments options, const isa::Target& target);
+
+  Language language() const { return source_.language; }
+  const std::vector<IrKernel>& kernels() const { return kernels_; }
+  const std::string& warnings() const { return warnings_; }
+  // The processor that IR input names; empty if it names none, and for other languages.
+  const std::string& original_processor() const { return original_processor_; }
+
+  // Optimises and links it into a code object, with new attributes on the kernels given. Throws CompileError.
+  Clang::Output compile(const std::vector<IrKernel>& changed = {}) const;
+
+  // Finds the types that a code object's metadata leaves out.
+  void complete_types(Kernel& kernel, std::span<DeviceVariable> variables) const;
+
+ private:
+  Clang::Arguments front_end_arguments(const Clang::Arguments& action) const;
+  Clang::Arguments back_end_arguments() const;
+
+  Clang clang_;
+  Source source_;
+  Clang::Arguments options_;
+  const isa::Target* target_;
+  std::string input_;  // what the front end reads as "-"
+  Hash included_;      // every file that it reads
+  std::string ir_;
+  std::string warnings_;
+  std::string original_processor_;
+  std::vector<IrKernel> kernels_;
+  mutable std::once_flag debug_ir_made_;
+  mutable std::string debug_ir_;
+};
+
+}  // namespace gcnsim::frontend

@@ -1,0 +1,134 @@
+#include "frontend/launch/bound_launch.h"
+
+#include <fmt/format.h>
+
+#include "frontend/arguments/bound_arguments.h"
+#include "frontend/launch/dispatch.h"
+#include "frontend/launch/group_size.h"
+#include "frontend/support/stopwatch.h"
+
+namespace gcnsim::frontend {
+
+namespace {
+
+sim::Dim3 checked_group(const LaunchSpec& spec, const Kernel& kernel) {
+  const sim::Dim3 group = choose_group(spec, kernel.required_group, kernel.max_group_items);
+  if (kernel.required_group && group != *kernel.required_group)
+    throw InputError(fmt::format("kernel '{}' requires a group of {} work-items, not {}", kernel.name,
+                                 fmt::join(*kernel.required_group, "x"), fmt::join(group, "x")));
+  if (group_items(group) > kernel.max_group_items)
+    throw InputError(fmt::format("kernel '{}' was compiled for groups of at most {} work-items, not {}", kernel.name,
+                                 kernel.max_group_items, group_items(group)));
+  return group;
+}
+
+Grid checked_grid(const LaunchSpec& spec, const Kernel& kernel) {
+  if (!spec.global) throw InputError("the launch needs a grid: add --global X[,Y[,Z]], in work-items");
+  Grid grid{.global = *spec.global, .local = checked_group(spec, kernel)};
+  if (kernel.uniform_groups && has_partial_group(grid.global, grid.local))
+    throw InputError(
+        fmt::format("kernel '{}' was compiled for whole groups, but the grid {} is not a multiple of the group {}",
+                    kernel.name, fmt::join(grid.global, "x"), fmt::join(grid.local, "x")));
+  constexpr double kMaxGridItems = 0x1p40;
+  if (1.0 * grid.global[0] * grid.global[1] * grid.global[2] > kMaxGridItems)
+    throw InputError("the grid is larger than the limit of 2^40 work-items");
+  grid.dimensions = grid.global[2] > 1 ? 3 : grid.global[1] > 1 ? 2 : 1;
+  return grid;
+}
+
+// The compiler pads a descriptor to hold a wave count on register files of these sizes.
+bool has_real_register_files(const sim::Device& device) {
+  return device.simd_vgprs == 256 &&
+         device.simd_sgprs == (device.target->generation < isa::Generation::kGfx8 ? 512 : 800);
+}
+
+Fault with_source_line(const Fault& fault, const Build& build) {
+  const auto line = fault.code_offset() ? build.object->source_line(*fault.code_offset()) : std::nullopt;
+  const std::string place = line ? fmt::format("{}:{}: ", line->file, line->line) : "";
+  return Fault(fmt::format("{}in kernel '{}': {}", place, build.kernel.name, fault.what()), fault.lane(),
+               fault.code_offset());
+}
+
+}  // namespace
+
+sim::Demand launch_demand(const LaunchSpec& spec, const Kernel& kernel, const sim::Device& device,
+                          std::optional<int> reserve_vgprs) {
+  const bool keeps_padding = has_real_register_files(device);
+  const sim::Demand demand{
+      .vgprs = reserve_vgprs.value_or(keeps_padding ? kernel.vgprs_allocated : std::max(kernel.vgprs, 1)),
+      .sgprs = keeps_padding ? kernel.sgprs_allocated : std::max(kernel.sgprs, 1),
+      .lds_bytes = lay_out_lds(kernel, spec.args, spec.dynamic_lds_bytes).bytes,
+      .group_items = group_items(checked_group(spec, kernel))};
+  if (reserve_vgprs && *reserve_vgprs < kernel.vgprs)
+    throw BudgetError(fmt::format("cannot reserve only {} VGPRs: the code uses {}", *reserve_vgprs, kernel.vgprs));
+  return demand;
+}
+
+BoundLaunch::BoundLaunch(sim::Gpu& gpu, LaunchSpec spec, Build build, std::optional<int> reserve_vgprs)
+    : gpu_(gpu), spec_(std::move(spec)), build_(std::move(build)) {
+  const Kernel& kernel = build_.kernel;
+  const Grid grid = checked_grid(spec_, kernel);
+  // Buffers come first, so that they lie at the same addresses whatever the size of the code.
+  arguments_ =
+      std::make_unique<BoundArguments>(gpu.memory(), kernel, build_.variables, spec_.args, spec_.dynamic_lds_bytes);
+  const sim::Demand demand = launch_demand(spec_, kernel, gpu.device(), reserve_vgprs);
+  sim::footprint(gpu.device(), demand);
+
+  const isa::Address base = build_.object->load(gpu.memory());
+  arguments_->bind_variables(base);
+  for (const Assignment& dump : spec_.dumps) arguments_->require_buffer(dump.name);
+  dispatch_ =
+      std::make_unique<Dispatch>(gpu.memory(), *build_.object, base, kernel, grid, demand, arguments_->kernarg());
+
+  build_.notes.insert(build_.notes.end(), arguments_->notes().begin(), arguments_->notes().end());
+  if (dispatch_->printf_buffer() != 0) build_.notes.emplace_back("Calls of printf run, but their text is not shown.");
+}
+
+BoundLaunch::~BoundLaunch() = default;
+
+RunResult BoundLaunch::run(sim::RunOptions options) try {
+  const Stopwatch stopwatch;
+  const sim::Launch& launch = dispatch_->launch();
+  options.mode = spec_.mode.value_or(options.mode);
+  options.max_cycles = spec_.max_cycles;
+  if (spec_.warm && options.mode != sim::Mode::kFunctional) {
+    sim::RunOptions unobserved = options;
+    unobserved.observer = nullptr;
+    gpu_.run(launch, unobserved);
+    // Else a kernel that works in place, or drains a queue, would be timed on other work.
+    arguments_->restore();
+  }
+  return {.build = build_,
+          .device = gpu_.device(),
+          .mode = options.mode,
+          .global = launch.global,
+          .local = launch.local,
+          .groups = launch.group_count(),
+          .demand = launch.demand(),
+          .footprint = sim::footprint(gpu_.device(), launch.demand()),
+          .occupancy = sim::occupancy(gpu_.device(), launch.demand()),
+          .statistics = gpu_.run(launch, options),
+          .output_hash = fmt::format("{:016x}", arguments_->output_hash().low_bits()),
+          .simulate_seconds = stopwatch.seconds()};
+} catch (const Fault& fault) {
+  throw with_source_line(fault, build_);
+}
+
+void BoundLaunch::write_dumps() const {
+  for (const Assignment& dump : spec_.dumps) arguments_->dump(dump.name, dump.value);
+}
+
+std::span<std::byte> BoundLaunch::bytes(std::string_view name, std::size_t count) const {
+  return arguments_->bytes(name, count);
+}
+
+RunResult run_launch(const LaunchSpec& spec, const Build& build, const sim::Device& device,
+                     std::optional<int> reserve_vgprs, const sim::RunOptions& options) {
+  sim::Gpu gpu(device);
+  BoundLaunch launch(gpu, spec, build, reserve_vgprs);
+  RunResult result = launch.run(options);
+  launch.write_dumps();
+  return result;
+}
+
+}  // namespace gcnsim::frontend

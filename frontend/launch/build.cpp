@@ -1,0 +1,136 @@
+#include "frontend/launch/build.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "frontend/arguments/buffer_value.h"
+#include "frontend/code_object/names.h"
+#include "frontend/compiler/budget_plan.h"
+#include "frontend/device/device_file.h"
+#include "frontend/launch/group_size.h"
+#include "frontend/launch/input_file.h"
+#include "frontend/support/stopwatch.h"
+#include "frontend/support/strings.h"
+
+namespace gcnsim::frontend {
+
+namespace {
+
+const IrKernel& launch_kernel(const Module& module, const LaunchSpec& spec) {
+  std::vector<std::string> symbols;
+  std::ranges::transform(module.kernels(), std::back_inserter(symbols), &IrKernel::symbol);
+  return module.kernels()[choose_kernel(symbols, spec.kernel)];
+}
+
+std::string describe_budget(const Budget& budget) {
+  if (budget.vgprs && budget.sgprs) return fmt::format("{} VGPRs and {} SGPRs", *budget.vgprs, *budget.sgprs);
+  return budget.vgprs ? fmt::format("{} VGPRs", *budget.vgprs) : fmt::format("{} SGPRs", *budget.sgprs);
+}
+
+void add_warnings(Build& build, const std::string& warnings) {
+  if (!warnings.empty()) build.notes.push_back("The compiler warns:\n" + warnings);
+}
+
+void add_default_lds(Build& build, const LaunchSpec& spec) {
+  constexpr int kDefaultLdsKib = 16;
+  if (spec.dynamic_lds_bytes != 0 || std::ranges::any_of(spec.args, describes_local, &Assignment::value)) return;
+  build.kernel.lds_bytes = kDefaultLdsKib << 10;
+  build.notes.push_back(
+      fmt::format("Each group has {} KiB of LDS; --dynamic-lds BYTES chooses another size.", kDefaultLdsKib));
+}
+
+Build build_machine_code(const LaunchSpec& spec, const isa::Target& target) {
+  const MachineCode code = open_machine_code(spec, target);
+  Build build{.object = code.object, .kernel = code.object->kernel(spec.kernel)};
+  build.variables.assign(code.object->variables().begin(), code.object->variables().end());
+  add_warnings(build, code.warnings);
+  if (code.needs_lds) add_default_lds(build, spec);
+  if (!build.kernel.declares_parameters) {
+    std::vector<Assignment> args = spec.args;
+    std::erase_if(args, [&](const Assignment& arg) {
+      return std::ranges::count(build.variables, arg.name, &DeviceVariable::name) != 0;
+    });
+    declare_parameters(build.kernel, args);
+  }
+  return build;
+}
+
+BudgetPlan plan_launch(const Module& module, const LaunchSpec& spec, const Budget& budget) {
+  const IrKernel& kernel = launch_kernel(module, spec);
+  const sim::Dim3 group = choose_group(spec, kernel.required_group, group_bound(kernel));
+  BudgetPlan plan = plan_budget(kernel, module.language(), budget, group_items(group));
+  if (spec.global && has_partial_group(*spec.global, group)) allow_partial_groups(plan);
+  return plan;
+}
+
+Clang::Output compile_plan(const Module& module, const LaunchSpec& spec, const BudgetPlan& plan,
+                           const Budget& budget) try {
+  return module.compile({plan.kernel});
+} catch (const CompileError& error) {
+  if (!budget.is_set()) throw;
+  // The budget is to blame only if the kernel compiles without it.
+  module.compile({plan_launch(module, spec, {}).kernel});
+  const std::string_view cause = text_after(error.what(), "error: ", "\n");
+  throw BudgetError(fmt::format("the compiler cannot fit the kernel in {}: {}", describe_budget(budget),
+                                cause.empty() ? "it crashed" : cause));
+}
+
+}  // namespace
+
+sim::Device launch_device(const LaunchSpec& spec) {
+  if (!spec.device.empty()) return load_device(spec.device, spec.settings).device;
+  const isa::Target* usual = load_device(kDefaultDevice).device.target;
+  const isa::Target* own = file_target(spec, *usual);
+  return load_device(own == nullptr || own == usual ? kDefaultDevice : own->name, spec.settings).device;
+}
+
+KernelBuilder::KernelBuilder(const LaunchSpec& spec, const isa::Target& target) : spec_(spec) {
+  const Stopwatch stopwatch;
+  if (source_language(spec.file)) {
+    module_ = open_source(spec, target);
+    launch_kernel(*module_, spec);
+  } else {
+    machine_code_ = build_machine_code(spec, target);
+  }
+  opening_seconds_ = stopwatch.seconds();
+}
+
+Build KernelBuilder::build(const Budget& budget) const {
+  if (!has_source() && budget.is_set())
+    throw InputError(
+        fmt::format("--vgprs and --sgprs recompile the kernel, so they need its source, but {} is machine code; "
+                    "--reserve-vgprs changes its occupancy without recompiling",
+                    spec_.file.string()));
+  const Stopwatch stopwatch;
+  Build build = has_source() ? compile(budget) : machine_code_;
+  build.compile_seconds = opening_seconds_ + stopwatch.seconds();
+  return build;
+}
+
+Build KernelBuilder::compile(const Budget& budget) const {
+  BudgetPlan plan = plan_launch(*module_, spec_, budget);
+  Clang::Output output = compile_plan(*module_, spec_, plan, budget);
+  const auto object = std::make_shared<CodeObject>(std::move(output.contents));
+  Build build{.object = object,
+              .kernel = object->kernel(plan.kernel.symbol),
+              .variables = {object->variables().begin(), object->variables().end()},
+              .budget = budget,
+              .attribute = std::move(plan.attribute),
+              .notes = std::move(plan.notes)};
+  module_->complete_types(build.kernel, build.variables);
+  add_warnings(build, module_->warnings());
+  add_warnings(build, output.warnings);
+
+  const std::string& processor = module_->original_processor();
+  if (!processor.empty() && processor != object->target().name)
+    build.notes.push_back(
+        fmt::format("The IR was made for {}, and was compiled for {}.", processor, object->target().name));
+  if (!build.meets_budget() && object->functions().size() > object->kernels().size())
+    build.notes.emplace_back(
+        "Functions that stay calls do not keep to the kernel's budget. To inline them, add "
+        "--build-options '-mllvm -amdgpu-function-calls=false -mllvm -amdgpu-early-inline-all=true'.");
+  return build;
+}
+
+}  // namespace gcnsim::frontend

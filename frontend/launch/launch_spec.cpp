@@ -1,0 +1,134 @@
+#include "frontend/launch/launch_spec.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/program_options/parsers.hpp>
+#include <limits>
+
+#include "frontend/launch/launch_file.h"
+#include "frontend/support/files.h"
+#include "frontend/support/strings.h"
+
+namespace gcnsim::frontend {
+
+namespace {
+
+template <typename Count>
+Count parse_count(std::string_view text, Count least, Count most) {
+  const std::optional<Count> count = parse_number<Count>(trimmed(text));
+  if (!count || *count < least || *count > most)
+    throw InputError(fmt::format("'{}' is not a whole number from {} to {}", text, least, most));
+  return *count;
+}
+
+std::vector<int> parse_register_list(std::string_view text) {
+  constexpr int kMaxRegisters = 16384;
+  std::vector<int> counts;
+  for (const std::string_view count : split(text, ",")) counts.push_back(parse_count(count, 1, kMaxRegisters));
+  return counts;
+}
+
+Assignment parse_assignment(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  const Assignment assignment{std::string(trimmed(text.substr(0, equals))),
+                              std::string(trimmed(text_after(text, "=", "")))};
+  if (assignment.name.empty() || assignment.value.empty())
+    throw InputError(fmt::format("'{}' is not NAME=VALUE", text));
+  return assignment;
+}
+
+std::optional<sim::Mode> parse_mode(std::string_view text) {
+  const std::string mode = lower_case(text);
+  if (mode == "timed") return sim::Mode::kTimed;
+  if (mode == "functional") return sim::Mode::kFunctional;
+  if (mode == "auto") return std::nullopt;
+  throw InputError(fmt::format("'{}' is not one of timed, functional and auto", text));
+}
+
+bool parse_switch(std::string_view text) {
+  if (text != "true" && text != "false") throw InputError(fmt::format("'{}' is neither true nor false", text));
+  return text == "true";
+}
+
+std::vector<std::string> split_words(std::string_view text) try {
+  return boost::program_options::split_unix(std::string(text), " \t\r\n");
+} catch (const std::runtime_error& error) {
+  throw InputError(error.what());
+}
+
+void apply_option(LaunchSpec& spec, std::string_view option, std::string_view value,
+                  const std::filesystem::path& directory) {
+  const auto located_if = [&](bool is_path, std::string_view text) {
+    return is_path ? (directory / text).string() : std::string(text);
+  };
+  if (option == "file") {
+    spec.file = directory / value;
+  } else if (option == "kernel") {
+    spec.kernel = value;
+  } else if (option == "global") {
+    spec.global = parse_dimensions(value);
+  } else if (option == "local") {
+    spec.local = parse_dimensions(value);
+  } else if (option == "dynamic-lds") {
+    spec.dynamic_lds_bytes = parse_count(value, 0, 1 << 24);
+  } else if (option == "arg" || option == "dump") {
+    Assignment assignment = parse_assignment(value);
+    assignment.value = located_if(option == "dump" || extension_of(assignment.value) == ".npy", assignment.value);
+    (option == "arg" ? spec.args : spec.dumps).push_back(assignment);
+  } else if (option == "define") {
+    if (value.empty()) throw InputError("a macro needs a name");
+    // The compiler would warn of a second definition.
+    std::erase_if(spec.defines, [&](const std::string& old) { return split(old, "=")[0] == split(value, "=")[0]; });
+    spec.defines.emplace_back(value);
+  } else if (option == "include") {
+    spec.includes.push_back(directory / value);
+  } else if (option == "build-options") {
+    std::ranges::move(split_words(value), std::back_inserter(spec.build_options));
+  } else if (option == "compiler") {
+    spec.compiler = located_if(contains(value, "/"), value);
+  } else if (option == "device") {
+    spec.device = located_if(extension_of(value) == ".toml", value);
+  } else if (option == "set") {
+    spec.settings.emplace_back(value);
+  } else if (option == "vgprs") {
+    spec.vgprs = parse_register_list(value);
+  } else if (option == "sgprs") {
+    spec.sgprs = parse_register_list(value);
+  } else if (option == "reserve-vgprs") {
+    spec.reserve_vgprs = parse_register_list(value);
+  } else if (option == "mode") {
+    spec.mode = parse_mode(value);
+  } else if (option == "max-cycles") {
+    spec.max_cycles = parse_count<sim::Cycle>(value, 1, std::numeric_limits<sim::Cycle>::max() / 2);
+  } else if (option == "warm") {
+    spec.warm = parse_switch(value);
+  } else {
+    throw InputError("a launch has no such option");
+  }
+}
+
+}  // namespace
+
+LaunchSpec open_launch(const std::filesystem::path& file) {
+  return extension_of(file) == ".toml" ? parse_launch_file(read_text_file(file), file) : LaunchSpec{.file = file};
+}
+
+void set_option(LaunchSpec& spec, std::string_view option, std::string_view value,
+                const std::filesystem::path& directory) try {
+  apply_option(spec, option, value, directory);
+} catch (const InputError& error) {
+  throw InputError(fmt::format("{}: {}", option, error.what()));
+}
+
+sim::Dim3 parse_dimensions(std::string_view text) {
+  const std::vector<std::string_view> sizes = split(text, ",xX");
+  sim::Dim3 dimensions{1, 1, 1};
+  if (sizes.size() > dimensions.size()) throw InputError(fmt::format("'{}' has more than three dimensions", text));
+  std::ranges::transform(sizes, dimensions.begin(), [](std::string_view size) {
+    return parse_count<std::uint32_t>(size, 1, std::numeric_limits<std::uint32_t>::max());
+  });
+  return dimensions;
+}
+
+}  // namespace gcnsim::frontend

@@ -1,0 +1,69 @@
+#include "frontend/support/files.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <fstream>
+#include <random>
+#include <system_error>
+
+#include "frontend/support/strings.h"
+#include "isa/error.h"
+
+namespace gcnsim::frontend {
+
+namespace {
+
+[[noreturn]] void refuse_file(std::string_view action, const std::filesystem::path& path, std::error_code cause) {
+  throw InputError(fmt::format("cannot {} {}: {}", action, path.string(), cause.message()));
+}
+
+std::error_code last_system_error() { return {errno, std::generic_category()}; }
+
+}  // namespace
+
+std::string read_file(const std::filesystem::path& path, std::uint64_t max_bytes) {
+  std::error_code error;
+  const std::uintmax_t size = std::filesystem::file_size(path, error);
+  if (error) refuse_file("read", path, error);
+  if (size > max_bytes)
+    throw InputError(fmt::format("{} is larger than the limit of {} MiB", path.string(), max_bytes >> 20));
+  std::string contents(size, '\0');
+  std::ifstream stream(path, std::ios::binary);
+  if (!stream.read(contents.data(), static_cast<std::streamsize>(size))) refuse_file("read", path, last_system_error());
+  return contents;
+}
+
+std::string read_text_file(const std::filesystem::path& path) {
+  std::string text = read_file(path, kMaxTextFileBytes);
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  std::erase(text, '\r');
+  return text;
+}
+
+void write_file_atomically(const std::filesystem::path& path, std::initializer_list<std::string_view> pieces) {
+  std::error_code error;
+  // Renaming would replace a link, a pipe or a device itself.
+  std::filesystem::path target = std::filesystem::weakly_canonical(path, error);
+  if (error) target = path;
+  const bool in_place = std::filesystem::is_other(target, error);
+  // Machines that share a folder can have equal process ids.
+  const std::filesystem::path draft =
+      in_place ? target.string() : fmt::format("{}.{}-{:x}.tmp", target.string(), getpid(), std::random_device{}());
+
+  std::ofstream stream(draft, std::ios::binary);
+  for (const std::string_view piece : pieces) stream << piece;
+  stream.close();
+  error = stream ? std::error_code() : last_system_error();
+  if (!in_place) {
+    if (!error) std::filesystem::rename(draft, target, error);
+    if (error) unlink(draft.c_str());
+  }
+  if (error) refuse_file("write", path, error);
+}
+
+std::string extension_of(const std::filesystem::path& path) { return lower_case(path.extension().string()); }
+
+}  // namespace gcnsim::frontend

@@ -1,0 +1,36 @@
+#include "frontend/support/strings.h"
+
+#include <algorithm>
+
+namespace gcnsim::frontend {
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kBlanks = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
+  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lowered(text);
+  for (char& letter : lowered)
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  return lowered;
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> pieces;
+  for (std::size_t end = 0; end != text.npos; text.remove_prefix(end + 1)) {
+    end = text.find_first_of(separators);
+    pieces.push_back(trimmed(text.substr(0, end)));
+  }
+  return pieces;
+}
+
+std::string_view text_after(std::string_view text, std::string_view opening, std::string_view closers) {
+  const std::size_t start = text.find(opening);
+  if (start == text.npos) return {};
+  text.remove_prefix(start + opening.size());
+  return text.substr(0, text.find_first_of(closers));
+}
+
+}  // namespace gcnsim::frontend

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <charconv>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Text handling that no locale affects.
+namespace gcnsim::frontend {
+
+inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != text.npos; }
+
+std::string_view trimmed(std::string_view text);
+std::string lower_case(std::string_view text);
+
+// Cuts at each of the separators, and trims the pieces. Empty pieces stay.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+
+// What lies between the first `opening` and the next of the `closers` or the end; empty without an `opening`.
+std::string_view text_after(std::string_view text, std::string_view opening, std::string_view closers);
+
+// Nothing unless all of the text is a number that fits. `format` is from_chars' base or notation.
+template <typename Number, typename... Format>
+std::optional<Number> parse_number(std::string_view text, Format... format) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, format...);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
+}  // namespace gcnsim::frontend
