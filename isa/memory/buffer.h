@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -54,17 +55,30 @@ class Buffer {
 
   // Whether touch() would have nothing to do. Both take a range that the buffer holds, and that is not empty.
   bool is_touched(Address first, std::uint64_t bytes, Intent intent) const {
-    return (intent == Intent::kLoad ? touched_ : written_).contains_all(page(first), page(first + bytes - 1));
+    return ready_for(intent).contains_all(page(first), page(first + bytes - 1));
   }
   void touch(Address first, std::uint64_t bytes, Intent intent) {
     if (!is_touched(first, bytes, intent)) [[unlikely]]
       touch_pages(page(first), page(first + bytes - 1), intent);
   }
 
+  // The same for `bytes` at each distance from `first`.
+  void touch_each(Address first, const VectorRegister& distances, std::uint32_t bytes, Intent intent) {
+    constexpr std::uint32_t kWithinPage = kPageBytes - 1;
+    std::uint32_t last_bytes = 0;  // counted from the start of each lane's first page
+    for (const std::uint32_t distance : distances)
+      last_bytes |= ((static_cast<std::uint32_t>(first) + distance) & kWithinPage) + bytes - 1;
+    const PageSet& ready = ready_for(intent);
+    const auto is_ready = [&](std::uint32_t distance) { return ready.contains(page(first + distance)); };
+    if (last_bytes <= kWithinPage && std::ranges::all_of(distances, is_ready)) return;
+    for (const std::uint32_t distance : distances) touch(first + distance, bytes, intent);
+  }
+
   void for_each_written_page(const PageVisitor& visit) const;
   std::uint64_t touched_extent() const { return touched_extent_; }
 
  private:
+  const PageSet& ready_for(Intent intent) const { return intent == Intent::kLoad ? touched_ : written_; }
   std::uint64_t page(Address at) const { return (at - address()) / kPageBytes; }
   std::span<std::byte> page_bytes(std::uint64_t number) const;
   void touch_pages(std::uint64_t first, std::uint64_t last, Intent intent);

@@ -97,7 +97,6 @@ bool try_whole_wave(const VectorAccess& access, const Instruction& instruction) 
                        instruction.memory.offen ? vgprs : nullptr, instruction.immediate);
   }
   if (resource.adds_lane()) return false;
-  static constexpr VectorRegister kNoOffsets{};
   const LaneOffsets offsets(access, instruction.memory.offen ? *vgprs : kNoOffsets, instruction.immediate);
   return std::uint64_t{offsets.highest} + access.transfer.bytes <= addressing.byte_limit() &&
          try_one_buffer(access, addressing.start(), offsets, alignment);

@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "isa/error.h"
+#include "isa/execution/vector/f16.h"
 
 namespace gcnsim::isa {
 namespace {
@@ -37,10 +38,8 @@ constexpr std::int32_t signed_field(std::uint32_t field, int bits) {
   return static_cast<std::int32_t>(field << (32 - bits)) >> (32 - bits);
 }
 
-float component_from_half(std::uint32_t half) { return std::bit_cast<_Float16>(static_cast<std::uint16_t>(half)); }
-std::uint32_t nearest_half_component(double value) {
-  return std::bit_cast<std::uint16_t>(static_cast<_Float16>(value));
-}
+float component_from_half(std::uint32_t half) { return valu::widen_f16(half, false); }
+std::uint32_t nearest_half_component(float value) { return valu::f16_bits(valu::round_to_f16(value, false)); }
 std::uint32_t truncated_half_component(float value) {
   const std::uint32_t nearest = nearest_half_component(value);
   return std::abs(component_from_half(nearest)) > std::abs(value) ? nearest - 1 : nearest;
@@ -86,7 +85,8 @@ std::uint32_t BufferFormat::one() const {
 }
 
 std::uint32_t BufferFormat::from_real(double value) const {
-  return halves_ ? nearest_half_component(value) : std::bit_cast<std::uint32_t>(static_cast<float>(value));
+  const auto single = static_cast<float>(value);
+  return halves_ ? nearest_half_component(single) : std::bit_cast<std::uint32_t>(single);
 }
 
 std::uint32_t BufferFormat::to_register(std::uint32_t field, int bits) const {

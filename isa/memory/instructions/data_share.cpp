@@ -33,10 +33,10 @@ std::uint32_t data_share_alignment(const Instruction& instruction, Transfer tran
 }
 
 [[gnu::noinline]] void lds_lane_by_lane(const VectorAccess& access, std::span<std::byte> window,
-                                        const VectorRegister& addresses, std::int32_t shift = 0) {
+                                        const LaneOffsets& addresses, std::int32_t shift = 0) {
   for_each_lane(access.lanes, [&](int lane) {
     LaneTransfer transfer(access.wave, lane, access.transfer.intent);
-    transfer.add_lds(window, addresses[lane] + shift, access.transfer.bytes);
+    transfer.add_lds(window, addresses.of_lane(lane) + shift, access.transfer.bytes);
     transfer.perform(access);
   });
 }
@@ -45,7 +45,7 @@ void access_at(const VectorAccess& access, const Instruction& instruction, const
                std::uint32_t offset) {
   const std::span<std::byte> window = data_share_window(access.wave, instruction);
   const LaneOffsets offsets(access, addresses, offset, data_share_alignment(instruction, access.transfer));
-  if (!try_lds(access, window, offsets)) lds_lane_by_lane(access, window, offsets.values);
+  if (!try_lds(access, window, offsets)) lds_lane_by_lane(access, window, offsets);
 }
 
 void access_data_share(Wave& wave, const Instruction& instruction, Transfer transfer) {
@@ -55,38 +55,53 @@ void access_data_share(Wave& wave, const Instruction& instruction, Transfer tran
   access_at(access, instruction, wave.vgpr[instruction.src[kAddress].code], instruction.immediate);
 }
 
-template <int kElementsPerStep>
-void access_pair(Wave& wave, const Instruction& instruction, Transfer transfer) {
-  VectorAccess access(wave, instruction, transfer);
-  if (access.lanes == 0) return;
-  const int element_dwords = transfer.bytes / kDwordBytes;
-  const std::int32_t step = kElementsPerStep * transfer.bytes;
-  const std::int32_t first_offset = (instruction.immediate & 0xff) * step;
-  const std::int32_t distance = (instruction.immediate >> 8 & 0xff) * step - first_offset;
-  const LaneOffsets offsets(access, wave.vgpr[instruction.src[kAddress].code], first_offset,
-                            data_share_alignment(instruction, transfer));
+// Compilers read a vector whose alignment they cannot prove as a pair of neighbours.
+bool try_load_as_one(const VectorAccess& access, std::span<std::byte> window, const LaneOffsets& offsets) {
+  const std::uint32_t bytes = 2 * access.transfer.bytes;
+  if (std::uint64_t{offsets.highest} + bytes > window.size()) return false;
+  const LaneLayout layout = offsets.layout(access, window.data() + offsets.lowest);
+  if (layout.shape == Shape::kRows) return false;
+  bytes == Load<2>::kBytes ? Load<2>::move(layout, access.registers) : Load<4>::move(layout, access.registers);
+  return true;
+}
 
-  const VectorRegister* second_data = wave.vgpr.data() + instruction.src[kSecondData].code;
+void access_each_of_pair(VectorAccess access, std::span<std::byte> window, const LaneOffsets& offsets,
+                         std::int32_t distance, const VectorRegister* second_data) {
+  const int element_dwords = access.transfer.bytes / kDwordBytes;
   std::array<VectorRegister, 2> saved;
-  if (transfer.intent == Intent::kAtomic) {  // the first result may overwrite the second argument
+  if (access.transfer.intent == Intent::kAtomic) {  // the first result may overwrite the second argument
     std::copy_n(second_data, element_dwords, saved.begin());
     second_data = saved.data();
   }
-
-  const std::span<std::byte> window = data_share_window(wave, instruction);
   const auto access_element = [&](std::int32_t shift) {
     const std::int64_t lowest = std::int64_t{offsets.lowest} + shift;
-    if (lowest >= 0 && std::int64_t{offsets.highest} + shift + transfer.bytes <= std::ssize(window)) {
+    if (lowest >= 0 && lowest + offsets.extent(access.transfer.bytes) <= window.size()) {
       access.move(offsets.layout(access, window.data() + lowest));
     } else {
-      lds_lane_by_lane(access, window, offsets.values, shift);
+      lds_lane_by_lane(access, window, offsets, shift);
     }
   };
   access_element(0);
   access.registers.data = second_data;
   if (access.registers.dst != nullptr) access.registers.dst += element_dwords;
   access_element(distance);
+}
 
+template <int kElementsPerStep>
+void access_pair(Wave& wave, const Instruction& instruction, Transfer transfer) {
+  VectorAccess access(wave, instruction, transfer);
+  if (access.lanes == 0) return;
+  const std::int32_t step = kElementsPerStep * transfer.bytes;
+  const std::int32_t first_offset = (instruction.immediate & 0xff) * step;
+  const std::int32_t distance = (instruction.immediate >> 8 & 0xff) * step - first_offset;
+  const LaneOffsets offsets(access, wave.vgpr[instruction.src[kAddress].code], first_offset,
+                            data_share_alignment(instruction, transfer));
+
+  const std::span<std::byte> window = data_share_window(wave, instruction);
+  const bool adjacent_loads = transfer.intent == Intent::kLoad && distance == transfer.bytes;
+  if (!adjacent_loads || !try_load_as_one(access, window, offsets)) {
+    access_each_of_pair(access, window, offsets, distance, wave.vgpr.data() + instruction.src[kSecondData].code);
+  }
   record_lds_lanes(access, offsets);
   access.machine().access.pieces = 2;
   access.machine().access.piece_stride = distance;

@@ -16,31 +16,33 @@ inline constexpr VectorRegister kRowOffsets = [] {
   return offsets;
 }();
 
+inline constexpr VectorRegister kNoOffsets{};
+
 // The offsets that a wave's lanes access, and their pattern. Idle lanes repeat the first active one, so that
-// no loop over `values` needs the mask.
+// no loop over them needs the mask.
 struct LaneOffsets {
   // Each is `raw + addend`, rounded down to `alignment`. At least one lane is active.
   LaneOffsets(const VectorAccess& access, const VectorRegister& raw, std::uint32_t addend,
               std::uint32_t alignment = 1) {
-    const auto offset_of = [&](std::uint32_t value) { return (value + addend) & -alignment; };
-    if (access.lanes == kAllLanes) {
-      for (int lane = 0; lane < kLanes; ++lane) values[lane] = offset_of(raw[lane]);
-      lowest = offset_of(raw.front());
-      highest = offset_of(raw.back());
-      consecutive = rises_by(access.transfer.bytes);
-      if (consecutive) return;
-    } else {
-      values.fill(raw[std::countr_zero(access.lanes)]);
-      copy_row(&values, &raw, access.lanes);
-      for (std::uint32_t& value : values) value = offset_of(value);
+    const auto offset_of = [=](std::uint32_t value) { return (value + addend) & -alignment; };
+    if (access.lanes != kAllLanes) {
+      VectorRegister active;
+      active.fill(raw[std::countr_zero(access.lanes)]);
+      copy_row(&active, &raw, access.lanes);
+      measure(active, offset_of);
+    } else if (!measure_if_consecutive(raw, offset_of, access.transfer.bytes)) {
+      measure(raw, offset_of);
     }
-    find_extremes();
   }
+
+  std::uint32_t of_lane(int lane) const { return lowest + distances[lane]; }
+  // From the first byte of any lane to the last.
+  std::uint64_t extent(std::uint32_t bytes) const { return std::uint64_t{highest - lowest} + bytes; }
 
   bool aligned_to(std::uint32_t alignment) const {
     if (alignment == 1) return true;
-    std::uint32_t bits = 0;
-    for (const std::uint32_t value : values) bits |= value;
+    std::uint32_t bits = lowest;
+    for (const std::uint32_t distance : distances) bits |= distance;
     return (bits & (alignment - 1)) == 0;
   }
 
@@ -48,33 +50,37 @@ struct LaneOffsets {
   LaneLayout layout(const VectorAccess& access, std::byte* start) const {
     Shape shape = lowest == highest ? Shape::kUniform : Shape::kScattered;
     if (consecutive && access.transfer.bytes == kDwordBytes) shape = Shape::kRows;
-    return {.start = start, .start_offset = lowest, .offsets = values.data(), .lanes = access.lanes, .shape = shape};
+    return {.start = start, .distances = distances.data(), .lanes = access.lanes, .shape = shape};
   }
 
-  VectorRegister values;
+  VectorRegister distances;  // from `lowest`
   std::uint32_t lowest;
   std::uint32_t highest;
   bool consecutive = false;  // all lanes are active, and each begins where the one before ends
 
  private:
-  bool rises_by(std::uint32_t step) const {
-    if (highest != std::uint64_t{lowest} + (kLanes - 1) * step) return false;
+  bool measure_if_consecutive(const VectorRegister& raw, auto offset_of, std::uint32_t step) {
+    const std::uint32_t first = lowest = offset_of(raw.front());
+    highest = offset_of(raw.back());
+    if (highest != std::uint64_t{first} + (kLanes - 1) * step) return false;
     std::uint32_t difference = 0;
-    std::uint32_t expected = lowest;
-    for (const std::uint32_t value : values) {
-      difference |= value ^ expected;
-      expected += step;
+    std::uint32_t distance = 0;
+    for (int lane = 0; lane < kLanes; ++lane, distance += step) {
+      difference |= (offset_of(raw[lane]) - first) ^ distance;
+      distances[lane] = distance;
     }
-    return difference == 0;
+    consecutive = difference == 0;
+    return consecutive;
   }
 
-  void find_extremes() {
+  void measure(const VectorRegister& raw, auto offset_of) {
     std::uint32_t low = ~0U;
     std::uint32_t high = 0;
-    for (const std::uint32_t value : values) {
-      low = std::min(low, value);
-      high = std::max(high, value);
+    for (const std::uint32_t value : raw) {
+      low = std::min(low, offset_of(value));
+      high = std::max(high, offset_of(value));
     }
+    for (int lane = 0; lane < kLanes; ++lane) distances[lane] = offset_of(raw[lane]) - low;
     lowest = low;
     highest = high;
   }

@@ -78,10 +78,7 @@ void LaneTransfer::write(const LaneBytes& bytes) const {
 
 void LaneTransfer::perform(const VectorAccess& access) const {
   LaneBytes bytes = intent_ == Intent::kStore ? LaneBytes{} : read();
-  access.move({.start = bytes.data(),
-               .start_offset = kRowOffsets[lane_],
-               .offsets = kRowOffsets.data(),
-               .lanes = LaneMask{1} << lane_});
+  access.move({.start = bytes.data(), .distances = kNoOffsets.data(), .lanes = LaneMask{1} << lane_});
   if (intent_ != Intent::kLoad) write(bytes);
 }
 

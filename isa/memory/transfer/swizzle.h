@@ -14,10 +14,13 @@ struct Swizzle {
 
   bool operator==(const Swizzle&) const = default;
   constexpr std::uint32_t row_bytes() const { return element_bytes * records; }
-  // Where byte `offset` of a record lies.
+  // How far byte `offset` of a record lies from its byte 0.
+  template <typename T>
+  constexpr T place_in_record(T offset) const {
+    return offset / element_bytes * row_bytes() + offset % element_bytes;
+  }
   constexpr std::uint64_t place(std::uint64_t index, std::uint64_t offset, std::uint64_t stride = 0) const {
-    return index / records * records * stride + offset / element_bytes * row_bytes() + index % records * element_bytes +
-           offset % element_bytes;
+    return index / records * records * stride + index % records * element_bytes + place_in_record(offset);
   }
 
   // Splits bytes of a record where they cross elements, and visits each part's offset and size.

@@ -23,14 +23,13 @@ enum class Shape : std::uint8_t {
 
 // Where the lanes' bytes lie on the host.
 struct LaneLayout {
-  std::byte* start;  // where `start_offset` leads
-  std::size_t start_offset;
-  const std::uint32_t* offsets;
+  std::byte* start;
+  const std::uint32_t* distances;  // of each lane from `start`
   LaneMask lanes;
   std::uint32_t dword_stride = kDwordBytes;  // from one of a lane's dwords to the next
   Shape shape = Shape::kScattered;
 
-  std::byte* at(int lane) const { return start + (offsets[lane] - start_offset); }
+  std::byte* at(int lane) const { return start + distances[lane]; }
 };
 
 // The first register of each operand.

@@ -16,27 +16,25 @@ inline bool in_own_scratch(const Wave& wave, Address first, std::uint64_t bytes)
   return bytes <= wave.scratch_bytes && first - wave.scratch_base <= wave.scratch_bytes - bytes;
 }
 
-inline void record_memory_lanes(const VectorAccess& access, const LaneLayout& layout, PhysicalAddress start,
+inline void record_memory_lanes(const VectorAccess& access, PhysicalAddress start, const VectorRegister& distances,
                                 bool consecutive) {
   MemoryAccess& record = access.machine().access;
   record.memory_lanes = access.lanes;
   record.consecutive = consecutive;
   if (consecutive) {
     record.address[0] = start;
-    return;
+  } else {
+    for (int lane = 0; lane < kLanes; ++lane) record.address[lane] = start + distances[lane];
   }
-  const PhysicalAddress origin = start - layout.start_offset;
-  for (int lane = 0; lane < kLanes; ++lane) record.address[lane] = origin + layout.offsets[lane];
 }
 
-// Touches the pages that lanes use, and none between them.
-inline void touch_lanes(Buffer& buffer, Address origin, const LaneOffsets& offsets, Transfer transfer) {
+// Touches the pages that lanes use, and none between them. `first` is the lowest lane's address.
+inline void touch_lanes(Buffer& buffer, Address first, const LaneOffsets& offsets, Transfer transfer) {
   constexpr std::uint64_t kLongestRunToScan = 2048 * kPageBytes;
-  const Address first = origin + offsets.lowest;
-  const std::uint64_t extent = std::uint64_t{offsets.highest - offsets.lowest} + transfer.bytes;
+  const std::uint64_t extent = offsets.extent(transfer.bytes);
   if (extent <= kPageBytes) return buffer.touch(first, extent, transfer.intent);
   if (extent <= kLongestRunToScan && buffer.is_touched(first, extent, transfer.intent)) return;
-  for (const std::uint32_t offset : offsets.values) buffer.touch(origin + offset, transfer.bytes, transfer.intent);
+  buffer.touch_each(first, offsets.distances, transfer.bytes, transfer.intent);
 }
 
 // Lanes access `origin` plus their offsets, which must come to a multiple of `alignment`.
@@ -46,17 +44,16 @@ inline bool try_one_buffer(const VectorAccess& access, Address origin, const Lan
   const Address first = origin + offsets.lowest;
   Buffer* buffer = access.machine().memory.buffer_near(first);
   if (buffer == nullptr || buffer->contents() == Contents::kScratch || !buffer->permits(transfer.intent) ||
-      !buffer->holds(first, std::uint64_t{offsets.highest - offsets.lowest} + transfer.bytes)) {
+      !buffer->holds(first, offsets.extent(transfer.bytes))) {
     return false;
   }
   if (transfer.intent == Intent::kAtomic) alignment = transfer.bytes;
   if ((origin & (alignment - 1)) != 0 || !offsets.aligned_to(alignment)) return false;
 
-  touch_lanes(*buffer, origin, offsets, transfer);
-  const LaneLayout layout = offsets.layout(access, buffer->host(first));
+  touch_lanes(*buffer, first, offsets, transfer);
   if (access.machine().record_accesses)
-    record_memory_lanes(access, layout, buffer->physical(first), offsets.consecutive);
-  access.move(layout);
+    record_memory_lanes(access, buffer->physical(first), offsets.distances, offsets.consecutive);
+  access.move(offsets.layout(access, buffer->host(first)));
   return true;
 }
 
@@ -82,9 +79,10 @@ struct ScratchFrame {
   std::uint64_t limit = ~std::uint64_t{0};  // swizzled offsets from here on fail a buffer's range check
 };
 
-// Lanes access bytes `lowest` to `highest` of their private memory. `places` are the swizzled offsets.
+// Lanes access bytes `lowest` to `highest` of their private memory. `distances` are swizzled, and from
+// lane 0's byte `lowest`.
 inline bool try_scratch_rows(const VectorAccess& access, ScratchFrame frame, std::uint32_t lowest,
-                             std::uint32_t highest, const VectorRegister& places, std::size_t first_place) {
+                             std::uint32_t highest, const VectorRegister& distances) {
   const Transfer transfer = access.transfer;
   const std::uint64_t begin = kScratchSwizzle.place(0, lowest);
   const std::uint64_t end = kScratchSwizzle.place(kLanes - 1, std::uint64_t{highest} + transfer.bytes - 1) + 1;
@@ -98,13 +96,12 @@ inline bool try_scratch_rows(const VectorAccess& access, ScratchFrame frame, std
   buffer->touch(first, end - begin, transfer.intent);
   const bool rows = lowest == highest && transfer.bytes >= kDwordBytes;
   const LaneLayout layout{.start = buffer->host(first),
-                          .start_offset = first_place,
-                          .offsets = places.data(),
+                          .distances = distances.data(),
                           .lanes = access.lanes,
                           .dword_stride = transfer.bytes > kDwordBytes ? kScratchSwizzle.row_bytes() : kDwordBytes,
                           .shape = rows ? Shape::kRows : Shape::kScattered};
   if (access.machine().record_accesses) {
-    record_memory_lanes(access, layout, buffer->physical(first), rows && access.lanes == kAllLanes);
+    record_memory_lanes(access, buffer->physical(first), distances, rows && access.lanes == kAllLanes);
     record_swizzle(access.machine().access, kScratchSwizzle);
     access.machine().access.scratch = true;
   }
@@ -117,26 +114,27 @@ inline bool try_scratch(const VectorAccess& access, ScratchFrame frame, const Ve
                         std::uint32_t offset) {
   const std::uint32_t alignment = std::min<std::uint32_t>(access.transfer.bytes, kDwordBytes);
   if (lane_offsets != nullptr) {
-    LaneOffsets offsets(access, *lane_offsets, offset);
+    const LaneOffsets offsets(access, *lane_offsets, offset);
     if (offsets.lowest != offsets.highest) {
       if (!offsets.aligned_to(alignment)) return false;
       // Offsets so large that these 32 bits wrap are refused before they are used.
-      for (int lane = 0; lane < kLanes; ++lane) {
-        offsets.values[lane] =
-            static_cast<std::uint32_t>(kScratchSwizzle.place(0, offsets.values[lane])) + kRowOffsets[lane];
-      }
-      return try_scratch_rows(access, frame, offsets.lowest, offsets.highest, offsets.values,
-                              kScratchSwizzle.place(0, offsets.lowest));
+      const auto place = [](std::uint32_t at) { return kScratchSwizzle.place_in_record(at); };
+      VectorRegister distances;
+      for (int lane = 0; lane < kLanes; ++lane)
+        distances[lane] = place(offsets.of_lane(lane)) - place(offsets.lowest) + kRowOffsets[lane];
+      return try_scratch_rows(access, frame, offsets.lowest, offsets.highest, distances);
     }
     offset = offsets.lowest;
   }
-  return (offset & (alignment - 1)) == 0 && try_scratch_rows(access, frame, offset, offset, kRowOffsets, 0);
+  return (offset & (alignment - 1)) == 0 && try_scratch_rows(access, frame, offset, offset, kRowOffsets);
 }
 
 inline void record_lds_lanes(const VectorAccess& access, const LaneOffsets& addresses) {
   if (!access.machine().record_accesses) return;
   access.machine().access.lds_lanes = access.lanes;
-  copy_row(&access.machine().access.lds_address, &addresses.values, kAllLanes);
+  Lanes<std::uint32_t>& recorded = access.machine().access.lds_address;
+  for (int lane = 0; lane < kLanes; lane += kBlockLanes)
+    block_at(&recorded, lane) = block_at(&addresses.distances, lane) + addresses.lowest;
 }
 
 inline bool try_lds(const VectorAccess& access, std::span<std::byte> lds, const LaneOffsets& addresses) {

@@ -22,7 +22,8 @@ MemoryCase pair_case(const std::string& mnemonic, std::array<int, 2> offsets) {
                                        offsets[0], offsets[1]);
   return {line, [=](MemoryRig& rig) {
             rig.set_ramp(0, 8 * rig.below(64), bytes);
-            if (unit == bytes) rig.set_ramp(0, 16, 200);  // so that no lanes overlap
+            // Stores must not overlap, as their order is not defined.
+            if (unit == bytes && (writes || rig.below(2) == 0)) rig.set_ramp(0, 16, 200);
             const Snapshot before = rig.snapshot();
             Snapshot state = before;
             for (const int lane : rig.active_lanes()) {
@@ -132,7 +133,8 @@ MemoryCase push_case() {
 
 std::vector<MemoryCase> data_share_cases(const std::string& mnemonic) {
   for (const char* stem : {"ds_read2", "ds_write2", "ds_wrxchg2"}) {
-    if (mnemonic.starts_with(stem)) return {pair_case(mnemonic, {3, 17}), pair_case(mnemonic, {21, 1})};
+    if (mnemonic.starts_with(stem))
+      return {pair_case(mnemonic, {3, 17}), pair_case(mnemonic, {21, 1}), pair_case(mnemonic, {4, 5})};
   }
   if (mnemonic.find("_src2_") != std::string::npos) return second_source_cases(mnemonic);
   if (mnemonic.ends_with("_addtid_b32")) return {lane_id_case(mnemonic)};

@@ -152,5 +152,18 @@ TEST(TouchedPages, AreExactlyThoseThatLanesUse) {
   EXPECT_THAT(filled, ElementsAre(1, 4, 7, 0, 3 << 18, (3 << 18) + 1, 6 << 18, (6 << 18) + 1));
 }
 
+TEST(TouchedPages, IncludeTheSecondPageOfALaneThatStraddles) {
+  MemoryRig rig("gfx900", "global_store_dword v[0:1], v2, off");
+  const isa::Address sparse = rig.memory.allocate({.name = "sparse", .bytes = 1 << 24});
+  std::size_t expected_pages = 0;
+  for (const int offset : {4092, 4093}) {
+    rig.set_pointers(0, sparse + offset, 1 << 17);
+    rig.run();
+    std::size_t pages = 0;
+    rig.memory.for_each_written_page(sparse, [&](auto /*offset*/, auto /*bytes*/) { ++pages; });
+    EXPECT_EQ(pages, expected_pages += isa::kLanes);
+  }
+}
+
 }  // namespace
 }  // namespace gcnsim::test
