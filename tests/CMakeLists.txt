@@ -6,6 +6,10 @@ gcnsim_library(test_support ${sources})
 target_link_libraries(gcnsim_test_support PUBLIC gcnsim_isa)
 
 gcnsim_test(isa)
+gcnsim_test(sim gcnsim_frontend)
+
+find_package(OpenCL REQUIRED)
+gcnsim_test(differential gcnsim_frontend OpenCL::OpenCL)
 
 add_executable(llvm_encodings EXCLUDE_FROM_ALL programs/llvm_encodings.cpp)
 target_link_libraries(llvm_encodings PRIVATE gcnsim_test_support)

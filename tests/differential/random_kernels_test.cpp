@@ -1,0 +1,119 @@
+// Random kernels against PoCL. GCNSIM_RANDOM_KERNELS and GCNSIM_FIRST_SEED choose a longer run.
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <random>
+
+#include "frontend/compiler/module.h"
+#include "frontend/device/device_file.h"
+#include "frontend/launch/bound_launch.h"
+#include "tests/differential/kernel_generator.h"
+#include "tests/differential/pocl.h"
+
+namespace gcnsim::test {
+namespace {
+
+constexpr std::uint32_t kKernelsInAFile = 25;
+constexpr std::string_view kExactDivision = "-cl-fp32-correctly-rounded-divide-sqrt";
+
+struct Results {
+  std::vector<std::uint64_t> out = std::vector<std::uint64_t>(std::size_t{kGeneratedItems} * kOutputsPerItem);
+  std::vector<std::uint32_t> counters = std::vector<std::uint32_t>(kCounters);
+};
+
+std::uint32_t from_environment(const char* name, std::uint32_t otherwise) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? static_cast<std::uint32_t>(std::stoul(value)) : otherwise;
+}
+
+std::vector<std::uint32_t> random_input(std::uint32_t seed) {
+  constexpr std::array<std::uint32_t, 6> kEdges{0, 1, 0x7fffffff, 0x80000000, 0xffffffff, 0x80ff7f00};
+  std::mt19937 random(seed);
+  std::vector<std::uint32_t> input(kInputDwords);
+  for (std::uint32_t& dword : input) dword = random() % 8 == 0 ? kEdges[random() % kEdges.size()] : random();
+  return input;
+}
+
+Results run_on_pocl(PoclProgram& program, std::uint32_t seed) {
+  Results results;
+  std::vector<std::uint32_t> input = random_input(seed);
+  const std::array<std::span<std::byte>, 3> buffers{std::as_writable_bytes(std::span(results.out)),
+                                                    std::as_writable_bytes(std::span(results.counters)),
+                                                    std::as_writable_bytes(std::span(input))};
+  program.run(fmt::format("k{}", seed), kGeneratedItems, kGeneratedGroupItems, buffers);
+  return results;
+}
+
+Results simulate(const sim::Device& device, const frontend::Build& build, std::uint32_t seed) {
+  Results results;
+  const frontend::LaunchSpec spec{.global = sim::Dim3{kGeneratedItems, 1, 1},
+                                  .local = sim::Dim3{kGeneratedGroupItems, 1, 1},
+                                  .args = {{"out", fmt::format("ulong[{}]:0", results.out.size())},
+                                           {"counters", fmt::format("uint[{}]:0", kCounters)},
+                                           {"in", fmt::format("uint[{}]:0", kInputDwords)}},
+                                  .mode = seed % 2 == 0 ? sim::Mode::kTimed : sim::Mode::kFunctional};
+  sim::Gpu gpu(device);
+  frontend::BoundLaunch launch(gpu, spec, build);
+  const std::vector<std::uint32_t> input = random_input(seed);
+  std::ranges::copy(std::as_bytes(std::span(input)), launch.bytes("in", 4 * input.size()).begin());
+  launch.run();
+  return {launch.read<std::uint64_t>("out", results.out.size()), launch.read<std::uint32_t>("counters", kCounters)};
+}
+
+testing::AssertionResult agree(const Results& expected, const Results& actual) {
+  const auto [right, wrong] = std::ranges::mismatch(expected.out, actual.out);
+  if (right != expected.out.end()) {
+    const auto index = static_cast<std::size_t>(right - expected.out.begin());
+    return testing::AssertionFailure() << fmt::format("v{} of item {} is {:#x}, and {:#x} on PoCL",
+                                                      index % kOutputsPerItem, index / kOutputsPerItem, *wrong, *right);
+  }
+  if (expected.counters == actual.counters) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << fmt::format("the counters are {:#x}, and {:#x} on PoCL",
+                                                    fmt::join(actual.counters, " "), fmt::join(expected.counters, " "));
+}
+
+// Returns how many of the builds used scratch.
+int compare_with_pocl(std::uint32_t first, std::uint32_t count) {
+  const std::string source = generate_kernels(first, count);
+  PoclProgram oracle(source, fmt::format("-w -DBUDGET= {}", kExactDivision));
+  std::vector<Results> expected;
+  for (std::uint32_t seed = first; seed < first + count; ++seed) expected.push_back(run_on_pocl(oracle, seed));
+
+  int with_scratch = 0;
+  for (const char* name : {"hd7970", "r9-290x", "r9-nano", "mi50"}) {
+    const sim::Device device = frontend::load_device(name, std::vector<std::string>{"cus=2"}).device;
+    // The compiler's choice, 24 VGPRs and 64.
+    for (const std::string_view budget :
+         {"", "__attribute__((amdgpu_waves_per_eu(10,10)))", "__attribute__((amdgpu_waves_per_eu(4,4)))"}) {
+      const frontend::Module module(frontend::Clang(""), {.path = "random.cl", .text = source},
+                                    {"-w", std::string(kExactDivision), fmt::format("-DBUDGET={}", budget)},
+                                    *device.target);
+      const auto object = std::make_shared<const frontend::CodeObject>(module.compile().contents);
+      for (std::uint32_t seed = first; seed < first + count; ++seed) {
+        SCOPED_TRACE(fmt::format("seed {} on {} {}", seed, name, budget));
+        const frontend::Build build{.object = object, .kernel = object->kernel(fmt::format("k{}", seed))};
+        with_scratch += static_cast<int>(build.kernel.scratch_bytes != 0);
+        EXPECT_NO_THROW(EXPECT_TRUE(agree(expected[seed - first], simulate(device, build, seed))));
+      }
+    }
+  }
+  return with_scratch;
+}
+
+TEST(RandomKernels, AgreeWithPoclOnFourGenerationsAtThreeBudgets) {
+  const std::uint32_t first = from_environment("GCNSIM_FIRST_SEED", 0);
+  const std::uint32_t end = first + from_environment("GCNSIM_RANDOM_KERNELS", 12);
+  int with_scratch = 0;
+  for (std::uint32_t seed = first; seed < end; seed += kKernelsInAFile) {
+    const std::uint32_t count = std::min(kKernelsInAFile, end - seed);
+    with_scratch += compare_with_pocl(seed, count);
+    fmt::print("seeds {} to {} are done; {} builds used scratch\n", first, seed + count - 1, with_scratch);
+    std::fflush(stdout);
+  }
+  EXPECT_GT(with_scratch, 0) << "the budgets no longer make anything spill";
+}
+
+}  // namespace
+}  // namespace gcnsim::test
