@@ -27,6 +27,7 @@ find_package(fmt REQUIRED)
 add_subdirectory(isa)
 add_subdirectory(sim)
 add_subdirectory(frontend)
+add_subdirectory(tools)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -14,3 +14,12 @@ gcnsim_test(differential gcnsim_frontend OpenCL::OpenCL)
 add_executable(llvm_encodings EXCLUDE_FROM_ALL programs/llvm_encodings.cpp)
 target_link_libraries(llvm_encodings PRIVATE gcnsim_test_support)
 target_compile_options(llvm_encodings PRIVATE -O0)
+
+set(workloads GCNSIM_WORKLOADS="${PROJECT_SOURCE_DIR}/workloads")
+gcnsim_test(workloads gcnsim_frontend fmt::fmt)
+target_compile_definitions(workloads_tests PRIVATE ${workloads})
+
+find_package(nlohmann_json REQUIRED)
+gcnsim_test(tools gcnsim_tools nlohmann_json::nlohmann_json)
+target_compile_definitions(tools_tests PRIVATE ${workloads} GCNSIM_PROGRAM="$<TARGET_FILE:gcnsim>")
+add_dependencies(tools_tests gcnsim)

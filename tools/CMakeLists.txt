@@ -1,0 +1,19 @@
+find_package(Boost REQUIRED COMPONENTS program_options)
+find_package(nlohmann_json REQUIRED)
+find_package(TBB REQUIRED)
+
+gcnsim_sources(sources analysis cli commands sweep views)
+gcnsim_library(tools ${sources})
+target_link_libraries(gcnsim_tools PUBLIC gcnsim_frontend fmt::fmt
+                      PRIVATE Boost::program_options nlohmann_json::nlohmann_json TBB::tbb)
+# The time goes to the simulator, and these libraries' templates are slow to optimise.
+target_compile_options(gcnsim_tools PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+
+add_executable(gcnsim main.cpp)
+target_compile_definitions(gcnsim PRIVATE GCNSIM_VERSION="${PROJECT_VERSION}")
+target_link_libraries(gcnsim PRIVATE gcnsim_tools)
+
+install(TARGETS gcnsim)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/workloads DESTINATION ${CMAKE_INSTALL_DATADIR}/gcnsim)
+
+add_subdirectory(bench)

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "sim/residency/occupancy.h"
+
+namespace gcnsim::tools {
+
+// The most VGPRs that leave room for some number of waves on a SIMD, and what a CU then holds.
+struct OccupancyStep {
+  int vgprs;
+  sim::Occupancy occupancy;
+};
+
+// By ascending VGPRs, with the rest of the demand unchanged. Steps at which no group fits are left out.
+std::vector<OccupancyStep> occupancy_steps(const sim::Device& device, sim::Demand demand);
+
+// How many such groups a CU holds, and what would change that.
+struct Residency {
+  sim::Device device;
+  sim::Demand demand;
+  sim::Footprint footprint;
+  sim::Occupancy occupancy;
+  std::optional<sim::Demand> for_next_group;
+  std::vector<OccupancyStep> steps;
+};
+
+// Throws InputError if even one group cannot fit.
+Residency analyse_residency(const sim::Device& device, const sim::Demand& demand);
+
+}  // namespace gcnsim::tools

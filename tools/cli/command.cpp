@@ -1,0 +1,109 @@
+#include "tools/cli/command.h"
+
+#include <fmt/core.h>
+
+#include <boost/program_options/options_description.hpp>
+#include <boost/program_options/parsers.hpp>
+#include <sstream>
+
+#include "frontend/support/strings.h"
+#include "frontend/support/suggestion.h"
+#include "isa/error.h"
+#include "tools/views/text.h"
+
+namespace gcnsim::tools {
+namespace {
+
+namespace po = boost::program_options;
+
+po::options_description describe_options(const Command& command) {
+  po::options_description all(kProseWidth);
+  all.add_options()("help,h", "Show this help");
+  for (const OptionGroup& group : command.option_groups) {
+    po::options_description described(group.title, kProseWidth);
+    for (const auto& [name, value, help] : group.options) {
+      if (value.empty()) {
+        described.add_options()(name.c_str(), help.c_str());
+      } else {
+        described.add_options()(name.c_str(), po::value<std::string>()->value_name(value), help.c_str());
+      }
+    }
+    all.add(described);
+  }
+  return all;
+}
+
+std::vector<po::option> split_into_options(const Command& command, const std::vector<std::string>& words) {
+  const po::options_description description = describe_options(command);
+  // An abbreviation that works today would break a script when a later option shares it.
+  const int style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
+  try {
+    return po::command_line_parser(words).options(description).style(style).run().options;
+  } catch (const po::unknown_option& error) {
+    std::vector<std::string> names;
+    for (const auto& option : description.options()) names.push_back("--" + option->long_name());
+    const std::string typed = error.get_option_name().substr(0, error.get_option_name().find('='));
+    throw InputError(fmt::format("'{0}' has no option '{1}'{2}\n'gcnsim {0} --help' lists its options.", command.name,
+                                 typed, frontend::suggestion(typed, names)));
+  } catch (const po::error& error) {
+    throw InputError(error.what());
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> Arguments::values(std::string_view name) const {
+  std::vector<std::string> found;
+  for (const Given& option : options) {
+    if (option.name == name) found.push_back(option.value);
+  }
+  return found;
+}
+
+std::optional<std::string> Arguments::value(std::string_view name) const {
+  const std::vector<std::string> found = values(name);
+  return found.empty() ? std::nullopt : std::optional(found.back());
+}
+
+std::optional<int> Arguments::count(std::string_view name, int least) const {
+  const std::optional<std::string> text = value(name);
+  if (!text) return {};
+  const std::optional<int> number = frontend::parse_number<int>(*text);
+  if (!number || *number < least) {
+    throw InputError(fmt::format("--{} needs one whole number of at least {}, not '{}'", name, least, *text));
+  }
+  return number;
+}
+
+Arguments parse_arguments(const Command& command, const std::vector<std::string>& words) {
+  Arguments arguments;
+  for (const po::option& option : split_into_options(command, words)) {
+    if (option.position_key >= 0) {
+      arguments.operands.push_back(option.value.front());
+    } else {
+      arguments.options.push_back({option.string_key, option.value.empty() ? "true" : option.value.front()});
+    }
+  }
+  if (arguments.has("help")) return arguments;
+
+  if (arguments.operands.size() > 1) {
+    throw InputError(fmt::format("unexpected '{}' after '{}'; the usage is: gcnsim {} {} [OPTIONS]",
+                                 arguments.operands[1], arguments.operands[0], command.name, command.operand));
+  }
+  if (arguments.operands.empty() && !command.operand.starts_with('[')) {
+    throw InputError(fmt::format("'{0}' needs a {1}, as in: gcnsim {0} {2}", command.name, command.operand,
+                                 command.examples.front()));
+  }
+  return arguments;
+}
+
+std::string help_text(const Command& command) {
+  std::ostringstream text;
+  text << fmt::format("Usage: gcnsim {} {} [OPTIONS]\n\n{}\nExamples:\n", command.name, command.operand,
+                      paragraph(command.description));
+  for (const std::string& example : command.examples) text << fmt::format("  gcnsim {} {}\n", command.name, example);
+  text << "\nOptions:\n" << describe_options(command);
+  return text.str();
+}
+
+}  // namespace gcnsim::tools

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gcnsim::tools {
+
+struct Option {
+  std::string name;   // without dashes; "define,D" adds a one-letter form
+  std::string value;  // what --help calls its value; empty for a switch
+  std::string help;
+};
+
+struct OptionGroup {
+  std::string title;
+  std::vector<Option> options;
+};
+
+// What followed a command's name.
+struct Arguments {
+  struct Given {
+    std::string name;
+    std::string value;  // "true" for a switch
+  };
+
+  std::vector<Given> options;  // in the order typed
+  std::vector<std::string> operands;
+
+  bool has(std::string_view name) const { return value(name).has_value(); }
+  // The last that was given.
+  std::optional<std::string> value(std::string_view name) const;
+  std::vector<std::string> values(std::string_view name) const;
+  // Throws InputError unless the value is a whole number of at least `least`.
+  std::optional<int> count(std::string_view name, int least = 0) const;
+};
+
+struct Command {
+  std::string name;
+  std::string operand;  // "FILE", or "[FILE]" if it may be left out
+  std::string summary;
+  std::string description;
+  std::vector<OptionGroup> option_groups;
+  std::vector<std::string> examples;  // without the program's and the command's names
+  // Returns what goes to standard output. Throws InputError or Fault.
+  std::string (*run)(const Arguments&);
+};
+
+// Throws InputError for an unknown option, a missing value or the wrong number of operands.
+// Every command takes --help, and then needs no operand.
+Arguments parse_arguments(const Command& command, const std::vector<std::string>& words);
+std::string help_text(const Command& command);
+
+}  // namespace gcnsim::tools

@@ -1,0 +1,96 @@
+#include "tools/cli/launch_options.h"
+
+#include <fmt/core.h>
+
+#include "frontend/device/device_file.h"
+
+namespace gcnsim::tools {
+namespace {
+
+bool describes_launch(std::string_view name) {
+  for (const OptionGroup& group : {kernel_options(), launch_options(), device_options(), budget_options()}) {
+    for (const Option& option : group.options) {
+      if (option.name.substr(0, option.name.find(',')) == name) return true;
+    }
+  }
+  return false;
+}
+
+std::optional<int> single(const std::vector<int>& values, std::string_view option) {
+  if (values.size() > 1)
+    throw InputError(fmt::format("--{} takes one number here; 'gcnsim sweep' takes a list", option));
+  return values.empty() ? std::nullopt : std::optional(values.front());
+}
+
+}  // namespace
+
+Option json_option() { return {"json", "", "Print JSON in place of text"}; }
+
+OptionGroup kernel_options() {
+  return {"Kernel",
+          {{"kernel", "NAME", "The kernel, where the file has several"},
+           {"local", "X[,Y[,Z]]", "Work-items in a group (default: the size that the kernel requires, or up to 256)"},
+           {"arg", "NAME=VALUE",
+            "A parameter by name or position, or a device variable. VALUE is 1024, int:1024, float[65536]:random "
+            "(or :iota, :0), data.npy, or local[4096] in bytes. Buffers that are left out get seeded values and "
+            "need no size"},
+           {"dynamic-lds", "BYTES", "LDS for each group beyond what the kernel declares"},
+           {"define,D", "NAME[=VALUE]", "Define a macro"},
+           {"include,I", "DIR", "Look for headers here too"},
+           {"build-options", "TEXT", "More options for the compiler"},
+           {"compiler", "PROGRAM", "The clang to compile with"}}};
+}
+
+OptionGroup launch_options() {
+  return {"Launch",
+          {{"global", "X[,Y[,Z]]", "Work-items in the grid"},
+           {"dump", "NAME=FILE.npy", "Save a buffer after the run"},
+           {"mode", "MODE", "timed, functional (results only) or auto (default)"},
+           {"warm", "", "Time a second launch, which finds the caches warm"},
+           {"max-cycles", "N", "Stop a kernel that runs longer than this"}}};
+}
+
+OptionGroup device_options() {
+  return {"Device",
+          {{"device", "NAME",
+            fmt::format("A card from 'gcnsim devices', a chip, a target or a TOML file (default: {}, or a code "
+                        "object's own target)",
+                        frontend::kDefaultDevice)},
+           {"set", "KEY=VALUE", "Override a parameter, such as cus=8 or simd.vgprs=512"}}};
+}
+
+OptionGroup budget_options() {
+  return {"Registers",
+          {{"vgprs", "N", "Recompile to use at most N VGPRs"},
+           {"sgprs", "N", "Recompile to use at most N SGPRs"},
+           {"reserve-vgprs", "N", "Keep the code and allocate N VGPRs, which changes occupancy alone"}}};
+}
+
+frontend::LaunchSpec read_launch(const Arguments& arguments) {
+  frontend::LaunchSpec spec = frontend::open_launch(arguments.operands.front());
+  for (const auto& [name, value] : arguments.options) {
+    if (describes_launch(name)) frontend::set_option(spec, name, value);
+  }
+  return spec;
+}
+
+std::optional<int> single_reservation(const frontend::LaunchSpec& spec) {
+  return single(spec.reserve_vgprs, "reserve-vgprs");
+}
+
+frontend::Build single_build(const frontend::LaunchSpec& spec, const sim::Device& device) {
+  const frontend::Budget budget{single(spec.vgprs, "vgprs"), single(spec.sgprs, "sgprs")};
+  frontend::Build build = frontend::KernelBuilder(spec, *device.target).build(budget);
+  if (!build.meets_budget()) {
+    build.notes.push_back(fmt::format("The budget was not met: the compiler still used {} VGPRs and {} SGPRs.",
+                                      build.kernel.vgprs, build.kernel.sgprs));
+  }
+  print_notes(build);
+  return build;
+}
+
+void print_notes(const frontend::Build& build) {
+  for (const std::string& note : build.notes) fmt::print(stderr, "gcnsim: note: {}\n", note);
+}
+
+}  // namespace gcnsim::tools

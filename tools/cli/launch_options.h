@@ -1,0 +1,30 @@
+#pragma once
+
+#include "frontend/launch/build.h"
+#include "frontend/launch/launch_spec.h"
+#include "tools/cli/command.h"
+
+// The options that describe a launch, which several commands share.
+namespace gcnsim::tools {
+
+inline constexpr std::string_view kFileHelp =
+    "FILE is OpenCL C (.cl), HIP (.hip), LLVM IR (.ll, .bc), assembly (.s), a code object, or a launch file (.toml) "
+    "that holds these options. Options override the file.";
+
+Option json_option();
+OptionGroup kernel_options();
+OptionGroup launch_options();
+OptionGroup device_options();
+OptionGroup budget_options();
+
+// The launch that the FILE operand describes, with the options of the groups above applied over it.
+frontend::LaunchSpec read_launch(const Arguments& arguments);
+
+// For the commands that look at one binary. Both throw InputError if the launch lists several values.
+std::optional<int> single_reservation(const frontend::LaunchSpec& spec);
+frontend::Build single_build(const frontend::LaunchSpec& spec, const sim::Device& device);
+
+// Tells the user, on standard error, what was changed or overridden to make the build.
+void print_notes(const frontend::Build& build);
+
+}  // namespace gcnsim::tools

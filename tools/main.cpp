@@ -1,0 +1,58 @@
+#include <fmt/core.h>
+
+#include <iostream>
+
+#include "frontend/support/suggestion.h"
+#include "isa/error.h"
+#include "tools/cli/exit_status.h"
+#include "tools/commands/commands.h"
+#include "tools/views/text.h"
+
+namespace gcnsim::tools {
+namespace {
+
+std::string overview() {
+  Table table({{}, {}});
+  for (const Command& command : commands()) table.add({command.name + ' ' + command.operand, command.summary});
+  return fmt::format(R"(gcnsim finds the register budget that makes a kernel fastest on an AMD GCN GPU, and says why.
+
+Usage: gcnsim COMMAND [OPTIONS]
+
+{}
+Example:
+  gcnsim sweep gemm.cl --global 256,256 --local 16,16 --arg n=64
+
+'gcnsim COMMAND --help' lists a command's options, and 'gcnsim --version' gives the version.
+Exit status: 0 done; 2 bad usage or input; 3 the kernel faulted or hung; 1 anything else.
+)",
+                     table.text("  "));
+}
+
+Command find_command(const std::string& name) {
+  std::vector<std::string> names{"--help", "--version"};
+  for (const Command& command : commands()) {
+    if (command.name == name) return command;
+    names.push_back(command.name);
+  }
+  throw InputError(fmt::format("there is no command '{}'{}\n'gcnsim --help' lists the commands.", name,
+                               frontend::suggestion(name, names)));
+}
+
+std::string respond(const std::vector<std::string>& words) {
+  if (words.empty()) throw InputError("a command is needed\n\n" + overview());
+  const std::string& first = words.front();
+  if (first == "--version") return "gcnsim " GCNSIM_VERSION "\n";
+  if (first == "--help" || first == "-h" || first == "help") {
+    return words.size() > 1 ? help_text(find_command(words[1])) : overview();
+  }
+  const Command command = find_command(first);
+  const Arguments arguments = parse_arguments(command, {words.begin() + 1, words.end()});
+  return arguments.has("help") ? help_text(command) : command.run(arguments);
+}
+
+}  // namespace
+}  // namespace gcnsim::tools
+
+int main(int argc, char** argv) {
+  return gcnsim::tools::exit_status_of("gcnsim", [&] { std::cout << gcnsim::tools::respond({argv + 1, argv + argc}); });
+}

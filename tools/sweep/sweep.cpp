@@ -1,0 +1,183 @@
+#include "tools/sweep/sweep.h"
+
+#include <fmt/core.h>
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <algorithm>
+#include <atomic>
+#include <map>
+
+#include "frontend/launch/bound_launch.h"
+#include "tools/analysis/residency.h"
+
+namespace gcnsim::tools {
+namespace {
+
+// The values along one axis of a sweep, ascending. An axis that was not given has one value: unset.
+std::vector<std::optional<int>> axis(std::vector<int> values) {
+  if (values.empty()) return {std::nullopt};
+  std::ranges::sort(values);
+  return {values.begin(), std::unique(values.begin(), values.end())};
+}
+
+class Sweeper {
+ public:
+  Sweeper(const frontend::LaunchSpec& spec, const SweepOptions& options)
+      : spec_(spec), options_(options), device_(frontend::launch_device(spec)), builder_(spec, *device_.target) {}
+
+  Sweep run() {
+    const frontend::Build own_choice = builder_.build();
+    check_launch(own_choice);
+    plan(frontend::launch_demand(spec_, own_choice.kernel, device_));
+
+    builds_.resize(points_.size());
+    builds_.front() = own_choice;
+    in_parallel("Compiling", points_.size() - 1, [&](std::size_t job, const auto&) { compile(job + 1); });
+
+    const std::vector<std::size_t> distinct = find_distinct_points();
+    in_parallel(fmt::format("Simulating {} binaries", distinct.size()), distinct.size(),
+                [&](std::size_t job, const auto& report) { simulate(distinct[job], report); });
+    share_simulations();
+
+    const auto cycles = [](const SweepPoint& point) {
+      return point.run ? point.run->statistics.cycles : std::numeric_limits<sim::Cycle>::max();
+    };
+    const std::size_t best = std::ranges::min_element(points_, {}, cycles) - points_.begin();
+    return {std::move(points_), best};
+  }
+
+ private:
+  using Report = std::function<void(double share)>;
+
+  // Refuses bad arguments before any time goes into other budgets.
+  void check_launch(const frontend::Build& build) const {
+    sim::Gpu gpu(device_);
+    const frontend::BoundLaunch launch(gpu, spec_, build);
+  }
+
+  void plan(const sim::Demand& own_demand) {
+    std::vector<int> vgprs = spec_.vgprs;
+    std::vector<int> reservations = spec_.reserve_vgprs;
+    if (vgprs.empty() && reservations.empty() && spec_.sgprs.empty()) {
+      for (const OccupancyStep& step : occupancy_steps(device_, own_demand)) {
+        if (builder_.has_source()) {
+          vgprs.push_back(step.vgprs);
+        } else if (step.vgprs > own_demand.vgprs) {
+          reservations.push_back(step.vgprs);
+        }
+      }
+    }
+
+    points_.emplace_back();
+    for (const auto vgpr_budget : axis(vgprs)) {
+      for (const auto sgpr_budget : axis(spec_.sgprs)) {
+        for (const auto reservation : axis(reservations)) {
+          if (vgpr_budget || sgpr_budget || reservation) points_.push_back({{vgpr_budget, sgpr_budget}, reservation});
+        }
+      }
+    }
+  }
+
+  void compile(std::size_t index) {
+    SweepPoint& point = points_[index];
+    try {
+      frontend::Build build = point.budget.is_set() ? builder_.build(point.budget) : *builds_.front();
+      if (build.meets_budget()) {
+        builds_[index] = std::move(build);
+      } else {
+        point.failure = fmt::format("not met: the compiler still used {} VGPRs and {} SGPRs", build.kernel.vgprs,
+                                    build.kernel.sgprs);
+      }
+    } catch (const frontend::BudgetError& error) {
+      point.failure = error.what();
+    }
+  }
+
+  // Marks the points that would repeat an earlier simulation, and returns the others.
+  std::vector<std::size_t> find_distinct_points() {
+    std::map<std::pair<frontend::Hash, std::optional<int>>, std::size_t> first_seen;
+    std::vector<std::size_t> distinct;
+    for (std::size_t index = 0; index < points_.size(); ++index) {
+      if (!builds_[index]) continue;
+      const auto [first, is_new] =
+          first_seen.try_emplace({builds_[index]->identity(), points_[index].reserve_vgprs}, index);
+      if (is_new) {
+        distinct.push_back(index);
+      } else {
+        points_[index].same_as = first->second;
+      }
+    }
+    return distinct;
+  }
+
+  void simulate(std::size_t index, const Report& report) {
+    SweepPoint& point = points_[index];
+    frontend::LaunchSpec spec = spec_;
+    if (index != 0) spec.dumps.clear();
+    const sim::RunOptions options{.progress = [&](std::uint64_t finished, std::uint64_t total) {
+      report(static_cast<double>(finished) / static_cast<double>(total));
+    }};
+    try {
+      point.run = frontend::run_launch(spec, *builds_[index], device_, point.reserve_vgprs, options);
+    } catch (const InputError& error) {
+      if (index == 0) throw;
+      point.failure = error.what();
+    } catch (const Fault& fault) {
+      if (index == 0) throw;
+      point.failure = fault.what();
+    }
+  }
+
+  void share_simulations() {
+    for (std::size_t index = 0; index < points_.size(); ++index) {
+      SweepPoint& point = points_[index];
+      if (!point.same_as) continue;
+      point.run = points_[*point.same_as].run;
+      point.failure = points_[*point.same_as].failure;
+      if (!point.run) continue;
+      point.run->build = *builds_[index];
+      point.run->simulate_seconds = 0;
+    }
+  }
+
+  // Jobs take seconds and differ in length, so each is a task of its own.
+  void in_parallel(std::string_view activity, std::size_t jobs,
+                   const std::function<void(std::size_t job, const Report&)>& work) const {
+    std::atomic<double> all_done = 0;
+    const auto run_job = [&](std::size_t job) {
+      double done = 0;
+      const Report report = [&](double share) {
+        options_.progress(activity, (all_done += share - std::exchange(done, share)) / static_cast<double>(jobs));
+      };
+      work(job, report);
+      report(1);
+    };
+    const int cores = tbb::info::default_concurrency();
+    tbb::task_arena(std::min(options_.jobs.value_or(cores), cores)).execute([&] {
+      tbb::parallel_for(std::size_t{0}, jobs, run_job, tbb::simple_partitioner());
+    });
+  }
+
+  const frontend::LaunchSpec& spec_;
+  const SweepOptions& options_;
+  sim::Device device_;
+  frontend::KernelBuilder builder_;
+  std::vector<SweepPoint> points_;
+  std::vector<std::optional<frontend::Build>> builds_;  // by point; absent where its budget failed
+};
+
+}  // namespace
+
+std::vector<std::size_t> Sweep::differing_outputs() const {
+  std::vector<std::size_t> differing;
+  for (std::size_t index = 0; index < points.size(); ++index) {
+    if (points[index].run && points[index].run->output_hash != baseline().output_hash) differing.push_back(index);
+  }
+  return differing;
+}
+
+Sweep sweep(const frontend::LaunchSpec& spec, const SweepOptions& options) { return Sweeper(spec, options).run(); }
+
+}  // namespace gcnsim::tools

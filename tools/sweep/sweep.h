@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frontend/launch/launch_spec.h"
+#include "frontend/launch/run_result.h"
+
+namespace gcnsim::tools {
+
+// One way to build and allocate the kernel, and what came of it.
+struct SweepPoint {
+  frontend::Budget budget;
+  std::optional<int> reserve_vgprs;
+
+  std::optional<frontend::RunResult> run;
+  std::string failure;                 // why there is no run
+  std::optional<std::size_t> same_as;  // an earlier point with the same binary, whose simulation this one shares
+};
+
+struct Sweep {
+  std::vector<SweepPoint> points;  // the first is the compiler's own choice, and always has a run
+  std::size_t best = 0;            // the earliest of those with the fewest cycles
+
+  const frontend::RunResult& baseline() const { return *points.front().run; }
+  const frontend::RunResult& best_run() const { return *points[best].run; }
+  double speed_up(const frontend::RunResult& run) const { return baseline().seconds() / run.seconds(); }
+  // The points that computed something other than the baseline did.
+  std::vector<std::size_t> differing_outputs() const;
+};
+
+struct SweepOptions {
+  std::optional<int> jobs;  // every core if absent
+  // Called from any thread, with the share of the activity that is done.
+  std::function<void(std::string_view activity, double share)> progress = [](std::string_view, double) {};
+};
+
+// Runs the compiler's own choice, and every combination of the launch's vgprs, sgprs and reserve_vgprs.
+// Without such lists it tries each occupancy step of the device: as a budget, or as a reservation where there
+// is no source. Only the compiler's choice writes dumps.
+// Throws InputError or Fault if the compiler's choice does; any other point merely records its failure.
+Sweep sweep(const frontend::LaunchSpec& spec, const SweepOptions& options = {});
+
+}  // namespace gcnsim::tools

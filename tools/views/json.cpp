@@ -1,0 +1,162 @@
+#include "tools/views/json.h"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "tools/views/phrases.h"
+#include "tools/views/verdict.h"
+
+namespace gcnsim::tools {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// Keys may be added under one number; it rises when one goes or changes its meaning.
+constexpr int kSchema = 1;
+
+std::string document(const Json& fields) {
+  Json whole{{"schema", kSchema}};
+  whole.update(fields);
+  return whole.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+template <typename T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json occupancy_fields(const sim::Occupancy& occupancy) {
+  return {{"waves_per_cu", occupancy.waves_per_cu},
+          {"groups_per_cu", occupancy.groups_per_cu},
+          {"limiter", sim::name(occupancy.limiter)}};
+}
+
+Json demand_fields(const sim::Demand& demand) {
+  return {{"vgprs", demand.vgprs}, {"sgprs", demand.sgprs}, {"lds_bytes", demand.lds_bytes}};
+}
+
+Json code_fields(const frontend::Kernel& kernel) {
+  return {{"kernel", kernel.name},
+          {"vgprs", kernel.vgprs},
+          {"sgprs", kernel.sgprs},
+          {"scratch_bytes", kernel.scratch_bytes},
+          {"code_bytes", kernel.code_bytes}};
+}
+
+Json allocation_fields(const sim::Demand& demand, const sim::Footprint& footprint) {
+  return {{"lds_bytes", demand.lds_bytes}, {"vgprs_allocated", footprint.vgprs}, {"sgprs_allocated", footprint.sgprs}};
+}
+
+Json listing_fields(const Listing& listing) {
+  Json fields = code_fields(listing.build.kernel);
+  fields["code_bytes_with_callees"] = listing.code_bytes();
+  fields["peak_live_vgprs"] = listing.peak().live_vgprs;
+  return fields;
+}
+
+Json run_fields(const frontend::RunResult& run) {
+  const sim::Statistics& statistics = run.statistics;
+  Json fields{{"kernel", run.build.kernel.name},
+              {"device", run.device.name},
+              {"mode", mode_name(run.mode)},
+              {"global", run.global},
+              {"local", run.local}};
+  fields.update(code_fields(run.build.kernel));
+  fields.update(allocation_fields(run.demand, run.footprint));
+  fields["occupancy"] = occupancy_fields(run.occupancy);
+  fields["occupancy"]["achieved_waves_per_cu"] = run.achieved_waves_per_cu();
+  fields["cycles"] = statistics.cycles;
+  fields["seconds"] = run.mode == sim::Mode::kFunctional ? 0 : run.seconds();
+  fields["instructions"] = statistics.instructions;
+  fields["wave_cycles"] = statistics.wave_cycles;
+  for (const sim::StallReason& reason : sim::stall_reasons())
+    fields["stalls"][reason.key] = statistics.stall(reason.stall);
+  for (const sim::Counter& counter : sim::counters())
+    fields["counters"][counter.key] = statistics.counters.*counter.field;
+  fields["output_hash"] = run.output_hash;
+  fields["host"] = {{"compile_seconds", run.build.compile_seconds}, {"simulate_seconds", run.simulate_seconds}};
+  return fields;
+}
+
+Json setting_fields(const SweepPoint& point) {
+  const auto& [vgprs, sgprs] = point.budget;
+  return {{"budget", or_null(vgprs   ? vgprs
+                             : sgprs ? sgprs
+                                     : point.reserve_vgprs)},
+          {"vgpr_budget", or_null(vgprs)},
+          {"sgpr_budget", or_null(sgprs)},
+          {"reserve_vgprs", or_null(point.reserve_vgprs)}};
+}
+
+}  // namespace
+
+std::string run_json(const frontend::RunResult& run) { return document(run_fields(run)); }
+
+std::string sweep_json(const Sweep& sweep) {
+  Json points;
+  for (const SweepPoint& point : sweep.points) {
+    Json& fields = points.emplace_back(setting_fields(point));
+    fields["status"] = point.run ? "ok" : point.failure;
+    if (!point.run) continue;
+    fields["attribute"] = point.run->build.attribute;
+    fields["speed_up"] = sweep.speed_up(*point.run);
+    fields["same_as"] = or_null(point.same_as);
+    fields["schema"] = kSchema;
+    fields.update(run_fields(*point.run));
+  }
+  Json best = setting_fields(sweep.points[sweep.best]);
+  best["attribute"] = sweep.best_run().build.attribute;
+  best["point"] = sweep.best;
+  return document({{"points", points},
+                   {"best", best},
+                   {"verdict", fmt::format("{}", fmt::join(verdict(sweep), " "))},
+                   {"same_output", sweep.differing_outputs().empty()}});
+}
+
+std::string residency_json(const Residency& residency, const std::optional<Listing>& listing) {
+  Json fields = occupancy_fields(residency.occupancy);
+  fields["device"] = residency.device.name;
+  fields.update(listing ? listing_fields(*listing) : demand_fields(residency.demand));
+  fields.update(allocation_fields(residency.demand, residency.footprint));
+  fields["group_items"] = residency.demand.group_items;
+  fields["for_next_group"] = residency.for_next_group ? demand_fields(*residency.for_next_group) : Json();
+  fields["wave_cap"] = residency.device.dispatch_wave_cap == 0 ? Json() : Json(residency.device.dispatch_wave_cap);
+  return document(fields);
+}
+
+std::string listing_json(const Listing& listing) {
+  Json fields = listing_fields(listing);
+  fields["target"] = listing.build.object->target().name;
+  for (const ListedFunction& listed : listing.functions) {
+    for (const auto& [offset, text, branch_target, source, live_vgprs] : listed.instructions) {
+      fields["instructions"].push_back({{"function", listed.function.name},
+                                        {"offset", offset},
+                                        {"text", text},
+                                        {"branch_target", or_null(branch_target)},
+                                        {"file", source ? Json(source->file) : Json()},
+                                        {"line", source ? Json(source->line) : Json()},
+                                        {"live_vgprs", live_vgprs}});
+    }
+  }
+  return document(fields);
+}
+
+std::string devices_json(const std::vector<frontend::DeviceFile>& devices) {
+  Json list;
+  for (const frontend::DeviceFile& file : devices) {
+    const sim::Device& device = file.device;
+    Json parameters{{"scheduler", device.scheduler}};
+    for (const sim::Parameter& parameter : sim::parameters()) {
+      std::visit([&](auto field) { parameters[parameter.key] = device.*field; }, parameter.field);
+    }
+    list.push_back({{"name", device.name},
+                    {"chip", file.chip},
+                    {"target", device.target->name},
+                    {"description", file.description},
+                    {"parameters", parameters}});
+  }
+  return document({{"devices", list}});
+}
+
+}  // namespace gcnsim::tools

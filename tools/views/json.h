@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "frontend/device/device_file.h"
+#include "frontend/launch/run_result.h"
+#include "tools/analysis/listing.h"
+#include "tools/analysis/residency.h"
+#include "tools/sweep/sweep.h"
+
+// Results as JSON documents, whose keys docs/commands.md lists.
+namespace gcnsim::tools {
+
+std::string run_json(const frontend::RunResult& run);
+std::string sweep_json(const Sweep& sweep);
+std::string residency_json(const Residency& residency, const std::optional<Listing>& listing);
+std::string listing_json(const Listing& listing);
+std::string devices_json(const std::vector<frontend::DeviceFile>& devices);
+
+}  // namespace gcnsim::tools

@@ -1,0 +1,74 @@
+#include "tools/views/phrases.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tools/views/text.h"
+
+namespace gcnsim::tools {
+namespace {
+
+std::string extent(const sim::Dim3& size) {
+  const int axes = size[2] > 1 ? 3 : size[1] > 1 ? 2 : 1;
+  return fmt::format("{}", fmt::join(size.begin(), size.begin() + axes, "x"));
+}
+
+}  // namespace
+
+std::string_view mode_name(sim::Mode mode) {
+  switch (mode) {
+    case sim::Mode::kTimed:
+      return "timed";
+    case sim::Mode::kFunctional:
+      return "functional";
+  }
+  return {};
+}
+
+std::string_view limiter_label(sim::Limiter limiter) {
+  switch (limiter) {
+    case sim::Limiter::kWaveSlots:
+      return "wave slots";
+    case sim::Limiter::kBarriers:
+      return "barriers";
+    case sim::Limiter::kLds:
+      return "LDS";
+    case sim::Limiter::kVgprs:
+      return "VGPRs";
+    case sim::Limiter::kSgprs:
+      return "SGPRs";
+  }
+  return {};
+}
+
+std::string waves_per_simd(const sim::Occupancy& occupancy, const sim::Device& device) {
+  return fmt::format("{:.4g}", static_cast<double>(occupancy.waves_per_cu) / device.cu_simds);
+}
+
+std::string occupancy_summary(const sim::Occupancy& occupancy, const sim::Device& device) {
+  std::vector<std::string> limiters;
+  for (const sim::Limiter limiter : occupancy.binding) limiters.emplace_back(limiter_label(limiter));
+  return fmt::format("{} per CU ({} per SIMD) in {}, limited by {}", counted(occupancy.waves_per_cu, "wave"),
+                     waves_per_simd(occupancy, device), counted(occupancy.groups_per_cu, "group"), listed(limiters));
+}
+
+std::string launch_heading(const frontend::RunResult& run) {
+  return fmt::format("{} on {} ({}, {}): {} work-items in {} of {}", run.build.kernel.name, run.device.name,
+                     run.device.target->name, counted(run.device.cus, "CU"), extent(run.global),
+                     counted(run.groups, "group"), extent(run.local));
+}
+
+int resident_groups(const frontend::RunResult& run) {
+  const std::uint64_t available = (run.groups + run.device.cus - 1) / run.device.cus;
+  return static_cast<int>(std::min<std::uint64_t>(run.occupancy.groups_per_cu, available));
+}
+
+std::string small_grid_warning(const frontend::RunResult& run) {
+  const std::uint64_t room = run.occupancy.groups_per_cu * run.device.cus;
+  if (run.groups >= room) return {};
+  return fmt::format("The grid is too small to fill the device: it has {}, and {} has room for {} at once.",
+                     counted(run.groups, "group"), run.device.name, grouped(room));
+}
+
+}  // namespace gcnsim::tools

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "frontend/launch/run_result.h"
+
+// The wording that several views share.
+namespace gcnsim::tools {
+
+std::string_view mode_name(sim::Mode mode);            // "timed"
+std::string_view limiter_label(sim::Limiter limiter);  // "VGPRs", "wave slots"
+
+// "8", or "2.5" where a CU's waves do not divide evenly.
+std::string waves_per_simd(const sim::Occupancy& occupancy, const sim::Device& device);
+// "8 waves per CU (2 per SIMD) in 2 groups, limited by VGPRs"
+std::string occupancy_summary(const sim::Occupancy& occupancy, const sim::Device& device);
+// "gemm on mi50 (gfx906, 60 CUs): 256x256 work-items in 256 groups of 16x16"
+std::string launch_heading(const frontend::RunResult& run);
+
+// Groups that each CU really gets at once, which a small grid keeps below its occupancy.
+int resident_groups(const frontend::RunResult& run);
+// A sentence, or nothing if the grid fills the device.
+std::string small_grid_warning(const frontend::RunResult& run);
+
+}  // namespace gcnsim::tools

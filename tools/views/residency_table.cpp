@@ -1,0 +1,83 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "tools/views/phrases.h"
+#include "tools/views/tables.h"
+#include "tools/views/text.h"
+
+namespace gcnsim::tools {
+namespace {
+
+std::string resources_table(const Residency& residency) {
+  using enum sim::Limiter;
+  using enum Table::Align;
+  const auto& [device, demand, footprint, occupancy, for_next_group, steps] = residency;
+  Table table(
+      {{""}, {"resource"}, {"needed", kRight}, {"allocated", kRight}, {"by each"}, {"out of", kRight}, {"in each"}});
+  const auto add = [&](sim::Limiter limiter, int needed, int allocated, const char* user, int capacity,
+                       const char* owner) {
+    const bool binds = std::ranges::count(residency.occupancy.binding, limiter) != 0;
+    table.add({binds ? "*" : "", std::string(limiter_label(limiter)) + (limiter == kLds ? " bytes" : ""),
+               grouped(needed), grouped(allocated), user, grouped(capacity), owner});
+  };
+  const int barriers = footprint.waves > 1 ? 1 : 0;
+  add(kVgprs, demand.vgprs, footprint.vgprs, "wave", device.simd_vgprs, "SIMD");
+  add(kSgprs, demand.sgprs, footprint.sgprs, "wave", device.simd_sgprs, "SIMD");
+  add(kLds, demand.lds_bytes, footprint.lds_bytes, "group", device.lds_kib * 1024, "CU");
+  add(kBarriers, barriers, barriers, "group", device.cu_barriers, "CU");
+  add(kWaveSlots, footprint.waves, footprint.waves, "group", device.simd_wave_slots * device.cu_simds, "CU");
+  return table.text();
+}
+
+std::string steps_table(const Residency& residency) {
+  std::vector<Table::Column> columns{{"With VGPRs up to"}};
+  std::vector<std::string> waves{"waves per SIMD"};
+  for (const OccupancyStep& step : residency.steps) {
+    columns.push_back({std::to_string(step.vgprs), Table::kRight});
+    waves.push_back(waves_per_simd(step.occupancy, residency.device));
+  }
+  Table table(columns);
+  table.add(waves);
+  return table.text();
+}
+
+std::string how_to_gain(const Residency& residency) {
+  const auto& [device, demand, footprint, occupancy, next, steps] = residency;
+  if (!next) {
+    if (occupancy.waves_per_cu == device.simd_wave_slots * device.cu_simds) return "Every wave slot is taken.";
+    if (occupancy.limiter == sim::Limiter::kBarriers) {
+      return fmt::format(
+          "Only another group size can add waves: a CU has barriers for {} groups, and a group of one "
+          "wave needs none.",
+          device.cu_barriers);
+    }
+    return fmt::format("Only another group size can add waves: the slots that are left cannot take a group of {}.",
+                       counted(footprint.waves, "wave"));
+  }
+  std::vector<std::string> cuts;
+  const auto add = [&](int now, int limit, std::string_view resource) {
+    if (limit < now) cuts.push_back(fmt::format("{} {} ({} fewer)", grouped(limit), resource, grouped(now - limit)));
+  };
+  add(demand.vgprs, next->vgprs, "VGPRs");
+  add(demand.sgprs, next->sgprs, "SGPRs");
+  add(demand.lds_bytes, next->lds_bytes, "bytes of LDS");
+  return fmt::format("To gain the next {}, use at most {}.", footprint.waves == 1 ? "wave" : "group of waves",
+                     listed(cuts));
+}
+
+}  // namespace
+
+std::string residency_text(const Residency& residency) {
+  const sim::Device& device = residency.device;
+  std::string text =
+      paragraph(fmt::format("{} holds {}.", device.name, occupancy_summary(residency.occupancy, device))) +
+      paragraph(how_to_gain(residency));
+  if (device.dispatch_wave_cap != 0 && device.dispatch_wave_cap < residency.occupancy.waves_per_cu) {
+    text += paragraph(fmt::format("That is for one CU: the dispatcher caps the whole chip at {} waves per CU.",
+                                  device.dispatch_wave_cap));
+  }
+  return text + '\n' + resources_table(residency) + '\n' + steps_table(residency);
+}
+
+}  // namespace gcnsim::tools

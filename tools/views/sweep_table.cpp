@@ -1,0 +1,103 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "tools/views/phrases.h"
+#include "tools/views/tables.h"
+#include "tools/views/text.h"
+#include "tools/views/verdict.h"
+
+namespace gcnsim::tools {
+namespace {
+
+// "64" is a VGPR budget, "s48" an SGPR budget and "r128" a reservation.
+std::string point_label(const SweepPoint& point) {
+  std::string label;
+  if (point.budget.vgprs) label += fmt::format(" {}", *point.budget.vgprs);
+  if (point.budget.sgprs) label += fmt::format(" s{}", *point.budget.sgprs);
+  if (point.reserve_vgprs) label += fmt::format(" r{}", *point.reserve_vgprs);
+  return label.empty() ? "compiler" : label.substr(1);
+}
+
+std::string main_stall_cell(const sim::Statistics& statistics) {
+  const sim::Stall stall = statistics.main_stall();
+  return fmt::format("{:>3} {}", percent(statistics.stall(stall), statistics.wave_cycles),
+                     sim::stall_reasons()[static_cast<std::size_t>(stall)].label);
+}
+
+std::string points_table(const Sweep& sweep) {
+  using enum Table::Align;
+  const bool timed = sweep.baseline().mode != sim::Mode::kFunctional;
+  std::vector<Table::Column> columns{{""},
+                                     {"budget", kRight},
+                                     {"VGPRs", kRight},
+                                     {"SGPRs", kRight},
+                                     {"scratch", kRight},
+                                     {"waves/SIMD", kRight},
+                                     {"limited by"}};
+  if (timed) {
+    columns.insert(columns.end(), {{"time", kRight}, {"speed-up", kRight}, {"main stall"}});
+  } else {
+    columns.push_back({"instructions", kRight});
+  }
+
+  Table table(columns);
+  for (const SweepPoint& point : sweep.points) {
+    if (!point.run) {
+      table.add({"!", point_label(point), point.failure.substr(0, point.failure.find('\n'))});
+      continue;
+    }
+    const frontend::RunResult& run = *point.run;
+    const frontend::Kernel& kernel = run.build.kernel;
+    const bool padded = run.footprint.vgprs >= kernel.vgprs + run.device.simd_vgpr_granule;
+    const bool limited_by_padding = padded && run.occupancy.limiter == sim::Limiter::kVgprs;
+    std::vector<std::string> cells{timed && &run == &sweep.best_run() ? "*" : "",
+                                   point_label(point),
+                                   std::to_string(kernel.vgprs),
+                                   std::to_string(kernel.sgprs),
+                                   kernel.scratch_bytes == 0 ? "0" : fmt::format("{} B", kernel.scratch_bytes),
+                                   waves_per_simd(run.occupancy, run.device),
+                                   limited_by_padding ? fmt::format("VGPRs ({})", run.footprint.vgprs)
+                                                      : std::string(limiter_label(run.occupancy.limiter))};
+    if (timed) {
+      cells.insert(cells.end(), {duration(run.seconds()), fmt::format("{:.2f}x", sweep.speed_up(run)),
+                                 main_stall_cell(run.statistics)});
+    } else {
+      cells.push_back(grouped(run.statistics.instructions));
+    }
+    table.add(cells);
+  }
+  return table.text();
+}
+
+std::string advice(const Sweep& sweep) {
+  if (sweep.baseline().mode == sim::Mode::kFunctional) return {};
+  const std::string& attribute = sweep.best_run().build.attribute;
+  if (!attribute.empty()) return fmt::format("Paste this before the kernel:\n\n    {}\n\n", attribute);
+  if (sweep.points[sweep.best].reserve_vgprs)
+    return "A reservation changes no code, so there is no attribute to paste.\n";
+  return "No attribute is needed.\n";
+}
+
+std::string output_agreement(const Sweep& sweep) {
+  std::vector<std::string> labels;
+  for (const std::size_t index : sweep.differing_outputs()) labels.push_back(point_label(sweep.points[index]));
+  if (!labels.empty()) {
+    return paragraph(
+        fmt::format("The output DIFFERS from that of the compiler's choice at {}. The kernel may have a "
+                    "race, or depend on the order of its atomics.",
+                    listed(labels)));
+  }
+  const bool all_ran = std::ranges::all_of(sweep.points, [](const SweepPoint& point) { return point.run.has_value(); });
+  return fmt::format("All budgets {}computed the same output.\n", all_ran ? "" : "that ran ");
+}
+
+}  // namespace
+
+std::string sweep_text(const Sweep& sweep) {
+  std::string text = paragraph(launch_heading(sweep.baseline())) + '\n' + points_table(sweep) + '\n';
+  for (const std::string& sentence : verdict(sweep)) text += paragraph(sentence);
+  return text + advice(sweep) + output_agreement(sweep);
+}
+
+}  // namespace gcnsim::tools

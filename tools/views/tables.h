@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+
+#include "frontend/device/device_file.h"
+#include "frontend/launch/run_result.h"
+#include "tools/analysis/listing.h"
+#include "tools/analysis/residency.h"
+#include "tools/sweep/sweep.h"
+
+// Results as text for a terminal. Each is whole lines.
+namespace gcnsim::tools {
+
+std::string sweep_text(const Sweep& sweep);
+
+std::string run_text(const frontend::RunResult& run);
+std::string counters_text(const sim::Counters& counters);
+
+std::string residency_text(const Residency& residency);
+
+// Registers, scratch, and the code's size against the instruction cache.
+std::string code_summary_text(const Listing& listing, const sim::Device& device);
+// Reads the kernel's source files, where they still exist, to quote them.
+std::string annotated_code_text(const Listing& listing);
+// One instruction a line, with the padding between functions, so that it assembles to the same bytes.
+std::string plain_code_text(const Listing& listing);
+
+std::string devices_text(const std::vector<frontend::DeviceFile>& devices);
+
+}  // namespace gcnsim::tools

@@ -1,0 +1,119 @@
+#include "tools/views/verdict.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "tools/views/phrases.h"
+#include "tools/views/text.h"
+
+namespace gcnsim::tools {
+namespace {
+
+using frontend::RunResult;
+
+// A smaller gain than this is within what a model of the hardware can tell.
+constexpr double kNotableSpeedUp = 1.01;
+
+std::uint32_t scratch(const RunResult& run) { return run.build.kernel.scratch_bytes; }
+
+std::string describe_setting(const SweepPoint& point) {
+  std::vector<std::string> limits;
+  if (point.budget.vgprs) limits.push_back(fmt::format("{} VGPRs", *point.budget.vgprs));
+  if (point.budget.sgprs) limits.push_back(fmt::format("{} SGPRs", *point.budget.sgprs));
+  if (limits.empty()) return fmt::format("Reserving {} VGPRs", *point.reserve_vgprs);
+  const std::string reserved = point.reserve_vgprs ? fmt::format(" with {} reserved", *point.reserve_vgprs) : "";
+  return "A budget of " + listed(limits) + reserved;
+}
+
+// The stall that lost the largest share of the waves' time from one run to the other.
+std::string_view most_relieved_stall(const RunResult& before, const RunResult& after) {
+  const auto share = [](const RunResult& run, sim::Stall stall) {
+    return static_cast<double>(run.statistics.stall(stall)) / static_cast<double>(run.statistics.wave_cycles);
+  };
+  const auto relief = [&](const sim::StallReason& reason) {
+    return share(before, reason.stall) - share(after, reason.stall);
+  };
+  return std::ranges::max(sim::stall_reasons().subspan(1), {}, relief).label;
+}
+
+std::string why_it_beats(const RunResult& best, const RunResult& own) {
+  const std::string waves = fmt::format("{} waves per SIMD in place of {}", waves_per_simd(best.occupancy, best.device),
+                                        waves_per_simd(own.occupancy, own.device));
+  const bool fewer_waves = resident_groups(best) < resident_groups(own);
+  if (resident_groups(best) > resident_groups(own)) {
+    if (scratch(best) <= scratch(own)) return fmt::format("it runs {} and adds no spills", waves);
+    return fmt::format("{} gain more than {} of spills cost", waves, byte_size(scratch(best) - scratch(own)));
+  }
+  if (scratch(best) < scratch(own)) {
+    return fmt::format("it cuts scratch from {} to {}{}", byte_size(scratch(own)), byte_size(scratch(best)),
+                       fewer_waves ? ", which is worth running " + waves : "");
+  }
+  const std::string relief = fmt::format("spend less of their time on '{}'", most_relieved_stall(own, best));
+  if (best.build.kernel.vgprs > own.build.kernel.vgprs) {
+    return fmt::format("with {} VGPRs to schedule in, and not {}, its waves {}", best.build.kernel.vgprs,
+                       own.build.kernel.vgprs, relief);
+  }
+  return fmt::format("{} {}", fewer_waves ? waves : "its waves", relief);
+}
+
+std::string why_nothing_beats_the_baseline(const Sweep& sweep) {
+  const RunResult& own = sweep.baseline();
+  bool gains_waves = false;
+  bool gains_waves_without_spills = false;
+  for (const SweepPoint& point : sweep.points) {
+    if (!point.run || resident_groups(*point.run) <= resident_groups(own)) continue;
+    gains_waves = true;
+    gains_waves_without_spills |= scratch(*point.run) <= scratch(own);
+  }
+  if (gains_waves_without_spills) return "a smaller budget fits more waves, but they do not make it faster";
+  if (gains_waves) return "smaller budgets fit more waves, but their spills cost more than the waves gain";
+  return "nothing that was tried runs more waves at once, or makes better use of more registers";
+}
+
+std::string main_sentence(const Sweep& sweep) {
+  const RunResult& own = sweep.baseline();
+  if (own.mode == sim::Mode::kFunctional) return "Nothing was timed, so no budget is named the fastest.";
+  if (std::ranges::none_of(sweep.points.begin() + 1, sweep.points.end(),
+                           [](const auto& point) { return !!point.run; })) {
+    return "Only the compiler's own choice ran, so there is nothing to compare.";
+  }
+  if (sweep.best == 0) {
+    return fmt::format("The compiler's own choice of {} is fastest: {}.", counted(own.build.kernel.vgprs, "VGPR"),
+                       why_nothing_beats_the_baseline(sweep));
+  }
+  const std::string setting = describe_setting(sweep.points[sweep.best]);
+  const double speed_up = sweep.speed_up(sweep.best_run());
+  if (speed_up < kNotableSpeedUp) {
+    return setting + " is fastest, but by less than 1%, so the compiler's own choice is as good.";
+  }
+  return fmt::format("{} is fastest, {:.2f} times as fast as the compiler's own choice: {}.", setting, speed_up,
+                     why_it_beats(sweep.best_run(), own));
+}
+
+std::string lds_warning(const Sweep& sweep) {
+  const RunResult* capped = nullptr;
+  int most_vgprs = 0;  // of the points that LDS limits
+  for (const SweepPoint& point : sweep.points) {
+    if (!point.run || point.run->occupancy.limiter != sim::Limiter::kLds) continue;
+    capped = &*point.run;
+    most_vgprs = std::max({most_vgprs, capped->footprint.vgprs, point.budget.vgprs.value_or(0)});
+  }
+  if (capped == nullptr) return {};
+  return fmt::format(
+      "LDS makes a budget below {} VGPRs pointless: at {} each, a CU holds only {}, however few "
+      "registers they use.",
+      most_vgprs, byte_size(capped->footprint.lds_bytes), counted(capped->occupancy.groups_per_cu, "group"));
+}
+
+}  // namespace
+
+std::vector<std::string> verdict(const Sweep& sweep) {
+  std::string small_grid = small_grid_warning(sweep.baseline());
+  if (small_grid.empty()) small_grid = small_grid_warning(sweep.best_run());
+  std::vector sentences{main_sentence(sweep), small_grid, lds_warning(sweep)};
+  std::erase(sentences, "");
+  return sentences;
+}
+
+}  // namespace gcnsim::tools
