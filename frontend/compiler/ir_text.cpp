@@ -123,6 +123,16 @@ std::string without_target(std::string ir) {
   return ir;
 }
 
+std::string without_literal_use_orders(std::string ir) {
+  // A function's own directives are indented.
+  for (std::size_t start = 0; (start = ir.find("\nuselistorder ", start)) != ir.npos;) {
+    ++start;
+    const std::size_t length = ir.find('\n', start) - start;
+    if (!contains(std::string_view(ir).substr(start, length), "@")) ir.erase(start, length);
+  }
+  return ir;
+}
+
 std::string with_live_printf(std::string ir) {
   constexpr std::string_view kStub = "define internal i32 @printf";
   const std::size_t stub = ir.find(std::string(kStub) + '(');

@@ -52,6 +52,10 @@ class IrText {
 // Without the processor and features that its functions were compiled for.
 std::string without_target(std::string ir);
 
+// Without the use-list orders of literal constants. No pass walks those lists, and LLVM can print one with
+// fewer entries than it then expects to read.
+std::string without_literal_use_orders(std::string ir);
+
 // The device library's printf is a stub that prints nothing. This makes it a declaration again, whose calls
 // the back end turns into writes to the printf buffer.
 std::string with_live_printf(std::string ir);

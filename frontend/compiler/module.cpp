@@ -66,14 +66,14 @@ Module::Module(Clang clang, Source source, Clang::Arguments options, const isa::
     // The processor that its functions name would win over the device's.
     Clang::Arguments as_it_is = unoptimised_ir_arguments();
     as_it_is.emplace_back("-nogpulib");
-    input_ = clang_.run_cached(front_end_arguments(as_it_is), input_).contents;
+    input_ = without_literal_use_orders(clang_.run_cached(front_end_arguments(as_it_is), input_).contents);
     original_processor_ = text_after(input_, R"("target-cpu"=")", "\"");
     if (original_processor_ != target.name) input_ = without_target(std::move(input_));
   } else {
     included_.add(clang_.run(front_end_arguments({"-E"}), input_).contents);
   }
   Clang::Output output = clang_.run_cached(front_end_arguments(unoptimised_ir_arguments()), input_, included_);
-  ir_ = with_live_printf(std::move(output.contents));
+  ir_ = with_live_printf(without_literal_use_orders(std::move(output.contents)));
   warnings_ = std::move(output.warnings);
   kernels_ = IrText(ir_).kernels();
 }
