@@ -45,8 +45,10 @@ std::vector<int> lane_origins(const Instruction& instruction, int written) {
   for (const Operand& source : instruction.src) {
     if (source.kind == OperandKind::kScalar && source.dwords == 2) origins.push_back(source.code);
   }
-  if (updates_exec || origins.empty()) origins.push_back(kExec);
-  if (!row.has(Trait::kNarrowsMask)) return origins;
+  const auto is_zero = [](const Operand& source) { return source.kind == OperandKind::kConstant && source.value == 0; };
+  const bool clears = is_zero(instruction.src[0]) && !instruction.src[1].present();
+  if (updates_exec || (origins.empty() && !clears)) origins.push_back(kExec);
+  if (!row.has(Trait::kNarrowsMask) || origins.empty()) return origins;
   return {std::ranges::count(origins, kExec) != 0 ? kExec : origins.front()};
 }
 
@@ -77,16 +79,15 @@ Needs needs_after(const ControlFlow::Node& node, const std::vector<Needs>& befor
 
 // What each node reads and writes. An indexed array has only registers that the kernel writes.
 std::vector<RegisterUse> uses_of(const ControlFlow& flow) {
-  RegisterSet named;
+  RegisterSet written;
   std::vector<RegisterUse> uses;
   for (const ControlFlow::Node& node : flow.nodes) {
     uses.push_back(register_use(*node.instruction, node.index_mode));
-    named.vgprs |= uses.back().writes.vgprs;
-    named.sgprs |= uses.back().writes.sgprs;
+    written |= uses.back().writes;
   }
   for (RegisterUse& use : uses) {
-    use.reads.vgprs |= use.may_read.vgprs & named.vgprs;
-    use.reads.sgprs |= use.may_read.sgprs & named.sgprs;
+    use.reads.vgprs |= use.may_read.vgprs & written.vgprs;
+    use.reads.sgprs |= use.may_read.sgprs & written.sgprs;
   }
   return uses;
 }
@@ -134,19 +135,19 @@ Liveness analyse_liveness(const Program& program, std::uint32_t entry) {
   const std::vector<RegisterUse> uses = uses_of(flow);
   const std::vector<Needs> before = solve(flow, uses);
 
-  std::map<const Instruction*, LivePoint> busiest;
+  std::map<const Instruction*, LivePoint> over_all_calls;
   for (std::size_t i = 0; i < flow.nodes.size(); ++i) {
     const ControlFlow::Node& node = flow.nodes[i];
     const LivePoint point =
         live_point(*node.instruction, before[i].registers(), needs_after(node, before).registers(), uses[i].writes);
-    LivePoint& kept = busiest.try_emplace(node.instruction, point).first->second;
-    const int sgprs = std::max(kept.sgprs, point.sgprs);
-    if (point.vgprs > kept.vgprs) kept = point;
-    kept.sgprs = sgprs;
+    LivePoint& kept = over_all_calls.try_emplace(node.instruction, point).first->second;
+    kept.before |= point.before;
+    kept.vgprs = std::max(kept.vgprs, point.vgprs);
+    kept.sgprs = std::max(kept.sgprs, point.sgprs);
   }
 
   Liveness liveness{.complete = flow.complete};
-  for (const auto& [instruction, point] : busiest) liveness.points.push_back(point);
+  for (const auto& [instruction, point] : over_all_calls) liveness.points.push_back(point);
   const auto peak = [&points = liveness.points](int LivePoint::* count) {
     return static_cast<std::size_t>(std::ranges::max_element(points, {}, count) - points.begin());
   };

@@ -16,6 +16,10 @@ struct RegisterSet {
 
   // Adds nothing for a constant.
   void add(const Operand& operand);
+  void operator|=(const RegisterSet& other) {
+    vgprs |= other.vgprs;
+    sgprs |= other.sgprs;
+  }
 };
 
 // A register that is written only in part counts as read too. EXEC is listed only where it is an operand or

@@ -106,23 +106,19 @@ std::string scalar_register_text(const Operand& operand, Generation generation) 
   return fmt::format("{}_{}", group.name, index == 0 ? "lo" : "hi");
 }
 
-// Whether the assembler would encode this number as an inline constant.
-bool has_inline_code(std::uint32_t value, Generation generation, Type type) {
-  const bool half = type == Type::kU16 || type == Type::kI16 || type == Type::kF16;
+bool has_inline_code(std::uint32_t value, Generation generation) {
   for (int code = kZeroCode; code <= kInverseTwoPiCode; ++code) {
-    if (!is_inline_constant(code, generation)) continue;
-    const std::uint64_t constant = inline_constant(code, type);
-    if (value == (dwords(type) == 2 ? constant : static_cast<std::uint32_t>(constant))) return true;
-    if (half && (code <= kLastIntegerCode || type == Type::kF16) && value == (constant & 0xffff)) return true;
+    if (is_inline_constant(code, generation) && value == static_cast<std::uint32_t>(inline_constant(code, Type::kU32)))
+      return true;
   }
   return false;
 }
 
-// Linkers leave literals such as 0 and -1. Adding (.-.), which is 0, keeps the assembler from shortening
-// the instruction and so moving every branch target after it.
+// Linkers leave 32-bit literals such as 0 and -1. Adding (.-.), which is 0, keeps the assembler from making
+// an inline constant of one, which would move every branch target after it.
 std::string literal_text(std::uint32_t value, Generation generation, Type type) {
-  const bool pinned = type != Type::kNone && has_inline_code(value, generation, type);
-  return fmt::format("{:#x}{}", value, pinned ? "+(.-.)" : "");
+  const bool takes_expression = type == Type::kU32 || type == Type::kI32 || type == Type::kF32;
+  return fmt::format("{:#x}{}", value, takes_expression && has_inline_code(value, generation) ? "+(.-.)" : "");
 }
 
 std::string inline_constant_text(const Operand& operand) {

@@ -56,7 +56,8 @@ void add_image_accesses(Table& table) {
     atomic(name, {number, number, number + 1, number + 1});
     ++number;
   }
-  atomic("rsub", {number++, kAbsent, kAbsent, kAbsent});
+  atomic("rsub", {number, number, kAbsent, kAbsent});
+  ++number;
   for (const char* name : {"smin", "umin", "smax", "umax", "and", "or", "xor", "inc", "dec"}) {
     atomic(name, {number, number, number, number});
     ++number;

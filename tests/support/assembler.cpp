@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -66,6 +67,17 @@ const isa::Target& target_named(std::string_view name) {
   return *target;
 }
 
+std::vector<isa::Target> distinct_targets() {
+  std::vector<isa::Target> distinct;
+  for (const isa::Target& target : isa::targets()) {
+    const auto alike = [&](const isa::Target& other) {
+      return other.generation == target.generation && other.features == target.features;
+    };
+    if (std::ranges::none_of(distinct, alike)) distinct.push_back(target);
+  }
+  return distinct;
+}
+
 std::vector<std::byte> assemble(const isa::Target& target, std::string_view source) {
   const Workspace workspace;
   if (!workspace.run_assembler(target, source, "-filetype=obj") ||
@@ -102,7 +114,7 @@ std::vector<std::string> mnemonic_candidates() {
   const Workspace workspace;
   workspace.shell(
       R"sh(LC_ALL=C tr -c a-zA-Z0-9_ '\n' <"$(ldd "$(command -v llvm-mc-19)" | grep -o '/[^ ]*libLLVM[^ ]*')" |
-      LC_ALL=C grep -xE '(s|v|ds|t?buffer|flat|global|scratch|image)_[a-z0-9_]+|exp' | sort -u >out)sh");
+      LC_ALL=C grep -xE '(s|v|ds|t?buffer|flat|global|scratch|image)_[a-z0-9_]+|exp' | grep -vE '_(e32|e64|sdwa|dpp)$' | sort -u >out)sh");
   std::stringstream words = workspace.file("out");
   return {std::istream_iterator<std::string>(words), std::istream_iterator<std::string>()};
 }

@@ -13,6 +13,9 @@ namespace gcnsim::test {
 // Throws if there is no such target.
 const isa::Target& target_named(std::string_view name);
 
+// One target for each combination of generation and features.
+std::vector<isa::Target> distinct_targets();
+
 // The .text bytes that LLVM's assembler makes of `source`. Throws with its message if it refuses.
 std::vector<std::byte> assemble(const isa::Target& target, std::string_view source);
 

@@ -26,8 +26,8 @@ Mnemonics accepted_by_llvm(const Target& target, const std::vector<std::string>&
 
 // Other names that the assembler takes for instructions of the table.
 Mnemonics llvm_aliases(const Target& target) {
-  (void)target;
-  return {};
+  if (target.generation < Generation::kGfx8) return {"v_add_co_u32", "v_sub_co_u32", "v_subrev_co_u32"};
+  return {"v_mul_lo_i32"};
 }
 
 Mnemonics missing_from(const Mnemonics& these, const Mnemonics& wanted) {
@@ -38,7 +38,7 @@ Mnemonics missing_from(const Mnemonics& these, const Mnemonics& wanted) {
 
 TEST(OpcodeTable, HasExactlyTheMnemonicsThatLlvmAssembles) {
   const std::vector<std::string> candidates = test::mnemonic_candidates();
-  for (const Target& target : targets()) {
+  for (const Target& target : test::distinct_targets()) {
     Mnemonics ours = llvm_aliases(target);
     for (const Opcode& row : opcode_table().rows()) {
       if (row.exists_on(target)) ours.insert(row.on(target.generation).mnemonic);
