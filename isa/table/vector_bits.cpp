@@ -6,12 +6,14 @@
 namespace gcnsim::isa::valu {
 namespace {
 
-// One byte of v_perm_b32. Selectors 0 to 7 pick a byte of high:low, and 8 to 11 spread a 16-bit word's sign.
+// One byte of v_perm_b32. Selectors 0 to 7 pick a byte of high:low, and 8 to 11 spread a 16-bit word's sign;
+// 12 gives zeros, and the rest ones.
 U32 permuted_byte(U32 high, U32 low, U32 selector) {
-  const U32 index = selector < 8 ? selector : 2 * selector + 1;
-  const U32 byte = ((index & 4) != 0 ? high : low) >> 8 * (index & 3) & 0xff;
-  const U32 picked = selector < 8 ? byte : -(byte >> 7) & 0xff;
-  return selector < 12 ? picked : (selector == 12 ? 0 : 0xff);
+  const auto when = [](bool condition) { return -U32{condition}; };
+  const auto number = static_cast<I32>(selector);
+  const U32 index = selector + ((selector + 1) & when(number >= 8));
+  const U32 byte = (low ^ ((low ^ high) & when((index & 4) != 0))) >> 8 * (index & 3);
+  return ((byte & when(number < 8)) | (when((byte & 0x80) != 0) & when(number >> 2 == 2)) | when(number > 12)) & 0xff;
 }
 
 // The bits, among the 32 from `first` on, of the lanes below `lane`.
@@ -66,6 +68,7 @@ void add_field_rows(VectorRows& rows) {
   rows.vop1("v_bfrev_b32", numbered(56, 44), kFullRate, [](U32 a) { return reversed(a); });
   rows.vop3("v_perm_b32", from_gfx8(493), kFullRate, [](U32 a, U32 b, U32 selectors) {
     U32 result = 0;
+#pragma GCC unroll 4
     for (int i = 0; i < 4; ++i) result |= permuted_byte(a, b, element<8>(selectors, i)) << 8 * i;
     return result;
   });

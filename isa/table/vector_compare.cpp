@@ -26,6 +26,17 @@ bool satisfies(T a, T b) {
   return false;
 }
 
+template <int kCondition, typename T>
+bool satisfies(Split<T> a, Split<T> b) {
+  constexpr int kUnequal = kCondition & 5;
+  return satisfies<kUnequal>(a.top, b.top) | ((a.top == b.top) & satisfies<kCondition>(a.bottom, b.bottom));
+}
+
+template <int kCondition>
+bool satisfies(F16 a, F16 b) {
+  return satisfies<kCondition>(a.value, b.value);
+}
+
 Numbers offset_by(Numbers numbers, int before_gfx8, int from_gfx8) {
   const Numbers offsets = numbered(before_gfx8, from_gfx8);
   for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] += numbers[i] == kAbsent ? 0 : offsets[i];
@@ -54,7 +65,7 @@ void add_condition_rows(VectorRows& rows, std::string_view stem, std::string_vie
 
 template <typename T, int kCondition>
 struct Comparison {
-  bool operator()(T a, T b) const { return satisfies<kCondition>(+a, +b); }
+  bool operator()(T a, T b) const { return satisfies<kCondition>(a, b); }
 };
 
 // Every condition on one type, numbered from `first`.
@@ -86,8 +97,8 @@ void add_compare_rows(VectorRows& rows) {
   add_comparisons<U16>(rows, "v_cmp", "u16", from_gfx8(168));
   add_comparisons<I32>(rows, "v_cmp", "i32", numbered(128, 192));
   add_comparisons<U32>(rows, "v_cmp", "u32", numbered(192, 200));
-  add_comparisons<I64>(rows, "v_cmp", "i64", numbered(160, 224));
-  add_comparisons<U64>(rows, "v_cmp", "u64", numbered(224, 232));
+  add_comparisons<Split<I64>>(rows, "v_cmp", "i64", numbered(160, 224));
+  add_comparisons<Split<U64>>(rows, "v_cmp", "u64", numbered(224, 232));
 
   add_class_test(rows, "class_f32", numbered(136, 16),
                  [](float a, U32 classes) { return (classes >> class_bit(a) & 1) != 0; });

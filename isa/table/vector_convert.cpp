@@ -13,6 +13,9 @@ T from_unsigned(U32 value) {
   return static_cast<T>(static_cast<I32>(value >> 16)) * 0x1p16F + static_cast<T>(static_cast<I32>(value & 0xffff));
 }
 
+// The shared pass does the rounding, in a mode that no longer flushes an f32 denormal.
+F16 to_narrow(float value) { return pick(value == 0, std::copysign(0.0F, value), value); }
+
 // Maps [0, 1] or [-1, 1] onto a 16-bit integer's range.
 template <typename Integer>
 Integer normalised(float value) {
@@ -61,7 +64,7 @@ void add_from_integer_rows(VectorRows& rows) {
 
 void add_float_width_rows(VectorRows& rows) {
   using enum Cost;
-  rows.vop1("v_cvt_f16_f32", numbered(10, 10), kConvert32, [](float a) -> F16 { return a == 0 ? a * 0 : quieted(a); });
+  rows.vop1("v_cvt_f16_f32", numbered(10, 10), kConvert32, [](float a) { return to_narrow(a); });
   rows.vop1("v_cvt_f32_f16", numbered(11, 11), kConvert32, [](F16 a) { return quieted<float>(a); });
   rows.vop1("v_cvt_f32_f64", numbered(15, 15), kConvert64, [](double a) { return float(a); });
   rows.vop1("v_cvt_f64_f32", numbered(16, 16), kConvert64, [](float a) { return double(a); });
@@ -84,7 +87,7 @@ void add_packing_rows(VectorRows& rows) {
   rows.vop3_op_sel<kRoundsToNearest>("v_cvt_pknorm_u16_f16", 666,
                                      [](F16 a, F16 b) { return pack_halves(normalised<U16>(a), normalised<U16>(b)); });
   rows.vop2_then_vop3<kRoundsTowardZero>("v_cvt_pkrtz_f16_f32", numbered(47, 662), kFullRate,
-                                         [](float a, float b) { return Packed<F16>{quieted(a), quieted(b)}; });
+                                         [](float a, float b) { return Packed<F16>{a, b}; });
   rows.vop2_then_vop3("v_cvt_pk_u16_u32", numbered(48, 663), kFullRate,
                       [](U32 a, U32 b) { return pack_halves(saturate<U16>(a), saturate<U16>(b)); });
   rows.vop2_then_vop3("v_cvt_pk_i16_i32", numbered(49, 664), kFullRate,

@@ -6,6 +6,12 @@
 namespace gcnsim::isa::valu {
 namespace {
 
+template <typename T>
+constexpr auto kDivisionScale = [](T a, T b, T c, Context at) { return division_scale(a, b, c, at); };
+
+template <typename T>
+constexpr auto kDivisionFixup = [](T a, T b, T c, Context at) -> T { return division_fixup(+a, +b, +c, at); };
+
 template <Handler kPlain, Handler kScaling>
 void fuse_by_vcc(Wave& wave, const Instruction& instruction) {
   ((wave.pair(kVcc) & wave.exec()) == 0 ? kPlain : kScaling)(wave, instruction);
@@ -28,21 +34,16 @@ void add_fmas_row(VectorRows& rows, std::string_view name, Numbers numbers, Cost
 
 void add_division_rows(VectorRows& rows) {
   using enum Cost;
-  rows.vop3<kRoundsToNearest>("v_div_scale_f32", numbered(365, 480), kQuarterRate,
-                              [](float a, float b, float c) { return division_scale(a, b, c); });
-  rows.vop3<kRoundsToNearest>("v_div_scale_f64", numbered(366, 481), kAdd64,
-                              [](double a, double b, double c) { return division_scale(a, b, c); });
+  constexpr FloatRules kScaleRules{.fixes_rounding = true, .retries_on_nan = true};
+  rows.vop3<kScaleRules>("v_div_scale_f32", numbered(365, 480), kQuarterRate, kDivisionScale<float>);
+  rows.vop3<kScaleRules>("v_div_scale_f64", numbered(366, 481), kAdd64, kDivisionScale<double>);
   add_fmas_row<float>(rows, "v_div_fmas_f32", numbered(367, 482), kQuarterRate);
   add_fmas_row<double>(rows, "v_div_fmas_f64", numbered(368, 483), kMultiply64);
-  rows.vop3<kChoosesNan>("v_div_fixup_f32", numbered(351, 478), kQuarterRate,
-                         [](float a, float b, float c) { return division_fixup(a, b, c); });
-  rows.vop3<kChoosesNan>("v_div_fixup_f64", numbered(352, 479), kAdd64,
-                         [](double a, double b, double c) { return division_fixup(a, b, c); });
-
-  constexpr auto kFixupF16 = [](F16 a, F16 b, F16 c) -> F16 { return division_fixup<float>(a, b, c); };
-  rows.vop3<kChoosesNan>("v_div_fixup_f16", from_gfx8(495), kFullRate, kFixupF16)
+  rows.vop3<kRetriesOnNan>("v_div_fixup_f32", numbered(351, 478), kQuarterRate, kDivisionFixup<float>);
+  rows.vop3<kRetriesOnNan>("v_div_fixup_f64", numbered(352, 479), kAdd64, kDivisionFixup<double>);
+  rows.vop3<kRetriesOnNan>("v_div_fixup_f16", from_gfx8(495), kFullRate, kDivisionFixup<F16>)
       .renamed_from(Generation::kGfx9, "v_div_fixup_legacy_f16");
-  rows.vop3_op_sel<kChoosesNan>("v_div_fixup_f16", 519, kFixupF16);
+  rows.vop3_op_sel<kRetriesOnNan>("v_div_fixup_f16", 519, kDivisionFixup<F16>);
 }
 
 }  // namespace gcnsim::isa::valu

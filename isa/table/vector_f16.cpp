@@ -34,11 +34,11 @@ void add_f16_arithmetic_rows(VectorRows& rows) {
   add_short_mad("v_madmk_f16", 36, kLiteralSource1 | kNoLongForms);
   add_short_mad("v_madak_f16", 37, kLiteralSource2 | kNoLongForms);
 
-  rows.vop2<kChoosesNan>("v_max_f16", from_gfx8(45), kFullRate, FloatOrder<F16>::kMax);
-  rows.vop2<kChoosesNan>("v_min_f16", from_gfx8(46), kFullRate, FloatOrder<F16>::kMin);
-  rows.vop3_op_sel<kChoosesNan>("v_min3_f16", 500, FloatOrder<F16>::kMin3);
-  rows.vop3_op_sel<kChoosesNan>("v_max3_f16", 503, FloatOrder<F16>::kMax3);
-  rows.vop3_op_sel<kChoosesNan>("v_med3_f16", 506, FloatOrder<F16>::kMedian);
+  rows.vop2<kRetriesOnNan>("v_max_f16", from_gfx8(45), kFullRate, FloatOrder<F16>::kMax);
+  rows.vop2<kRetriesOnNan>("v_min_f16", from_gfx8(46), kFullRate, FloatOrder<F16>::kMin);
+  rows.vop3_op_sel<kRetriesOnNan>("v_min3_f16", 500, FloatOrder<F16>::kMin3);
+  rows.vop3_op_sel<kRetriesOnNan>("v_max3_f16", 503, FloatOrder<F16>::kMax3);
+  rows.vop3_op_sel<kRetriesOnNan>("v_med3_f16", 506, FloatOrder<F16>::kMedian);
 }
 
 void add_f16_rounding_rows(VectorRows& rows) {
@@ -63,10 +63,10 @@ void add_packed_f16_rows(VectorRows& rows) {
   rows.vop3p("v_pk_fma_f16", 14, packed(kFusedF16));
   rows.vop3p("v_pk_add_f16", 15, packed(kSumF16));
   rows.vop3p("v_pk_mul_f16", 16, packed(kProductF16));
-  rows.vop3p<kChoosesNan>("v_pk_min_f16", 17, [](Packed<F16> a, Packed<F16> b, Context at) {
+  rows.vop3p<kRetriesOnNan>("v_pk_min_f16", 17, [](Packed<F16> a, Packed<F16> b, Context at) {
     return packed_extreme<Extreme::kMin>(a, b, at);
   });
-  rows.vop3p<kChoosesNan>("v_pk_max_f16", 18, [](Packed<F16> a, Packed<F16> b, Context at) {
+  rows.vop3p<kRetriesOnNan>("v_pk_max_f16", 18, [](Packed<F16> a, Packed<F16> b, Context at) {
     return packed_extreme<Extreme::kMax>(a, b, at);
   });
 }

@@ -41,14 +41,14 @@ void add_f64_arithmetic_rows(VectorRows& rows) {
 
 void add_float_order_rows(VectorRows& rows) {
   using enum Cost;
-  rows.vop2<kChoosesNan>("v_min_f32", numbered(15, 10), kFullRate, FloatOrder<float>::kMin);
-  rows.vop2<kChoosesNan>("v_max_f32", numbered(16, 11), kFullRate, FloatOrder<float>::kMax);
-  rows.vop3<kChoosesNan>("v_min3_f32", numbered(337, 464), kFullRate, FloatOrder<float>::kMin3);
-  rows.vop3<kChoosesNan>("v_max3_f32", numbered(340, 467), kFullRate, FloatOrder<float>::kMax3);
-  rows.vop3<kChoosesNan>("v_med3_f32", numbered(343, 470), kFullRate, FloatOrder<float>::kMedian);
-  rows.vop3<kChoosesNan>("v_min_f64", numbered(358, 642), kAdd64, FloatOrder<double>::kMin);
-  rows.vop3<kChoosesNan>("v_max_f64", numbered(359, 643), kAdd64, FloatOrder<double>::kMax);
-  // These pick among bits, because the host's own minimum would flush the one that it picks.
+  rows.vop2<kRetriesOnNan>("v_min_f32", numbered(15, 10), kFullRate, FloatOrder<float>::kMin);
+  rows.vop2<kRetriesOnNan>("v_max_f32", numbered(16, 11), kFullRate, FloatOrder<float>::kMax);
+  rows.vop3<kRetriesOnNan>("v_min3_f32", numbered(337, 464), kFullRate, FloatOrder<float>::kMin3);
+  rows.vop3<kRetriesOnNan>("v_max3_f32", numbered(340, 467), kFullRate, FloatOrder<float>::kMax3);
+  rows.vop3<kRetriesOnNan>("v_med3_f32", numbered(343, 470), kFullRate, FloatOrder<float>::kMedian);
+  rows.vop3<kRetriesOnNan>("v_min_f64", numbered(358, 642), kAdd64, FloatOrder<double>::kMin);
+  rows.vop3<kRetriesOnNan>("v_max_f64", numbered(359, 643), kAdd64, FloatOrder<double>::kMax);
+
   rows.vop2<kChoosesNan>("v_min_legacy_f32", before_gfx8(13), kFullRate,
                          [](float a, float b) { return pick(a < b, a, b); });
   rows.vop2<kChoosesNan>("v_max_legacy_f32", before_gfx8(14), kFullRate,

@@ -52,9 +52,9 @@ void add_product_rows(VectorRows& rows) {
   rows.vop2("v_mul_i32_i24", numbered(9, 6), kFullRate, [](I32 a, I32 b) { return multiply_add24(a, b, 0); });
   rows.vop2("v_mul_u32_u24", numbered(11, 8), kFullRate, [](U32 a, U32 b) { return multiply_add24(a, b, 0U); });
   rows.vop2("v_mul_hi_i32_i24", numbered(10, 7), kFullRate,
-            [](I32 a, I32 b) { return I32(I64{low24(a)} * low24(b) >> 32); });
+            [](I32 a, I32 b) { return high_product(low24(a), low24(b)); });
   rows.vop2("v_mul_hi_u32_u24", numbered(12, 9), kFullRate,
-            [](U32 a, U32 b) { return U32(U64{low24(a)} * low24(b) >> 32); });
+            [](U32 a, U32 b) { return high_product(low24(a), low24(b)); });
   rows.vop3("v_mad_i32_i24", numbered(322, 450), kFullRate,
             [](I32 a, I32 b, I32 c) { return multiply_add24(a, b, c); });
   rows.vop3("v_mad_u32_u24", numbered(323, 451), kFullRate,
@@ -63,12 +63,12 @@ void add_product_rows(VectorRows& rows) {
   constexpr auto kLowProduct = [](U32 a, U32 b) { return a * b; };
   rows.vop3("v_mul_lo_u32", numbered(361, 645), kMultiply32, kLowProduct);
   rows.vop3("v_mul_lo_i32", before_gfx8(363), kMultiply32, kLowProduct);
-  rows.vop3("v_mul_hi_u32", numbered(362, 646), kMultiply32, [](U32 a, U32 b) { return U32(U64{a} * b >> 32); });
-  rows.vop3("v_mul_hi_i32", numbered(364, 647), kMultiply32, [](I32 a, I32 b) { return I32(I64{a} * b >> 32); });
+  rows.vop3("v_mul_hi_u32", numbered(362, 646), kMultiply32, [](U32 a, U32 b) { return high_product(a, b); });
+  rows.vop3("v_mul_hi_i32", numbered(364, 647), kMultiply32, [](I32 a, I32 b) { return high_product(a, b); });
   rows.vop3("v_mad_u64_u32", from_gfx7(374, 488), kMultiply32,
-            [](U32 a, U32 b, U64 c) { return add_with_carry(U64{a} * b, c); });
+            [](U32 a, U32 b, Split<U64> c) { return multiply_add64(a, b, c); });
   rows.vop3("v_mad_i64_i32", from_gfx7(375, 489), kMultiply32,
-            [](I32 a, I32 b, I64 c) { return add_signed(I64{a} * b, c); });
+            [](I32 a, I32 b, Split<I64> c) { return multiply_add64(a, b, c); });
 }
 
 void add_integer_order_rows(VectorRows& rows) {

@@ -19,7 +19,8 @@ void add_integer16_rows(VectorRows& rows) {
   constexpr auto kMadSigned = [](I16 a, I16 b, I16 c) { return saturable<I16>(a * b + c); };
   constexpr auto kShiftLeft = [](U16 n, U16 a) { return U16(a << (n & 15)); };
   constexpr auto kShiftRight = [](U16 n, U16 a) { return U16(a >> (n & 15)); };
-  constexpr auto kShiftRightSigned = [](U16 n, I16 a) { return I16(a >> (n & 15)); };
+  // Shifted within 32 bits: AVX2 cannot shift 16-bit lanes by different counts.
+  constexpr auto kShiftRightSigned = [](U16 n, I16 a) { return I16(a << 16 >> (16 + (n & 15))); };
 
   rows.vop2("v_add_u16", from_gfx8(38), kFullRate, kAddUnsigned);
   rows.vop2("v_sub_u16", from_gfx8(39), kFullRate, kSubtractUnsigned);

@@ -1,7 +1,7 @@
 #pragma once
 
 // The helpers around a Newton-Raphson division. They follow the Vega manual, but for the three errors
-// that docs/arithmetic.md lists.
+// that docs/arithmetic.md lists. Scale and fixup are for rows that retry on NaN.
 
 #include "isa/execution/vector/float_math.h"
 
@@ -11,29 +11,38 @@ namespace gcnsim::isa::valu {
 template <typename T>
 inline constexpr int kDivisionShift = std::same_as<T, float> ? 64 : 128;
 
+// Whether both operands are so far from the ends of the range that no special case applies.
+template <std::floating_point T>
+bool is_ordinary_division(T denominator, T numerator) {
+  constexpr T kBound = power_of_two<T>(std::same_as<T, float> ? 47 : 383);
+  const auto moderate = [](T value) { return (std::abs(value) < kBound) & (std::abs(value) > 1 / kBound); };
+  return moderate(denominator) & moderate(numerator);
+}
+
 // `value` is the numerator or the denominator. The flag says that only one of the two is scaled, so that
 // v_div_fmas must scale the quotient back.
 template <std::floating_point T>
-Flagged<T> division_scale(T value, T denominator, T numerator) {
+Flagged<T> division_scale(T value, T denominator, T numerator, Context at) {
+  if (!at.thorough) return {nan_if(!is_ordinary_division(denominator, numerator), value), false};
+
   constexpr T kUp = power_of_two<T>(kDivisionShift<T>);
   constexpr T kDown = 1 / kUp;
   constexpr T kOne = 1;
   constexpr T kHuge = 1 / kSmallestNormal<T>;
   constexpr int kWidestGap = std::same_as<T, float> ? 96 : 768;
-  const bool has_zero = (numerator == 0) | (denominator == 0);
+  const bool no_zero = (numerator != 0) & (denominator != 0);
   const bool huge_quotient = biased_exponent(numerator) - biased_exponent(denominator) >= kWidestGap;
   const bool tiny_quotient = std::abs(numerator) * kHuge < std::abs(denominator);
   const bool tiny_reciprocal = std::abs(denominator) > kHuge;
 
   // Each case overrides those above it.
-  T factor = biased_exponent(numerator) <= (std::same_as<T, float> ? 23 : 53) ? kUp : kOne;
-  factor = tiny_quotient ? (value == numerator ? kUp : kOne) : factor;
-  factor = tiny_reciprocal ? kDown : factor;
-  factor = tiny_reciprocal & tiny_quotient & (value != denominator) ? kOne : factor;
-  factor = std::abs(denominator) < kSmallestNormal<T> ? kUp : factor;
-  factor = huge_quotient ? (value == denominator ? kUp : kOne) : factor;
-  const T scaled = value * factor;
-  return {has_zero ? default_nan<T>() : scaled, (huge_quotient | tiny_quotient) && !has_zero};
+  T factor = pick(biased_exponent(numerator) <= (std::same_as<T, float> ? 23 : 53), kUp, kOne);
+  factor = pick(tiny_quotient, pick(value == numerator, kUp, kOne), factor);
+  factor = pick(tiny_reciprocal, pick(tiny_quotient & (value != denominator), kOne, kDown), factor);
+  factor = pick(std::abs(denominator) < kSmallestNormal<T>, kUp, factor);
+  factor = pick(huge_quotient, pick(value == denominator, kUp, kOne), factor);
+  return {pick(no_zero, value * factor, default_nan<T>()),
+          static_cast<bool>(no_zero & (huge_quotient | tiny_quotient))};
 }
 
 // The last fused step of a division whose quotient `c` was scaled. Quadruple precision lets a denormal
@@ -48,9 +57,13 @@ T fused_and_scaled_back(T a, T b, T c, Mode mode) {
 
 // Gives the quotient its sign, and replaces it where the iteration cannot work.
 template <std::floating_point T>
-T division_fixup(T quotient, T denominator, T numerator) {
+T division_fixup(T quotient, T denominator, T numerator, Context at) {
   const auto sign = (to_bits(denominator) ^ to_bits(numerator)) & Format<T>::kSign;
   const auto with_sign = [&](T magnitude) { return from_bits(to_bits(magnitude) | sign); };
+  if (!at.thorough) {
+    return nan_if(!(is_ordinary_division(denominator, numerator) & is_finite(quotient)), with_sign(std::abs(quotient)));
+  }
+
   constexpr int kVanishingGap = -Format<T>::kBias - Format<T>::kFractionBits;
   const bool to_infinity = (denominator == 0) | (std::abs(numerator) == kInfinity<T>);
   const bool to_zero = (numerator == 0) | (std::abs(denominator) == kInfinity<T>);

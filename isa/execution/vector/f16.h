@@ -19,8 +19,8 @@ inline float widen_f16(U32 bits, bool flush) {
   const U32 exponent = bits & kF16Exponent;
   const U32 shifted = (bits & (kF16Sign - 1)) << kF16FractionShift;
   const float denormal = static_cast<float>(static_cast<I32>(shifted)) * (flush ? 0.0F : 0x1p-37F);
-  const U32 normal = exponent == kF16Exponent ? shifted | Format<float>::kExponent : shifted + kF16Rebias;
-  return from_bits((exponent == 0 ? to_bits(denormal) : normal) | (bits & kF16Sign) << 16);
+  const U32 normal = shifted + (exponent == kF16Exponent ? 2 * kF16Rebias : kF16Rebias);
+  return from_bits(to_bits(pick(exponent == 0, denormal, from_bits(normal))) | (bits & kF16Sign) << 16);
 }
 
 // Rounds to a value that f16 can hold, by the host's rounding mode.
@@ -37,12 +37,12 @@ inline float round_to_f16(float value, bool flush) {
   return std::isnan(value) ? value : std::copysign(magnitude, value);
 }
 
-// `value` must be one that f16 can hold. A NaN keeps the top of its payload.
+// `value` must be one that f16 can hold. A NaN is quieted, and keeps the top of its payload.
 inline U32 f16_bits(float value) {
   const float magnitude = std::abs(value);
   const U32 normal = (to_bits(magnitude) - kF16Rebias) >> kF16FractionShift;
   const auto denormal = static_cast<U32>(static_cast<I32>(limited(magnitude, 0.0F, 1.0F) * 0x1p24F));
-  const U32 special = to_bits(magnitude) >> kF16FractionShift & (kF16Sign - 1);
+  const U32 special = to_bits(quieted(value)) >> kF16FractionShift & (kF16Sign - 1);
   const U32 finite = magnitude < kSmallestNormalF16 ? denormal : normal;
   return (is_finite(value) ? finite : special) | (to_bits(value) >> 16 & kF16Sign);
 }

@@ -66,14 +66,21 @@ T quieted(T value) {
 
 template <std::floating_point T>
 T flushed_if(bool flush, T value) {
-  const auto kept_of_denormal = flush ? Format<T>::kSign : ~typename Format<T>::Bits{0};
-  return biased_exponent(value) == 0 ? from_bits(to_bits(value) & kept_of_denormal) : value;
+  using Bits = typename Format<T>::Bits;
+  const Bits dropped = flush ? ~Format<T>::kSign : 0;
+  return from_bits(to_bits(value) & ~(dropped & -Bits{(to_bits(value) & Format<T>::kExponent) == 0}));
 }
 
+// Chooses among bits. Long chains of ?: become branches, and a host minimum would flush what it picks.
 template <std::floating_point T>
 T pick(bool first, T a, T b) {
   const auto mask = -typename Format<T>::Bits{first};
   return from_bits((to_bits(a) & mask) | (to_bits(b) & ~mask));
+}
+
+template <std::floating_point T>
+T nan_if(bool condition, T value) {
+  return from_bits(to_bits(value) | -typename Format<T>::Bits{condition});
 }
 
 // NaN becomes `low`.

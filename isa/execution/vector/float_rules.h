@@ -15,6 +15,9 @@ struct FloatRules {
   bool flushes_f16 = false;
   bool keeps_inputs = false;
   bool chooses_nan = false;  // the expression's own NaN stands
+  // The expression may give NaN for a lane that needs more care than most. All lanes are then worked out
+  // again with Context::thorough set.
+  bool retries_on_nan = false;
   bool writes_high_half = false;
 };
 
@@ -24,6 +27,7 @@ inline constexpr FloatRules kKeepsInputs{.keeps_inputs = true};
 inline constexpr FloatRules kRoundsToNearest{.fixes_rounding = true};
 inline constexpr FloatRules kRoundsTowardZero{.fixes_rounding = true, .rounding = Rounding::kTowardZero};
 inline constexpr FloatRules kChoosesNan{.chooses_nan = true};
+inline constexpr FloatRules kRetriesOnNan{.chooses_nan = true, .retries_on_nan = true};
 
 inline FloatMode mode_for(Type type, Mode mode) { return type == Type::kF32 ? mode.f32() : mode.f64_f16(); }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "isa/error.h"
 #include "isa/execution/scalar_operands.h"
 #include "isa/execution/vector/lane_types.h"
 #include "isa/execution/vector/registers.h"
@@ -21,9 +22,10 @@ struct Frame {
     const Operand& operand = instruction.src[index];
     auto& copy = staged[index];
     source[index] = copy.data();
+    if (type == Type::kB128 && operand.kind != OperandKind::kVector) throw Fault("a 128-bit source must be in VGPRs");
     if (type == Type::kMask) {
       spread_mask(copy[0], read_scalar64(wave, operand));
-    } else if (operand.kind == OperandKind::kVector) [[likely]] {
+    } else if (operand.kind == OperandKind::kVector) {
       source[index] = &wave.vgpr[operand.code];
     } else if (dwords(type) == 1) {
       broadcast(copy[0], read_scalar(wave, operand));
@@ -47,8 +49,10 @@ struct Frame {
 
 // The passes that all rows share. They stay out of line so that a row instantiates only its own loop.
 
-// Fetches every source and applies DPP, SDWA, op_sel, abs and neg. Widens f16.
+// Applies DPP, SDWA, op_sel, abs and neg to the fetched sources, and widens f16.
 [[gnu::noinline]] void stage_sources(Frame& frame);
+// The same for 32- and 64-bit sources of VOP3, which have only abs and neg.
+[[gnu::noinline]] void stage_signs(Frame& frame);
 // Moves source 0 across lanes, and takes the lanes that DPP disables out of `active`.
 [[gnu::noinline]] void apply_dpp(Frame& frame);
 // Makes each NaN result the first NaN source, quieted, or else the default NaN. The host would pick by

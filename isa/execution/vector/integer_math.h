@@ -19,12 +19,11 @@ Saturable<T> saturable(Wide exact) {
   return {static_cast<T>(exact), saturate<T>(exact)};
 }
 
-template <std::unsigned_integral T>
-Flagged<Saturable<T>> add_with_carry(T a, T b, bool carry_in = false) {
-  const T partial = a + b;
-  const T sum = partial + T{carry_in};
+inline Flagged<Saturable<U32>> add_with_carry(U32 a, U32 b, bool carry_in = false) {
+  const U32 partial = a + b;
+  const U32 sum = partial + U32{carry_in};
   const bool carry = (partial < a) | (sum < partial);
-  return {{sum, carry ? std::numeric_limits<T>::max() : sum}, carry};
+  return {{sum, carry ? ~0U : sum}, carry};
 }
 
 inline Flagged<Saturable<U32>> subtract_with_borrow(U32 a, U32 b, bool borrow_in = false) {
@@ -34,12 +33,26 @@ inline Flagged<Saturable<U32>> subtract_with_borrow(U32 a, U32 b, bool borrow_in
   return {{difference, borrow ? 0 : difference}, borrow};
 }
 
-// The flag is bit 64 of the exact sum, which is its sign.
-inline Flagged<Saturable<I64>> add_signed(I64 a, I64 b) {
-  const auto sum = static_cast<I64>(static_cast<U64>(a) + static_cast<U64>(b));
-  const bool overflow = ((a ^ sum) & (b ^ sum)) < 0;
-  const I64 limit = a < 0 ? std::numeric_limits<I64>::min() : std::numeric_limits<I64>::max();
-  return {{sum, overflow ? limit : sum}, (overflow ? a : sum) < 0};
+template <typename T>
+T high_product(T a, T b) {
+  using Wide = std::conditional_t<std::is_signed_v<T>, I64, U64>;
+  return static_cast<T>(Wide{a} * b >> 32);
+}
+
+// a * b + c. The flag is bit 64 of the exact result: a carry, or a sign.
+template <typename T, typename Wide>
+Flagged<Saturable<Split<Wide>>> multiply_add64(T a, T b, Split<Wide> c) {
+  const T high = high_product(a, b);
+  const auto bottom = add_with_carry(static_cast<U32>(a) * static_cast<U32>(b), c.bottom);
+  const auto top = add_with_carry(high, c.top, bottom.flag);
+  const Split<Wide> sum{bottom.value.wrapped, static_cast<T>(top.value.wrapped)};
+  if constexpr (std::is_signed_v<T>) {
+    const bool overflow = ((high ^ sum.top) & (c.top ^ sum.top)) < 0;
+    const Split<Wide> limit{~static_cast<U32>(high >> 31), high >> 31 ^ std::numeric_limits<T>::max()};
+    return {{sum, overflow ? limit : sum}, (overflow ? high : sum.top) < 0};
+  } else {
+    return {{sum, {top.flag ? ~0U : sum.bottom, top.value.saturated}}, top.flag};
+  }
 }
 
 inline U32 low24(U32 value) { return value & 0xffffff; }
@@ -85,6 +98,7 @@ inline U32 count_ones(U32 value) {
 // These two give all ones for 0.
 inline U32 zeros_above(U32 value) {
   U32 smeared = value;
+#pragma GCC unroll 5
   for (int shift = 1; shift < 32; shift *= 2) smeared |= smeared >> shift;
   return value == 0 ? ~0U : count_ones(~smeared);
 }

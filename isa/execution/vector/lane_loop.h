@@ -31,7 +31,8 @@ class LaneLoop<Expression, kRules, Result (Expression::*)(Parameters...) const> 
   static constexpr Type kDst = kSignature.dst;
   static constexpr Type kFirst = kSignature.src[0];
   static constexpr bool kMixed = (std::same_as<Parameters, Mixed> || ...);
-  static constexpr bool kAlwaysStaged = is_f16(kFirst) || is_packed(kFirst) || kSignature.src[2] == Type::kB128;
+  static constexpr bool kAlwaysStaged = is_f16(kFirst) || is_packed(kFirst);
+  static constexpr bool kAllDoubles = std::same_as<Result, double> && (std::same_as<Parameters, double> && ...);
   // Conversions have a single operand, and so a single NaN to choose from.
   static constexpr bool kSettlesNans =
       is_float(kDst) && !kRules.chooses_nan && (kFirst == kDst || (is_float(kFirst) && sizeof...(Parameters) > 2));
@@ -44,18 +45,30 @@ class LaneLoop<Expression, kRules, Result (Expression::*)(Parameters...) const> 
       return;
     }
     choose_float_mode(frame);
-    if (kAlwaysStaged || instruction.modified) {
-      stage_sources(frame);
-    } else {
-      fetch_sources(frame, kIndices);
-    }
-    if (kSaturates<Result> && instruction.vector.clamp && instruction.generation >= Generation::kGfx8) [[unlikely]] {
-      compute<kSaturates<Result>>(frame, kIndices);
-    } else {
-      compute<false>(frame, kIndices);
-    }
+    fetch_sources(frame, kIndices);
+    if (kAlwaysStaged || instruction.modified) apply_input_modifiers(frame);
+    evaluate(frame);
     if constexpr (kHasFlag<Result>) write_flags(frame, gather_mask(frame.flags) & frame.active);
     if constexpr (kDst != Type::kNone) write_destination(frame);
+  }
+
+  static void apply_input_modifiers(Frame& frame) {
+    const bool only_signs = !kAlwaysStaged && !is_16_bit(kFirst) && frame.instruction.form <= Form::kVop3;
+    only_signs ? stage_signs(frame) : stage_sources(frame);
+  }
+
+  static void evaluate(Frame& frame) {
+    if constexpr (kSaturates<Result>) {
+      const Instruction& instruction = frame.instruction;
+      if (instruction.vector.clamp && instruction.generation >= Generation::kGfx8) [[unlikely]] {
+        compute<true>(frame, kIndices);
+        return;
+      }
+    }
+    if (!compute<false>(frame, kIndices)) [[likely]]
+      return;
+    if constexpr (kRules.retries_on_nan) compute<true>(frame, kIndices);
+    if constexpr (kSettlesNans) settle_nans(frame);
   }
 
   static void choose_float_mode(Frame& frame) {
@@ -84,8 +97,10 @@ class LaneLoop<Expression, kRules, Result (Expression::*)(Parameters...) const> 
     }
   }
 
-  template <bool kClamp, std::size_t... kIndex>
-  static void compute(Frame& frame, std::index_sequence<kIndex...>) {
+  // Fills the frame's result and flags. Says whether a NaN among them needs attention. `kThorough` asks for
+  // the row's costlier variant: the one that saturates, or the one that is retried.
+  template <bool kThorough, std::size_t... kIndex>
+  static bool compute(Frame& frame, std::index_sequence<kIndex...>) {
     const std::array sources{(kTypeOf<Parameters> == Type::kNone ? nullptr : frame.source[kIndex % kMaxSources])...};
     const Mode mode = frame.wave.mode;
     const Generation generation = frame.instruction.generation;
@@ -93,13 +108,36 @@ class LaneLoop<Expression, kRules, Result (Expression::*)(Parameters...) const> 
     std::conditional_t<kDst == Type::kF64, U64, U32> any_nan = 0;
 #pragma GCC ivdep
     for (int lane = 0; lane < kLanes; ++lane) {
-      const Result result = Expression{}(argument<Parameters>(sources[kIndex], {lane, mode, generation, vcc})...);
+      const Result result =
+          Expression{}(argument<Parameters>(sources[kIndex], {lane, mode, generation, vcc, kThorough})...);
       if constexpr (kHasFlag<Result>) frame.flags[lane] = flag_of(result) ? ~0U : 0U;
-      if constexpr (kDst != Type::kNone) store_lane(frame.result.data(), lane, value_of<kClamp>(result));
-      if constexpr (kSettlesNans) any_nan |= holds_nan(value_of<false>(result)) ? ~decltype(any_nan){0} : 0;
+      if constexpr (kDst != Type::kNone) store_lane(frame.result.data(), lane, value_of<kThorough>(result));
+      if constexpr (kSettlesNans || kRules.retries_on_nan)
+        any_nan |= holds_nan(value_of<false>(result)) ? ~decltype(any_nan){0} : 0;
     }
-    if (any_nan != 0) [[unlikely]]
-      settle_nans(frame);
+    return any_nan != 0;
+  }
+
+  template <bool kThorough, std::size_t... kIndex>
+  static bool compute(Frame& frame, std::index_sequence<kIndex...>)
+    requires kAllDoubles
+  {
+    const std::array sources{frame.source[kIndex]...};
+    U64 any_nan = 0;
+#pragma GCC ivdep
+    for (int lane = 0; lane < kLanes; lane += 2) {
+      const auto operand = [&](const VectorRegister* halves, int parity) {
+        return std::bit_cast<double>(
+            transposed(load_lane_pair(halves[0], lane), load_lane_pair(halves[1], lane))[parity]);
+      };
+      const double even = Expression{}(operand(sources[kIndex], 0)...);
+      const double odd = Expression{}(operand(sources[kIndex], 1)...);
+      const auto [low, high] = transposed(std::bit_cast<U64>(even), std::bit_cast<U64>(odd));
+      store_lane_pair(frame.result[0], lane, low);
+      store_lane_pair(frame.result[1], lane, high);
+      any_nan |= __builtin_isunordered(even, odd) ? ~U64{0} : 0;
+    }
+    return any_nan != 0;
   }
 
   static bool flag_of(Result result) {
@@ -128,8 +166,10 @@ class LaneLoop<Expression, kRules, Result (Expression::*)(Parameters...) const> 
 
   static void write_destination(Frame& frame) {
     const Instruction& instruction = frame.instruction;
-    if (is_f16(kDst) || instruction.modified ||
-        (is_16_bit(kDst) && instruction.opcode->has(Trait::kReadsDestination))) {
+    const VectorModifiers& modifiers = instruction.vector;
+    const bool modified =
+        instruction.modified && (modifiers.clamp || modifiers.omod != 0 || modifiers.dst_select != SdwaSelect::kDword);
+    if (is_f16(kDst) || modified || (is_16_bit(kDst) && instruction.opcode->has(Trait::kReadsDestination))) {
       write_result(frame, kRules.writes_high_half);
     } else if (frame.active != kAllLanes) {
       write_active_lanes(frame);

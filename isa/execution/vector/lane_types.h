@@ -6,6 +6,7 @@
 #include <bit>
 #include <concepts>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 
 #include "isa/execution/wave.h"
@@ -71,6 +72,7 @@ struct Context {
   Mode mode;
   Generation generation;
   LaneMask vcc;
+  bool thorough;  // a constant: see FloatRules::retries_on_nan
 };
 
 // Type::kNone for what is not an operand.
@@ -154,6 +156,23 @@ void store_lane(VectorRegister* registers, int lane, T value) {
   } else {
     registers[0][lane] = static_cast<std::make_unsigned_t<T>>(value);
   }
+}
+
+// Two neighbouring lanes of a register, as one word. Joining halves this way needs no shuffle.
+inline U64 load_lane_pair(const VectorRegister& lanes, int first) {
+  U64 pair = 0;
+  std::memcpy(&pair, &lanes[first], sizeof pair);
+  return pair;
+}
+
+inline void store_lane_pair(VectorRegister& lanes, int first, U64 pair) {
+  std::memcpy(&lanes[first], &pair, sizeof pair);
+}
+
+// Makes the even and odd lanes' values of their low and high halves, or the reverse.
+inline std::array<U64, 2> transposed(U64 first, U64 second) {
+  constexpr U64 kLow = 0xffffffff;
+  return {(first & kLow) | second << 32, first >> 32 | (second & ~kLow)};
 }
 
 // The plain value within a result.

@@ -9,6 +9,7 @@ namespace gcnsim::isa::valu {
 enum class Extreme : std::uint8_t { kMin, kMax };
 
 // v_min and v_max. A NaN loses to a number, except that IEEE mode passes on a signalling one; -0 is below +0.
+// For rows that retry on NaN.
 template <Extreme kWanted, typename Operand>
 Operand extreme(Operand first, Operand second, const Context& context) {
   using T = decltype(+first);
@@ -16,21 +17,25 @@ Operand extreme(Operand first, Operand second, const Context& context) {
   using SignedBits = typename Format<T>::SignedBits;
   const T a = first;
   const T b = second;
-  const auto rank = [](T value) {
-    const auto bits = static_cast<SignedBits>(to_bits(value));
-    return bits < 0 ? bits ^ std::numeric_limits<SignedBits>::max() : bits;
-  };
   const Bits signal = context.mode.ieee() ? Format<T>::kQuiet : 0;
   const auto signals = [&](T value) { return std::isnan(value) & ((~to_bits(value) & signal) != 0); };
   // Before gfx9 denormals pass through, whatever the mode.
   const bool flush = (context.generation >= Generation::kGfx9) & !is_f16(kTypeOf<Operand>) &
                      (mode_for(kTypeOf<Operand>, context.mode).denormals != Denormals::kKeep);
 
-  T chosen = (kWanted == Extreme::kMin ? rank(a) < rank(b) : rank(a) > rank(b)) ? a : b;
-  chosen = std::isnan(b) ? a : chosen;
-  chosen = std::isnan(a) ? b : chosen;
-  chosen = signals(b) ? from_bits(to_bits(b) | signal) : chosen;
-  chosen = signals(a) ? from_bits(to_bits(a) | signal) : chosen;
+  // As integers, floats keep their order unless both are negative.
+  const auto x = static_cast<SignedBits>(to_bits(a));
+  const auto y = static_cast<SignedBits>(to_bits(b));
+  const SignedBits smaller = (x & y) < 0 ? std::max(x, y) : std::min(x, y);
+  T chosen = std::bit_cast<T>(kWanted == Extreme::kMin ? smaller : x ^ y ^ smaller);
+  if (context.thorough) {
+    chosen = pick(std::isnan(b), a, chosen);
+    chosen = pick(std::isnan(a), b, chosen);
+    chosen = pick(signals(b), from_bits(to_bits(b) | signal), chosen);
+    chosen = pick(signals(a), from_bits(to_bits(a) | signal), chosen);
+  } else {
+    chosen = nan_if(std::isunordered(a, b), chosen);
+  }
   return flushed_if(flush, chosen);
 }
 
@@ -54,7 +59,7 @@ struct FloatOrder {
     const T lower = kMin(a, b, at);
     const auto least = +kMin(lower, c, at);
     const auto middle = +kMax(lower, kMin(kMax(a, b, at), c, at), at);
-    return std::isunordered(+a, +b) | std::isnan(+c) ? least : middle;
+    return at.thorough ? pick(std::isunordered(+a, +b) | std::isnan(+c), least, middle) : middle;
   };
 };
 

@@ -1,3 +1,5 @@
+#include <immintrin.h>
+
 #include "isa/execution/vector/f16.h"
 #include "isa/execution/vector/frame.h"
 #include "isa/execution/vector/sdwa.h"
@@ -62,6 +64,14 @@ void apply_output_modifiers(const Frame& frame, VectorRegister* result, Type typ
   }
 }
 
+GCNSIM_AVX2 void narrow_with_f16c(VectorRegister& lanes) {
+  for (int i = 0; i < kChunks; ++i) {
+    Chunk& chunk = chunks(lanes)[i];
+    const __m128i halves = _mm256_cvtps_ph(reinterpret_cast<__m256>(chunk), _MM_FROUND_CUR_DIRECTION);
+    chunk = reinterpret_cast<Chunk>(_mm256_cvtepu16_epi32(halves));
+  }
+}
+
 void narrow_to_f16(Frame& frame, VectorRegister* result) {
   const Mode mode = frame.wave.mode;
   // An f32 source that was to be flushed is zero by now.
@@ -70,8 +80,14 @@ void narrow_to_f16(Frame& frame, VectorRegister* result) {
     update_lanes<float>(
         result, [](float value, int) { return is_finite(value) ? limited(value, -kLargestF16, kLargestF16) : value; });
   }
-  const bool flush = !keeps_outputs(frame.f16_mode.denormals);
-  update_lanes<float>(result, [=](float value, int) { return f16_bits(round_to_f16(value, flush)); });
+  if (frame.path == HostPath::kAvx2) {
+    narrow_with_f16c(*result);
+  } else {
+    update_lanes<float>(result, [](float value, int) { return f16_bits(round_to_f16(value, false)); });
+  }
+  if (!keeps_outputs(frame.f16_mode.denormals)) {
+    update_lanes<U32>(result, [](U32 bits, int) { return (bits & kF16Exponent) == 0 ? bits & kF16Sign : bits; });
+  }
 }
 
 void finish_floats(Frame& frame, Type type) {

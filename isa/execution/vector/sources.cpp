@@ -1,5 +1,5 @@
 #include "isa/encoding/operand_codes.h"
-#include "isa/error.h"
+
 #include "isa/execution/vector/f16.h"
 #include "isa/execution/vector/frame.h"
 #include "isa/execution/vector/sdwa.h"
@@ -17,11 +17,27 @@ class SourceStager {
       arrange_halves(type);
     } else if (type == Type::kF16 && frame_.instruction.opcode->has(Trait::kMixedPrecision)) {
       choose_precision();
-      apply_signs(0);
+      apply_signs(type);
     } else {
       select_part(type);
       if (type == Type::kF16) widen(0, 0);
-      if (type != Type::kMask) apply_signs(dwords(type) - 1);
+      apply_signs(type);
+    }
+  }
+
+  void apply_signs(Type type) {
+    if (!has(modifiers_.abs | modifiers_.neg) || type == Type::kMask || type == Type::kB128) return;
+    const Instruction& instruction = frame_.instruction;
+    // Elsewhere in VOP3P the field is neg_hi, which means nothing to a 32-bit source.
+    const bool absolute = has(modifiers_.abs) && (instruction.encoding() != Encoding::kVop3p ||
+                                                  instruction.opcode->has(Trait::kMixedPrecision));
+    const U32 kept = absolute ? ~Format<float>::kSign : ~0U;
+    const U32 flipped = has(modifiers_.neg) ? Format<float>::kSign : 0;
+    const int top = dwords(type) - 1;
+    transform(top, top, [=](U32 bits) { return (bits & kept) ^ flipped; });
+    if (top == 1) {
+      copy_register(frame_.staged[index_][0], *frame_.source[index_]);
+      frame_.source[index_] = frame_.staged[index_].data();
     }
   }
 
@@ -57,22 +73,6 @@ class SourceStager {
     transform(0, to, [=](U32 bits) { return to_bits(widen_f16(bits >> shift, flush)); });
   }
 
-  // `top` is the register that holds the sign.
-  void apply_signs(int top) {
-    const Instruction& instruction = frame_.instruction;
-    if (!has(modifiers_.abs | modifiers_.neg)) return;
-    // Elsewhere in VOP3P the field is neg_hi, which means nothing to a 32-bit source.
-    const bool takes_abs =
-        instruction.encoding() != Encoding::kVop3p || instruction.opcode->has(Trait::kMixedPrecision);
-    const U32 kept = has(modifiers_.abs) && takes_abs ? ~Format<float>::kSign : ~0U;
-    const U32 flipped = has(modifiers_.neg) ? Format<float>::kSign : 0;
-    transform(top, top, [=](U32 bits) { return (bits & kept) ^ flipped; });
-    if (top == 1) {
-      copy_register(frame_.staged[index_][0], *frame_.source[index_]);
-      frame_.source[index_] = frame_.staged[index_].data();
-    }
-  }
-
   void arrange_halves(Type type) {
     const int low_shift = has(modifiers_.op_sel) ? 16 : 0;
     const int high_shift = has(modifiers_.op_sel_hi) ? 16 : 0;
@@ -105,16 +105,24 @@ void stage_each_source(Frame& frame) {
   for (int index = 0; index < kMaxSources; ++index) {
     const Type type = instruction.opcode->signature.src[index];
     if (type == Type::kNone) break;
-    if (type == Type::kB128 && instruction.src[index].kind != OperandKind::kVector) {
-      throw Fault("a 128-bit source must be in VGPRs");
-    }
-    frame.fetch(index, type);
+
     if (index == 0 && instruction.form == Form::kDpp) apply_dpp(frame);
-    if (type != Type::kB128) SourceStager(frame, index).stage(type);
+    SourceStager(frame, index).stage(type);
+  }
+}
+
+void stage_each_sign(Frame& frame) {
+  const Instruction& instruction = frame.instruction;
+  for (unsigned left = instruction.vector.abs | instruction.vector.neg; left != 0; left &= left - 1) {
+    const int index = std::countr_zero(left);
+    const Type type = instruction.opcode->signature.src[index];
+    if (type != Type::kNone) SourceStager(frame, index).apply_signs(type);
   }
 }
 
 }  // namespace
+
+void stage_signs(Frame& frame) { run_pass<stage_each_sign>(frame); }
 
 void stage_sources(Frame& frame) { run_pass<stage_each_source>(frame); }
 

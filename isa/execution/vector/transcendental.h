@@ -1,7 +1,7 @@
 #pragma once
 
 // The f32 approximations. They use only IEEE arithmetic, rounded to nearest, so every host gives the same
-// bits. Series run in double, which leaves the final rounding as nearly the whole error.
+// bits, and each is within 1 ULP.
 
 #include <numbers>
 
@@ -11,10 +11,13 @@ namespace gcnsim::isa::valu {
 
 template <std::size_t kTerms>
 double polynomial(double x, const std::array<double, kTerms>& coefficients) {
-  double sum = coefficients[kTerms - 1];
+  // Even and odd terms apart, which halves the chain of dependent operations.
+  std::array<double, 2> sums{};
 #pragma GCC unroll 16
-  for (std::size_t i = kTerms - 1; i > 0; --i) sum = sum * x + coefficients[i - 1];
-  return sum;
+  for (int i = kTerms - 1; i >= 0; --i) {
+    sums[i % 2] = i + 2 < int{kTerms} ? sums[i % 2] * (x * x) + coefficients[i] : coefficients[i];
+  }
+  return sums[0] + x * sums[1];
 }
 
 // The coefficients of a series, from the first and the ratio of each to the one before.
@@ -35,12 +38,15 @@ inline float reciprocal_root(float x) {
 }
 
 inline float exponential2(float x) {
-  static constexpr auto kTaylor = series<9>(1, [](double n) { return std::numbers::ln2 / n; });
+  static constexpr auto kTaylor = series<8>(1, [](double n) { return std::numbers::ln2 / n; });
   const float bounded = limited(x, -200.0F, 200.0F);
   const float whole = std::rint(bounded);
-  const auto result =
-      static_cast<float>(polynomial(bounded - whole, kTaylor) * power_of_two<double>(static_cast<I32>(whole)));
-  return std::isnan(x) ? x : result;
+  auto sum = static_cast<float>(kTaylor.back());
+#pragma GCC unroll 8
+  for (int i = kTaylor.size() - 2; i >= 0; --i) sum = std::fma(sum, bounded - whole, static_cast<float>(kTaylor[i]));
+  const auto exponent = static_cast<I32>(whole);
+  return nan_if(std::isnan(x),
+                sum * power_of_two<float>(exponent >> 1) * power_of_two<float>(exponent - (exponent >> 1)));
 }
 
 // Takes a denormal for zero.
