@@ -32,8 +32,8 @@ Flagged<T> division_scale(T value, T denominator, T numerator, Context at) {
   constexpr int kWidestGap = std::same_as<T, float> ? 96 : 768;
   const bool no_zero = (numerator != 0) & (denominator != 0);
   const bool huge_quotient = biased_exponent(numerator) - biased_exponent(denominator) >= kWidestGap;
-  const bool tiny_quotient = std::abs(numerator) * kHuge < std::abs(denominator);
-  const bool tiny_reciprocal = std::abs(denominator) > kHuge;
+  const bool tiny_quotient = (std::abs(numerator) * kHuge < std::abs(denominator)) & is_finite(denominator);
+  const bool tiny_reciprocal = (std::abs(denominator) > kHuge) & is_finite(denominator);
 
   // Each case overrides those above it.
   T factor = pick(biased_exponent(numerator) <= (std::same_as<T, float> ? 23 : 53), kUp, kOne);
@@ -45,12 +45,22 @@ Flagged<T> division_scale(T value, T denominator, T numerator, Context at) {
           static_cast<bool>(no_zero & (huge_quotient | tiny_quotient))};
 }
 
+// A sum whose last bit is set if it is inexact, so that rounding it again does no harm.
+inline __float128 sum_rounded_to_odd(__float128 a, __float128 b) {
+  const __float128 sum = a + b;
+  const __float128 error = a * a > b * b ? (a - sum) + b : (b - sum) + a;
+  const auto bits = std::bit_cast<unsigned __int128>(sum);
+  const bool exact = !(error < 0 || error > 0);
+  if (exact || bits % 2 == 1) return sum;
+  return std::bit_cast<__float128>((error < 0) == (sum < 0) ? bits + 1 : bits - 1);
+}
+
 // The last fused step of a division whose quotient `c` was scaled. Quadruple precision lets a denormal
 // result round once. It is slow, but ordinary quotients never come here.
 template <std::floating_point T>
 T fused_and_scaled_back(T a, T b, T c, Mode mode) {
   constexpr T kUp = power_of_two<T>(kDivisionShift<T>);
-  const __float128 sum = static_cast<__float128>(a) * b + c;
+  const __float128 sum = sum_rounded_to_odd(static_cast<__float128>(a) * b, c);
   const auto result = static_cast<T>(sum * (std::abs(c) >= 2 ? kUp : 1 / kUp));
   return flushed_if(!keeps_outputs(mode_for(kTypeOf<T>, mode).denormals), result);
 }

@@ -115,7 +115,7 @@ inline float scale(float value, I32 exponent) {
 }
 
 inline double scale(double value, I32 exponent) {
-  const auto parts = decompose(value);
+  auto parts = decompose(value);
   const I32 total = std::clamp(static_cast<I32>(parts.exponent) + std::clamp(exponent, -4000, 4000), -2000, 2000);
   return parts.mantissa * power_of_two<double>(total >> 1) * power_of_two<double>(total - (total >> 1));
 }

@@ -43,12 +43,13 @@ T high_product(T a, T b) {
 template <typename T, typename Wide>
 Flagged<Saturable<Split<Wide>>> multiply_add64(T a, T b, Split<Wide> c) {
   const T high = high_product(a, b);
-  const auto bottom = add_with_carry(static_cast<U32>(a) * static_cast<U32>(b), c.bottom);
-  const auto top = add_with_carry(high, c.top, bottom.flag);
-  const Split<Wide> sum{bottom.value.wrapped, static_cast<T>(top.value.wrapped)};
+  // Not const, or GCC keeps these in memory and cannot vectorise.
+  auto bottom = add_with_carry(static_cast<U32>(a) * static_cast<U32>(b), c.bottom);
+  auto top = add_with_carry(high, c.top, bottom.flag);
+  Split<Wide> sum{bottom.value.wrapped, static_cast<T>(top.value.wrapped)};
   if constexpr (std::is_signed_v<T>) {
     const bool overflow = ((high ^ sum.top) & (c.top ^ sum.top)) < 0;
-    const Split<Wide> limit{~static_cast<U32>(high >> 31), high >> 31 ^ std::numeric_limits<T>::max()};
+    Split<Wide> limit{~static_cast<U32>(high >> 31), high >> 31 ^ std::numeric_limits<T>::max()};
     return {{sum, overflow ? limit : sum}, (overflow ? high : sum.top) < 0};
   } else {
     return {{sum, {top.flag ? ~0U : sum.bottom, top.value.saturated}}, top.flag};
@@ -97,13 +98,15 @@ inline U32 count_ones(U32 value) {
 
 // These two give all ones for 0.
 inline U32 zeros_above(U32 value) {
-  U32 smeared = value;
-#pragma GCC unroll 5
-  for (int shift = 1; shift < 32; shift *= 2) smeared |= smeared >> shift;
-  return value == 0 ? ~0U : count_ones(~smeared);
+  U32 smeared = value | value >> 1;
+  smeared |= smeared >> 2;
+  smeared |= smeared >> 4;
+  smeared |= smeared >> 8;
+  smeared |= smeared >> 16;
+  return count_ones(~smeared) | ((smeared & 1) - 1);
 }
 
-inline U32 zeros_below(U32 value) { return value == 0 ? ~0U : count_ones(~value & (value - 1)); }
+inline U32 zeros_below(U32 value) { return count_ones(~value & (value - 1)) | -U32{value == 0}; }
 
 inline U32 reversed(U32 value) {
   const auto swap = [&](U32 mask, int shift) { value = (value & mask) << shift | (value >> shift & mask); };

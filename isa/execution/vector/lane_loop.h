@@ -108,8 +108,7 @@ class LaneLoop<Expression, kRules, Result (Expression::*)(Parameters...) const> 
     std::conditional_t<kDst == Type::kF64, U64, U32> any_nan = 0;
 #pragma GCC ivdep
     for (int lane = 0; lane < kLanes; ++lane) {
-      const Result result =
-          Expression{}(argument<Parameters>(sources[kIndex], {lane, mode, generation, vcc, kThorough})...);
+      Result result = Expression{}(argument<Parameters>(sources[kIndex], {lane, mode, generation, vcc, kThorough})...);
       if constexpr (kHasFlag<Result>) frame.flags[lane] = flag_of(result) ? ~0U : 0U;
       if constexpr (kDst != Type::kNone) store_lane(frame.result.data(), lane, value_of<kThorough>(result));
       if constexpr (kSettlesNans || kRules.retries_on_nan)
