@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+
+namespace gcnsim::frontend {
+
+// The text of a printf buffer's records, in the order that they were written. `buffer` starts at its header,
+// and `formats` are the code object's. If calls may have been dropped for lack of room, a last line says so.
+// Throws Fault if the kernel overwrote the records.
+std::string decode_printf_buffer(std::span<const std::byte> buffer, std::span<const std::string> formats);
+
+}  // namespace gcnsim::frontend

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "frontend/compiler/budget.h"
+#include "frontend/compiler/clang.h"
+#include "frontend/opencl/program/build_options.h"
+#include "frontend/opencl/program/executable.h"
+#include "frontend/opencl/program/program_binary.h"
+
+namespace gcnsim::frontend {
+
+// A header that a client supplies from memory.
+struct EmbeddedHeader {
+  std::string name;  // as #include spells it
+  std::string text;
+};
+
+struct BuiltProgram {
+  ProgramBinary binary;
+  std::string log;
+  std::shared_ptr<const Executable> executable;  // null for objects and libraries
+};
+
+// OpenCL's build, compile and link for one device. Several threads may share one.
+// Each throws OptionsError, or else CompileError with the build log as its message.
+class ProgramCompiler {
+ public:
+  // The budget applies to every kernel. An empty `compiler` means the default. Throws InputError if that cannot run.
+  explicit ProgramCompiler(const isa::Target& target, const Budget& budget = {}, std::string_view compiler = {});
+
+  BuiltProgram build(std::string_view source, std::string_view options) const;
+  // The options are only checked, since a binary has its own.
+  BuiltProgram build(ProgramBinary binary, std::string_view options) const;
+  BuiltProgram compile(std::string_view source, std::string_view options,
+                       std::span<const EmbeddedHeader> headers = {}) const;
+  // The inputs are objects and libraries.
+  BuiltProgram link(std::span<const ProgramBinary> inputs, std::string_view options) const;
+
+ private:
+  ProgramBinary read_source(ProgramType type, std::string_view source, std::string_view options,
+                            std::span<const EmbeddedHeader> headers) const;
+  BuiltProgram finish(ProgramBinary binary) const;
+
+  const isa::Target* target_;
+  Budget budget_;
+  Clang clang_;
+};
+
+}  // namespace gcnsim::frontend
