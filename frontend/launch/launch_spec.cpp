@@ -121,6 +121,12 @@ void set_option(LaunchSpec& spec, std::string_view option, std::string_view valu
   throw InputError(fmt::format("{}: {}", option, error.what()));
 }
 
+std::optional<int> single_count(const std::vector<int>& counts, std::string_view option) {
+  if (counts.size() > 1)
+    throw InputError(fmt::format("--{} takes one number here; 'gcnsim sweep' takes a list", option));
+  return counts.empty() ? std::nullopt : std::optional(counts.front());
+}
+
 sim::Dim3 parse_dimensions(std::string_view text) {
   const std::vector<std::string_view> sizes = split(text, ",xX");
   sim::Dim3 dimensions{1, 1, 1};

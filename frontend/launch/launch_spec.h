@@ -50,6 +50,9 @@ LaunchSpec open_launch(const std::filesystem::path& file);
 void set_option(LaunchSpec& spec, std::string_view option, std::string_view value,
                 const std::filesystem::path& directory = {});
 
+// For what takes no list of register counts. Throws InputError if there are several.
+std::optional<int> single_count(const std::vector<int>& counts, std::string_view option);
+
 // "16", "16,16" or "16x16x4". Throws InputError.
 sim::Dim3 parse_dimensions(std::string_view text);
 

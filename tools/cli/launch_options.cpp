@@ -16,12 +16,6 @@ bool describes_launch(std::string_view name) {
   return false;
 }
 
-std::optional<int> single(const std::vector<int>& values, std::string_view option) {
-  if (values.size() > 1)
-    throw InputError(fmt::format("--{} takes one number here; 'gcnsim sweep' takes a list", option));
-  return values.empty() ? std::nullopt : std::optional(values.front());
-}
-
 }  // namespace
 
 Option json_option() { return {"json", "", "Print JSON in place of text"}; }
@@ -75,11 +69,12 @@ frontend::LaunchSpec read_launch(const Arguments& arguments) {
 }
 
 std::optional<int> single_reservation(const frontend::LaunchSpec& spec) {
-  return single(spec.reserve_vgprs, "reserve-vgprs");
+  return frontend::single_count(spec.reserve_vgprs, "reserve-vgprs");
 }
 
 frontend::Build single_build(const frontend::LaunchSpec& spec, const sim::Device& device) {
-  const frontend::Budget budget{single(spec.vgprs, "vgprs"), single(spec.sgprs, "sgprs")};
+  const frontend::Budget budget{frontend::single_count(spec.vgprs, "vgprs"),
+                                frontend::single_count(spec.sgprs, "sgprs")};
   frontend::Build build = frontend::KernelBuilder(spec, *device.target).build(budget);
   if (!build.meets_budget()) {
     build.notes.push_back(fmt::format("The budget was not met: the compiler still used {} VGPRs and {} SGPRs.",

@@ -1,0 +1,73 @@
+#include "frontend/opencl/session/settings.h"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <iomanip>
+#include <sstream>
+
+#include "frontend/launch/launch_spec.h"
+#include "frontend/support/strings.h"
+
+namespace gcnsim::frontend {
+
+namespace {
+
+// "4096", "64K", "1.5 GiB"
+std::uint64_t parse_capture_limit(std::string_view text) {
+  const std::string size = lower_case(text);
+  const std::string_view digits = std::string_view(size).substr(0, size.find_first_not_of("0123456789."));
+  const std::string_view unit = trimmed(std::string_view(size).substr(digits.size()));
+  double bytes = parse_number<double>(digits).value_or(0);
+  for (const std::string prefix : {"", "k", "m", "g"}) {
+    const bool matches = unit == prefix || unit == prefix + "b" || unit == prefix + "ib";
+    if (matches && bytes >= 1 && bytes < 0x1p63) return static_cast<std::uint64_t>(bytes);
+    bytes *= 1024;
+  }
+  throw InputError(fmt::format("capture-limit: '{}' is not a size such as 500K, 64M or 2G", text));
+}
+
+}  // namespace
+
+SessionOptions SessionOptions::from_environment() {
+  SessionOptions options;
+  const char* value = std::getenv(kVariable);
+  std::istringstream words(value != nullptr ? value : "");
+  words >> options.directory >> std::quoted(options.mailbox);
+  for (std::string name, text; words >> name >> std::quoted(text);) options.given.emplace_back(name, text);
+  return options;
+}
+
+std::string SessionOptions::variable_value() const {
+  std::ostringstream words;
+  words << directory << ' ' << std::quoted(mailbox);
+  for (const auto& [name, text] : given) words << ' ' << name << ' ' << std::quoted(text);
+  return words.str();
+}
+
+SessionSettings SessionOptions::settings() const {
+  LaunchSpec spec{.device = std::string(kDefaultDevice)};
+  CaptureSettings capture;
+  for (const auto& [name, text] : given) {
+    if (text.empty()) throw InputError(fmt::format("--{} needs a value", name));
+    if (name == "capture") {
+      capture.folder = directory / text;
+    } else if (name == "capture-kernel") {
+      for (const std::string_view pattern : split(text, ",")) capture.kernels.emplace_back(pattern);
+    } else if (name == "capture-limit") {
+      capture.max_bytes = parse_capture_limit(text);
+    } else {
+      set_option(spec, name, text, directory);
+    }
+  }
+  return {.device = load_device(spec.device, spec.settings),
+          .device_name = spec.device,
+          .device_settings = spec.settings,
+          .compiler = spec.compiler,
+          .budget = {single_count(spec.vgprs, "vgprs"), single_count(spec.sgprs, "sgprs")},
+          // A program reads its results, so no launch is sampled unless the user says so.
+          .run = {.mode = spec.mode.value_or(sim::Mode::kTimed), .max_cycles = spec.max_cycles},
+          .capture = capture};
+}
+
+}  // namespace gcnsim::frontend
