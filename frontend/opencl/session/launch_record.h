@@ -2,8 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
-#include <map>
 #include <span>
 #include <string>
 #include <variant>
@@ -15,13 +13,7 @@
 // What the driver tells the session of a launch.
 namespace gcnsim::frontend {
 
-// A program as files, which compile to the same code wherever their folder lies.
-struct ProgramFiles {
-  std::map<std::string, std::string> contents;  // by path within the folder
-  std::string main;                             // the one to compile; its extension gives its kind
-  std::vector<std::string> includes;            // folders to search for headers, within the folder
-  std::vector<std::string> build_options;       // one word each, and none of them a path
-};
+struct PortableSource;
 
 struct RecordedValue {
   std::string bytes;
@@ -40,7 +32,7 @@ using RecordedArgument = std::variant<RecordedValue, RecordedLocal, RecordedNull
 
 // All that it refers to must stay valid until the launch has ended.
 struct LaunchRecord {
-  std::function<ProgramFiles()> program;  // called only to capture; may throw InputError
+  const PortableSource* source = nullptr;  // Executable::source()
   const Kernel* kernel = nullptr;
   Grid grid;
   sim::Demand demand;
