@@ -20,7 +20,7 @@ Usage: gcnsim COMMAND [OPTIONS]
 
 {}
 Example:
-  gcnsim sweep gemm.cl --global 256,256 --local 16,16 --arg n=64
+  gcnsim sweep spmv.cl --global 163840 --local 256 --arg row_entries=20
 
 'gcnsim COMMAND --help' lists a command's options, and 'gcnsim --version' gives the version.
 Exit status: 0 done; 2 bad usage or input; 3 the kernel faulted or hung; 1 anything else.

@@ -1,7 +1,10 @@
-// C = A * B in single precision, all row-major. Each work-item keeps 8x8 outputs in registers, so C has eight
-// times the grid's rows and columns. `n` is the inner dimension, a multiple of DEPTH.
-#define SIDE 128  // a group's tile of C
-#define DEPTH 8   // the slice of the inner dimension that is staged in LDS
+// C = A * B in single precision, all row-major. Each work-item keeps TILE x TILE outputs in registers, so C has
+// TILE times the grid's rows and columns. `n` is the inner dimension, a multiple of DEPTH.
+#ifndef TILE
+#define TILE 8  // or 4
+#endif
+#define SIDE (16 * TILE)     // a group's tile of C
+#define DEPTH (1024 / SIDE)  // the slice of the inner dimension in LDS: a float4 of A and of B for each item
 
 __attribute__((reqd_work_group_size(16, 16, 1)))
 kernel void gemm(global const float4* restrict a, global const float4* restrict b, global float4* restrict c, uint n) {
@@ -9,18 +12,19 @@ kernel void gemm(global const float4* restrict a, global const float4* restrict 
   local float4 b_tile[DEPTH][SIDE / 4];
 
   const uint x = get_local_id(0), y = get_local_id(1), item = y * 16 + x;
-  const uint pitch = get_global_size(0) * 2;  // of B and C, in float4s
+  const uint a_row = item / (DEPTH / 4), a_column = item % (DEPTH / 4);
+  const uint b_row = item / (SIDE / 4), b_column = item % (SIDE / 4);
+  const uint pitch = get_global_size(0) * (TILE / 4);  // of B and C, in float4s
   const uint top = get_group_id(1) * SIDE, left = get_group_id(0) * (SIDE / 4);
-  a += (top + item / 2) * (n / 4) + item % 2;
-  b += item / 32 * pitch + left + item % 32;
+  a += (top + a_row) * (n / 4) + a_column;
+  b += b_row * pitch + left + b_column;
 
-  float4 sum[8][2] = {};
+  float4 sum[TILE][TILE / 4] = {};
   float4 a_next = *a, b_next = *b;
   for (uint k = DEPTH; k <= n; k += DEPTH) {
-    local float* a_column = (local float*)a_tile[item % 2 * 4] + item / 2;
 #pragma unroll
-    for (int i = 0; i < 4; ++i) a_column[i * SIDE] = a_next[i];
-    b_tile[item / 32][item % 32] = b_next;
+    for (int i = 0; i < 4; ++i) ((local float*)a_tile[a_column * 4 + i])[a_row] = a_next[i];
+    b_tile[b_row][b_column] = b_next;
     barrier(CLK_LOCAL_MEM_FENCE);
 
     // The next slice arrives while this one is multiplied.
@@ -28,23 +32,22 @@ kernel void gemm(global const float4* restrict a, global const float4* restrict 
       a_next = *(a += DEPTH / 4);
       b_next = *(b += DEPTH * pitch);
     }
+    // An item's outputs are 4x4 blocks, 64 apart, so neighbours read neighbouring banks.
 #pragma unroll
     for (int d = 0; d < DEPTH; ++d) {
-      // An item's outputs are four 4x4 blocks, half a tile apart, so neighbours read neighbouring banks.
-      const float8 rows = (float8)(a_tile[d][y], a_tile[d][y + 16]);
 #pragma unroll
-      for (int i = 0; i < 8; ++i) {
-        sum[i][0] = mad(rows[i], b_tile[d][x], sum[i][0]);
-        sum[i][1] = mad(rows[i], b_tile[d][x + 16], sum[i][1]);
+      for (int i = 0; i < TILE; ++i) {
+        const float4 rows = a_tile[d][i / 4 * 16 + y];
+#pragma unroll
+        for (int j = 0; j < TILE / 4; ++j) sum[i][j] = mad(rows[i % 4], b_tile[d][j * 16 + x], sum[i][j]);
       }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   }
 
 #pragma unroll
-  for (int i = 0; i < 8; ++i) {
-    const uint at = (top + i / 4 * 64 + y * 4 + i % 4) * pitch + left + x;
-    c[at] = sum[i][0];
-    c[at + 16] = sum[i][1];
+  for (int i = 0; i < TILE; ++i) {
+#pragma unroll
+    for (int j = 0; j < TILE / 4; ++j) c[(top + i / 4 * 64 + y * 4 + i % 4) * pitch + left + j * 16 + x] = sum[i][j];
   }
 }

@@ -15,9 +15,9 @@ using frontend::BoundLaunch;
 using Exact = long double;
 using Word = std::uint32_t;
 
-TEST(Workloads, gemm) {
-  constexpr int kRows = 128, kColumns = 256, kInner = 24;
-  check_workload("gemm", "32,16", {{"n", "24"}}, [](const BoundLaunch& launch) {
+void check_gemm(std::string_view name, std::string_view global) {
+  constexpr int kRows = 128, kColumns = 256, kInner = 32;
+  check_workload(name, global, {{"n", "32"}}, [](const BoundLaunch& launch) {
     const auto a = launch.read<float>("a", kRows * kInner);
     const auto b = launch.read<float>("b", kInner * kColumns);
     std::vector<Sum> c(kRows * kColumns);
@@ -27,6 +27,9 @@ TEST(Workloads, gemm) {
     expect_sums<float>(launch, "c", c, kInner + 1);
   });
 }
+
+TEST(Workloads, gemm) { check_gemm("gemm", "64,32"); }
+TEST(Workloads, gemm_8x8) { check_gemm("gemm_8x8", "32,16"); }
 
 TEST(Workloads, fir) {
   constexpr int kOutputs = 512 * 16, kTaps = 48;

@@ -1,5 +1,7 @@
 #include "tools/analysis/residency.h"
 
+#include <algorithm>
+
 namespace gcnsim::tools {
 
 std::vector<OccupancyStep> occupancy_steps(const sim::Device& device, sim::Demand demand) {
@@ -20,6 +22,13 @@ Residency analyse_residency(const sim::Device& device, const sim::Demand& demand
           .occupancy = sim::occupancy(device, demand),
           .for_next_group = sim::demand_for_next_group(device, demand),
           .steps = occupancy_steps(device, demand)};
+}
+
+Residency analyse_residency(const sim::Device& device, sim::Demand demand, const frontend::Kernel& kernel) {
+  const sim::Footprint allocated = sim::footprint(device, demand);
+  if (allocated.vgprs - kernel.vgprs < device.simd_vgpr_granule) demand.vgprs = std::min(demand.vgprs, kernel.vgprs);
+  if (allocated.sgprs - kernel.sgprs < device.simd_sgpr_granule) demand.sgprs = std::min(demand.sgprs, kernel.sgprs);
+  return analyse_residency(device, demand);
 }
 
 }  // namespace gcnsim::tools

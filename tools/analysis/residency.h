@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "frontend/code_object/kernel.h"
 #include "sim/residency/occupancy.h"
 
 namespace gcnsim::tools {
@@ -28,5 +29,7 @@ struct Residency {
 
 // Throws InputError if even one group cannot fit.
 Residency analyse_residency(const sim::Device& device, const sim::Demand& demand);
+// The same, counting the registers that the kernel's code uses wherever the demand merely rounds them up.
+Residency analyse_residency(const sim::Device& device, sim::Demand demand, const frontend::Kernel& kernel);
 
 }  // namespace gcnsim::tools

@@ -43,8 +43,9 @@ std::string occupancy_of_kernel(const Arguments& arguments) {
   spec.dynamic_lds_bytes = arguments.count("lds").value_or(spec.dynamic_lds_bytes);
   const sim::Device device = frontend::launch_device(spec);
   const Listing listing = list_kernel(single_build(spec, device));
-  const Residency residency =
-      analyse_residency(device, frontend::launch_demand(spec, listing.build.kernel, device, single_reservation(spec)));
+  const frontend::Kernel& kernel = listing.build.kernel;
+  const sim::Demand demand = frontend::launch_demand(spec, kernel, device, single_reservation(spec));
+  const Residency residency = analyse_residency(device, demand, kernel);
   if (arguments.has("json")) return residency_json(residency, listing);
   return code_summary_text(listing, device) + '\n' + residency_text(residency);
 }

@@ -26,20 +26,21 @@ std::string run_one_launch(const Arguments& arguments) {
 }  // namespace
 
 Command run_command() {
-  return {.name = "run",
-          .operand = "FILE",
-          .summary = "Run one launch and explain its time",
-          .description = fmt::format("Runs one launch, and shows its time, its occupancy, how busy each unit was and "
-                                     "what its waves waited for. {}",
-                                     kFileHelp),
-          .option_groups = {kernel_options(),
-                            launch_options(),
-                            budget_options(),
-                            device_options(),
-                            {"Output", {json_option(), {"counters", "", "Also list every counter"}}}},
-          .examples = {"gemm.cl --global 256,256 --local 16,16 --arg n=64", "gemm.toml --vgprs 64 --set cus=8 --json",
-                       "histogram.toml --mode functional --dump bins=bins.npy"},
-          .run = run_one_launch};
+  return {
+      .name = "run",
+      .operand = "FILE",
+      .summary = "Run one launch and explain its time",
+      .description = fmt::format("Runs one launch, and shows its time, its occupancy, how busy each unit was and "
+                                 "what its waves waited for. {}",
+                                 kFileHelp),
+      .option_groups = {kernel_options(),
+                        launch_options(),
+                        budget_options(),
+                        device_options(),
+                        {"Output", {json_option(), {"counters", "", "Also list every counter"}}}},
+      .examples = {"spmv.cl --global 163840 --local 256 --arg row_entries=20",
+                   "gemm.toml --vgprs 64 --set cus=8 --json", "histogram.toml --mode functional --dump bins=bins.npy"},
+      .run = run_one_launch};
 }
 
 }  // namespace gcnsim::tools

@@ -39,8 +39,8 @@ Command sweep_command() {
                             budgets,
                             device_options(),
                             {"Output", {json_option(), {"jobs,j", "N", "Threads to use (default: every core)"}}}},
-          .examples = {"gemm.cl --global 256,256 --local 16,16 --arg n=64",
-                       "gemm.toml --device r9-nano --vgprs 64,84,128", "spmv.toml --reserve-vgprs 32,64,128,256"},
+          .examples = {"spmv.cl --global 163840 --local 256 --arg row_entries=20",
+                       "gemm.toml --device r9-nano --vgprs 40,48,64", "spmv.toml --reserve-vgprs 32,64,128,256"},
           .run = sweep_budgets};
 }
 

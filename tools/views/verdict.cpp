@@ -14,6 +14,7 @@ using frontend::RunResult;
 
 // A smaller gain than this is within what a model of the hardware can tell.
 constexpr double kNotableSpeedUp = 1.01;
+constexpr double kNotablyFewerMisses = 0.9;
 
 std::uint32_t scratch(const RunResult& run) { return run.build.kernel.scratch_bytes; }
 
@@ -49,9 +50,16 @@ std::string why_it_beats(const RunResult& best, const RunResult& own) {
     return fmt::format("it cuts scratch from {} to {}{}", byte_size(scratch(own)), byte_size(scratch(best)),
                        fewer_waves ? ", which is worth running " + waves : "");
   }
+  const auto misses = [](const RunResult& run) {
+    return run.statistics.counters.l1_misses + run.statistics.counters.l2_misses;
+  };
+  if (fewer_waves && misses(best) < kNotablyFewerMisses * misses(own)) {
+    return fmt::format("{} compete less for the caches, and miss {} less often", waves,
+                       percent(misses(own) - misses(best), misses(own)));
+  }
   const std::string relief = fmt::format("spend less of their time on '{}'", most_relieved_stall(own, best));
   if (best.build.kernel.vgprs > own.build.kernel.vgprs) {
-    return fmt::format("with {} VGPRs to schedule in, and not {}, its waves {}", best.build.kernel.vgprs,
+    return fmt::format("given {} VGPRs in place of {}, the compiler makes code whose waves {}", best.build.kernel.vgprs,
                        own.build.kernel.vgprs, relief);
   }
   return fmt::format("{} {}", fewer_waves ? waves : "its waves", relief);
