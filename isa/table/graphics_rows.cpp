@@ -44,7 +44,7 @@ void add_image_accesses(Table& table) {
                                                                       {"store_pck", 10, kStore},
                                                                       {"store_mip_pck", 11, kStore},
                                                                       {"get_resinfo", 14, kLoad}})) {
-    add_image_row(table, name, {number, number, number, number}, signature);
+    add_image_row(table, name, always(number), signature);
   }
 
   const auto atomic = [&](const std::string& name, Numbers numbers) {
@@ -53,17 +53,17 @@ void add_image_accesses(Table& table) {
   // gfx8 dropped rsub, and moved the rows before it up by one.
   int number = 15;
   for (const char* name : {"swap", "cmpswap", "add", "sub"}) {
-    atomic(name, {number, number, number + 1, number + 1});
+    atomic(name, numbered(number, number + 1));
     ++number;
   }
-  atomic("rsub", {number, number, kAbsent, kAbsent});
+  atomic("rsub", before_gfx8(number));
   ++number;
   for (const char* name : {"smin", "umin", "smax", "umax", "and", "or", "xor", "inc", "dec"}) {
-    atomic(name, {number, number, number, number});
+    atomic(name, always(number));
     ++number;
   }
   for (const char* name : {"fcmpswap", "fmin", "fmax"}) {
-    atomic(name, {number, number, kAbsent, kAbsent});
+    atomic(name, before_gfx8(number));
     ++number;
   }
 }
@@ -87,7 +87,7 @@ void add_image_samplers(Table& table) {
       const int number = first + variant * compare_step;
       std::string name = stem;
       name.append(variant % 2 == 1 ? "_c" : "").append(level).append(variant >= 2 ? "_o" : "");
-      sampler(name, {number, number, number, number}, result);
+      sampler(name, always(number), result);
     }
   };
   constexpr std::array kLevels{"", "_cl", "_d", "_d_cl", "_l", "_b", "_b_cl", "_lz"};
@@ -98,8 +98,8 @@ void add_image_samplers(Table& table) {
   }
   family("sample", "_cd", 104, 2, Type::kU32);
   family("sample", "_cd_cl", 105, 2, Type::kU32);
-  sampler("gather4h", {kAbsent, kAbsent, kAbsent, 66}, Type::kB128);
-  sampler("get_lod", {96, 96, 96, 96}, Type::kU32);
+  sampler("gather4h", on_gfx9(66), Type::kB128);
+  sampler("get_lod", always(96), Type::kU32);
 }
 
 void add_shader_stage_rows(Table& table) {
@@ -112,15 +112,15 @@ void add_shader_stage_rows(Table& table) {
         .add(encoding, "v_interp_" + name, numbers, {.dst = kF32, .src = {kNone, src1, src2}}, Cost::kRefused, kRefusal)
         .with(Immediate::kAttribute);
   };
-  interpolation(Encoding::kVintrp, "p1_f32", {0, 0, 0, 0}, kF32, kNone);
-  interpolation(Encoding::kVintrp, "p2_f32", {1, 1, 1, 1}, kF32, kNone).with(Trait::kReadsDestination);
-  interpolation(Encoding::kVintrp, "mov_f32", {2, 2, 2, 2}, kNone, kNone);
-  interpolation(Encoding::kVop3, "p1ll_f16", {kAbsent, kAbsent, 0x274, 0x274}, kF32, kNone);
-  interpolation(Encoding::kVop3, "p1lv_f16", {kAbsent, kAbsent, 0x275, 0x275}, kF32, kF16);
-  interpolation(Encoding::kVop3, "p2_f16", {kAbsent, kAbsent, 0x276, 0x276}, kF32, kF32)
+  interpolation(Encoding::kVintrp, "p1_f32", always(0), kF32, kNone);
+  interpolation(Encoding::kVintrp, "p2_f32", always(1), kF32, kNone).with(Trait::kReadsDestination);
+  interpolation(Encoding::kVintrp, "mov_f32", always(2), kNone, kNone);
+  interpolation(Encoding::kVop3, "p1ll_f16", from_gfx8(0x274), kF32, kNone);
+  interpolation(Encoding::kVop3, "p1lv_f16", from_gfx8(0x275), kF32, kF16);
+  interpolation(Encoding::kVop3, "p2_f16", from_gfx8(0x276), kF32, kF32)
       .renamed_from(Generation::kGfx9, "v_interp_p2_legacy_f16");
-  interpolation(Encoding::kVop3, "p2_f16", {kAbsent, kAbsent, kAbsent, 0x277}, kF32, kF32);
-  table.add(Encoding::kExport, "exp", {0, 0, 0, 0}, {.src = {kU32, kU32, kU32, kU32}}, Cost::kRefused, kRefusal);
+  interpolation(Encoding::kVop3, "p2_f16", on_gfx9(0x277), kF32, kF32);
+  table.add(Encoding::kExport, "exp", always(0), {.src = {kU32, kU32, kU32, kU32}}, Cost::kRefused, kRefusal);
 }
 
 }  // namespace

@@ -106,9 +106,9 @@ void add_moves(Table& table) {
   const Rows sop2{table, Encoding::kSop2};
   sop2("s_cselect_b32", always(10), [](U32 a, U32 b, Scc scc) { return scc.set ? a : b; });
   sop2("s_cselect_b64", always(11), [](U64 a, U64 b, Scc scc) { return scc.set ? a : b; });
-  sop2("s_pack_ll_b32_b16", from_gfx9(50), [](U32 a, U32 b) { return (a & 0xffff) | b << 16; });
-  sop2("s_pack_lh_b32_b16", from_gfx9(51), [](U32 a, U32 b) { return (a & 0xffff) | (b & 0xffff0000); });
-  sop2("s_pack_hh_b32_b16", from_gfx9(52), [](U32 a, U32 b) { return a >> 16 | (b & 0xffff0000); });
+  sop2("s_pack_ll_b32_b16", on_gfx9(50), [](U32 a, U32 b) { return (a & 0xffff) | b << 16; });
+  sop2("s_pack_lh_b32_b16", on_gfx9(51), [](U32 a, U32 b) { return (a & 0xffff) | (b & 0xffff0000); });
+  sop2("s_pack_hh_b32_b16", on_gfx9(52), [](U32 a, U32 b) { return a >> 16 | (b & 0xffff0000); });
 
   const Rows sopk{table, Encoding::kSopk};
   sopk("s_movk_i32", always(0), [](Simm16 k) { return k.value; });
@@ -130,12 +130,12 @@ void add_arithmetic(Table& table) {
   sop2("s_max_u32", always(9), [](U32 a, U32 b) { return chosen(a > b, a, b); });
   sop2("s_mul_i32", numbered(38, 36), [](U32 a, U32 b) { return a * b; });
   sop2("s_absdiff_i32", numbered(44, 42), [](U32 a, U32 b) { return tested(magnitude(a - b)); });
-  sop2("s_mul_hi_u32", from_gfx9(44), [](U32 a, U32 b) -> U32 { return U64{a} * b >> 32; });
-  sop2("s_mul_hi_i32", from_gfx9(45), [](I32 a, I32 b) -> I32 { return I64{a} * b >> 32; });
-  sop2("s_lshl1_add_u32", from_gfx9(46), [](U32 a, U32 b) { return carried((U64{a} << 1) + b); });
-  sop2("s_lshl2_add_u32", from_gfx9(47), [](U32 a, U32 b) { return carried((U64{a} << 2) + b); });
-  sop2("s_lshl3_add_u32", from_gfx9(48), [](U32 a, U32 b) { return carried((U64{a} << 3) + b); });
-  sop2("s_lshl4_add_u32", from_gfx9(49), [](U32 a, U32 b) { return carried((U64{a} << 4) + b); });
+  sop2("s_mul_hi_u32", on_gfx9(44), [](U32 a, U32 b) -> U32 { return U64{a} * b >> 32; });
+  sop2("s_mul_hi_i32", on_gfx9(45), [](I32 a, I32 b) -> I32 { return I64{a} * b >> 32; });
+  sop2("s_lshl1_add_u32", on_gfx9(46), [](U32 a, U32 b) { return carried((U64{a} << 1) + b); });
+  sop2("s_lshl2_add_u32", on_gfx9(47), [](U32 a, U32 b) { return carried((U64{a} << 2) + b); });
+  sop2("s_lshl3_add_u32", on_gfx9(48), [](U32 a, U32 b) { return carried((U64{a} << 3) + b); });
+  sop2("s_lshl4_add_u32", on_gfx9(49), [](U32 a, U32 b) { return carried((U64{a} << 4) + b); });
 
   const Rows sop1{table, Encoding::kSop1};
   sop1("s_sext_i32_i8", numbered(25, 22), [](U32 a) { return bit_field<I32>(a, 8 << 16); });
@@ -196,7 +196,7 @@ void add_bit_fields(Table& table) {
   const Rows sop1{table, Encoding::kSop1};
   sop1("s_flbit_i32", numbered(23, 20), [](I32 a) { return first_bit_unlike_sign(a); });
   sop1("s_flbit_i32_i64", numbered(24, 21), [](I64 a) { return first_bit_unlike_sign(a); });
-  sop1("s_bitreplicate_b64_b32", from_gfx9(55), [](U32 a) { return regrouped<U64>(a, 1, 2); });
+  sop1("s_bitreplicate_b64_b32", on_gfx9(55), [](U32 a) { return regrouped<U64>(a, 1, 2); });
 }
 
 template <typename Holds>
@@ -255,10 +255,10 @@ void add_exec_updates(Table& table) {
   add_exec_update(table, "s_nand_saveexec_b64", numbered(41, 37), [](U64 a, U64 exec) { return ~(a & exec); });
   add_exec_update(table, "s_nor_saveexec_b64", numbered(42, 38), [](U64 a, U64 exec) { return ~(a | exec); });
   add_exec_update(table, "s_xnor_saveexec_b64", numbered(43, 39), [](U64 a, U64 exec) { return ~(a ^ exec); });
-  add_exec_update(table, "s_andn1_saveexec_b64", from_gfx9(51), [](U64 a, U64 exec) { return ~a & exec; });
-  add_exec_update(table, "s_orn1_saveexec_b64", from_gfx9(52), [](U64 a, U64 exec) { return ~a | exec; });
-  add_exec_update<false>(table, "s_andn1_wrexec_b64", from_gfx9(53), [](U64 a, U64 exec) { return ~a & exec; });
-  add_exec_update<false>(table, "s_andn2_wrexec_b64", from_gfx9(54), [](U64 a, U64 exec) { return a & ~exec; });
+  add_exec_update(table, "s_andn1_saveexec_b64", on_gfx9(51), [](U64 a, U64 exec) { return ~a & exec; });
+  add_exec_update(table, "s_orn1_saveexec_b64", on_gfx9(52), [](U64 a, U64 exec) { return ~a | exec; });
+  add_exec_update<false>(table, "s_andn1_wrexec_b64", on_gfx9(53), [](U64 a, U64 exec) { return ~a & exec; });
+  add_exec_update<false>(table, "s_andn2_wrexec_b64", on_gfx9(54), [](U64 a, U64 exec) { return a & ~exec; });
 }
 
 }  // namespace

@@ -115,7 +115,7 @@ void add_jumps(Table& table) {
     jump_to(wave, target);
     return address_after(wave, self);
   }).with(Trait::kSavesPc);
-  sopk("s_call_b64", from_gfx9(21),
+  sopk("s_call_b64", on_gfx9(21),
        [](Wave& wave, const Instruction& self) {
          branch_if(true, wave, self);
          return address_after(wave, self);
@@ -251,7 +251,7 @@ void add_issue_controls(Table& table) {
   control("s_decperflevel", always(21), Cost::kHint, Immediate::kNumber);
   control("s_ttracedata", always(22), Cost::kHint).with(Trait::kReadsM0);
   control("s_endpgm_saved", from_gfx8(27), Cost::kEnd);
-  control("s_endpgm_ordered_ps_done", from_gfx9(30), Cost::kEnd);
+  control("s_endpgm_ordered_ps_done", on_gfx9(30), Cost::kEnd);
 }
 
 }  // namespace

@@ -145,10 +145,4 @@ struct Rows {
   }
 };
 
-// gfx8 renumbered most rows, and gfx9 only added some.
-constexpr Numbers numbered(int before_gfx8, int from_gfx8) { return {before_gfx8, before_gfx8, from_gfx8, from_gfx8}; }
-constexpr Numbers always(int number) { return numbered(number, number); }
-constexpr Numbers from_gfx8(int number) { return numbered(kAbsent, number); }
-constexpr Numbers from_gfx9(int number) { return {kAbsent, kAbsent, kAbsent, number}; }
-
 }  // namespace gcnsim::isa::scalar

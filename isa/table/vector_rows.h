@@ -7,14 +7,6 @@
 
 namespace gcnsim::isa::valu {
 
-// Most vector opcodes were renumbered once, between gfx7 and gfx8.
-constexpr Numbers numbered(int before_gfx8, int from_gfx8) { return {before_gfx8, before_gfx8, from_gfx8, from_gfx8}; }
-constexpr Numbers before_gfx8(int number) { return numbered(number, kAbsent); }
-constexpr Numbers from_gfx7(int on_gfx7, int later) { return {kAbsent, on_gfx7, later, later}; }
-constexpr Numbers from_gfx8(int number) { return numbered(kAbsent, number); }
-constexpr Numbers on_gfx8(int number) { return {kAbsent, kAbsent, number, kAbsent}; }
-constexpr Numbers on_gfx9(int number) { return {kAbsent, kAbsent, kAbsent, number}; }
-
 // Adds rows whose behaviour is an expression over one lane. See lane_types.h for what it may take and return.
 class VectorRows {
  public:
