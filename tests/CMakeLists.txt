@@ -23,3 +23,8 @@ find_package(nlohmann_json REQUIRED)
 gcnsim_test(tools gcnsim_tools nlohmann_json::nlohmann_json)
 target_compile_definitions(tools_tests PRIVATE ${workloads} GCNSIM_PROGRAM="$<TARGET_FILE:gcnsim>")
 add_dependencies(tools_tests gcnsim)
+
+# The portable path as a host without FMA or SSE4.1 runs it: on the C library's own fma and rounding routines.
+add_test(NAME VectorRows.BothHostPathsAgreeOnOldHosts COMMAND isa_tests --gtest_filter=VectorRows.BothHostPaths*)
+set_tests_properties(VectorRows.BothHostPathsAgreeOnOldHosts
+                     PROPERTIES ENVIRONMENT "GLIBC_TUNABLES=glibc.cpu.hwcaps=-FMA,-FMA4,-AVX2,-SSE4_1")

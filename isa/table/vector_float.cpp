@@ -1,6 +1,7 @@
 // f32 and f64 arithmetic.
 
 #include "isa/execution/vector/float_math.h"
+#include "isa/execution/vector/fused.h"
 #include "isa/execution/vector/ordering.h"
 #include "isa/table/vector_rows.h"
 
@@ -15,7 +16,7 @@ void add_f32_arithmetic_rows(VectorRows& rows) {
   rows.vop2("v_subrev_f32", numbered(5, 3), kFullRate, [](float a, float b) { return b - a; });
   rows.vop2("v_mul_f32", numbered(8, 5), kFullRate, [](float a, float b) { return a * b; });
 
-  constexpr auto kFused = [](float a, float b, float c) { return std::fma(a, b, c); };
+  constexpr auto kFused = [](float a, float b, float c, Context at) { return fused(a, b, c, at); };
   rows.vop3("v_fma_f32", numbered(331, 459), kFma32, kFused);
   rows.vop2("v_fmac_f32", on_gfx9(59), kFma32, kFused).with(kAccumulates).needs(Feature::kDeepLearning);
 
@@ -36,7 +37,7 @@ void add_f64_arithmetic_rows(VectorRows& rows) {
   rows.vop3("v_add_f64", numbered(356, 640), kAdd64, [](double a, double b) { return a + b; });
   rows.vop3("v_mul_f64", numbered(357, 641), kMultiply64, [](double a, double b) { return a * b; });
   rows.vop3("v_fma_f64", numbered(332, 460), kMultiply64,
-            [](double a, double b, double c) { return std::fma(a, b, c); });
+            [](double a, double b, double c, Context at) { return fused(a, b, c, at); });
 }
 
 void add_float_order_rows(VectorRows& rows) {

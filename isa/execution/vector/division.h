@@ -3,7 +3,7 @@
 // The helpers around a Newton-Raphson division. They follow the Vega manual, but for the three errors
 // that docs/arithmetic.md lists. Scale and fixup are for rows that retry on NaN.
 
-#include "isa/execution/vector/float_math.h"
+#include "isa/execution/vector/fused.h"
 
 namespace gcnsim::isa::valu {
 
@@ -45,24 +45,14 @@ Flagged<T> division_scale(T value, T denominator, T numerator, Context at) {
           static_cast<bool>(no_zero & (huge_quotient | tiny_quotient))};
 }
 
-// A sum whose last bit is set if it is inexact, so that rounding it again does no harm.
-inline __float128 sum_rounded_to_odd(__float128 a, __float128 b) {
-  const __float128 sum = a + b;
-  const __float128 error = a * a > b * b ? (a - sum) + b : (b - sum) + a;
-  const auto bits = std::bit_cast<unsigned __int128>(sum);
-  const bool exact = !(error < 0 || error > 0);
-  if (exact || bits % 2 == 1) return sum;
-  return std::bit_cast<__float128>((error < 0) == (sum < 0) ? bits + 1 : bits - 1);
-}
-
-// The last fused step of a division whose quotient `c` was scaled. Quadruple precision lets a denormal
-// result round once. It is slow, but ordinary quotients never come here.
+// The last fused step. If the quotient `c` was scaled, this scales it back.
 template <std::floating_point T>
-T fused_and_scaled_back(T a, T b, T c, Mode mode) {
+T division_fused(T a, T b, T c, Context at) {
   constexpr T kUp = power_of_two<T>(kDivisionShift<T>);
-  const __float128 sum = sum_rounded_to_odd(static_cast<__float128>(a) * b, c);
-  const auto result = static_cast<T>(sum * (std::abs(c) >= 2 ? kUp : 1 / kUp));
-  return flushed_if(!keeps_outputs(mode_for(kTypeOf<T>, mode).denormals), result);
+  const bool scaled = (at.vcc >> at.lane & 1) != 0;
+  const T factor = std::abs(c) >= 2 ? kUp : 1 / kUp;
+  return fused_on_any_host(a, b, c, mode_between(kTypeOf<T>, kTypeOf<T>, at.mode, kKeepsInputs).denormals,
+                           scaled ? factor : 1);
 }
 
 // Gives the quotient its sign, and replaces it where the iteration cannot work.
@@ -83,10 +73,10 @@ T division_fixup(T quotient, T denominator, T numerator, Context at) {
   const T out_of_range = with_sign(bound) * bound;
 
   // Each case overrides those above it.
-  T result = underflows | !is_finite(quotient) ? out_of_range : with_sign(std::abs(quotient));
+  T result = (underflows | !is_finite(quotient)) ? out_of_range : with_sign(std::abs(quotient));
   result = to_zero ? with_sign(0) : result;
   result = to_infinity ? with_sign(kInfinity<T>) : result;
-  result = to_zero & to_infinity ? default_nan<T>() : result;
+  result = (to_zero & to_infinity) ? default_nan<T>() : result;
   result = std::isnan(denominator) ? denominator : result;
   return quieted(std::isnan(numerator) ? numerator : result);
 }

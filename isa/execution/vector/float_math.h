@@ -151,7 +151,7 @@ Integer to_integer(T value) {
 // Zero times anything, infinity and NaN included, is zero.
 inline float legacy_product(float a, float b) {
   const float product = a * b;
-  return (a == 0) | (b == 0) ? 0.0F : product;
+  return ((a == 0) | (b == 0)) ? 0.0F : product;
 }
 
 // The bit of a v_cmp_class mask that stands for `value`.

@@ -32,7 +32,8 @@ class LaneLoop<Expression, kRules, Result (Expression::*)(Parameters...) const> 
   static constexpr Type kFirst = kSignature.src[0];
   static constexpr bool kMixed = (std::same_as<Parameters, Mixed> || ...);
   static constexpr bool kAlwaysStaged = is_f16(kFirst) || is_packed(kFirst);
-  static constexpr bool kAllDoubles = std::same_as<Result, double> && (std::same_as<Parameters, double> && ...);
+  static constexpr bool kAllDoubles =
+      std::same_as<Result, double> && ((std::same_as<Parameters, double> || std::same_as<Parameters, Context>) && ...);
   // Conversions have a single operand, and so a single NaN to choose from.
   static constexpr bool kSettlesNans =
       is_float(kDst) && !kRules.chooses_nan && (kFirst == kDst || (is_float(kFirst) && sizeof...(Parameters) > 2));
@@ -47,7 +48,7 @@ class LaneLoop<Expression, kRules, Result (Expression::*)(Parameters...) const> 
     choose_float_mode(frame);
     fetch_sources(frame, kIndices);
     if (kAlwaysStaged || instruction.modified) apply_input_modifiers(frame);
-    evaluate(frame);
+    evaluate(frame, path);
     if constexpr (kHasFlag<Result>) write_flags(frame, gather_mask(frame.flags) & frame.active);
     if constexpr (kDst != Type::kNone) write_destination(frame);
   }
@@ -57,17 +58,17 @@ class LaneLoop<Expression, kRules, Result (Expression::*)(Parameters...) const> 
     only_signs ? stage_signs(frame) : stage_sources(frame);
   }
 
-  static void evaluate(Frame& frame) {
+  static void evaluate(Frame& frame, HostPath path) {
     if constexpr (kSaturates<Result>) {
       const Instruction& instruction = frame.instruction;
       if (instruction.vector.clamp && instruction.generation >= Generation::kGfx8) [[unlikely]] {
-        compute<true>(frame, kIndices);
+        compute<true>(frame, path, kIndices);
         return;
       }
     }
-    if (!compute<false>(frame, kIndices)) [[likely]]
+    if (!compute<false>(frame, path, kIndices)) [[likely]]
       return;
-    if constexpr (kRules.retries_on_nan) compute<true>(frame, kIndices);
+    if constexpr (kRules.retries_on_nan) compute<true>(frame, path, kIndices);
     if constexpr (kSettlesNans) settle_nans(frame);
   }
 
@@ -88,27 +89,45 @@ class LaneLoop<Expression, kRules, Result (Expression::*)(Parameters...) const> 
     ((kTypeOf<Parameters> == Type::kNone ? void() : frame.fetch(kIndex, kTypeOf<Parameters>)), ...);
   }
 
+  static Context context_of(const Frame& frame, HostPath path, bool thorough) {
+    return {0, frame.wave.mode, frame.instruction.generation, frame.wave.pair(kVcc), path, thorough};
+  }
+
+  // Doubles are taken two lanes at a time: `neighbour` is 1 for the odd lane after `lane`.
   template <typename T>
-  static T argument(const VectorRegister* source, const Context& context) {
+  static T argument(const VectorRegister* source, int lane, int neighbour, Context context) {
     if constexpr (std::same_as<T, Context>) {
+      context.lane = lane + neighbour;
       return context;
+    } else if constexpr (kAllDoubles) {
+      return std::bit_cast<T>(transposed(load_lane_pair(source[0], lane), load_lane_pair(source[1], lane))[neighbour]);
     } else {
-      return load_lane<T>(source, context.lane);
+      return load_lane<T>(source, lane);
     }
   }
 
   // Fills the frame's result and flags. Says whether a NaN among them needs attention. `kThorough` asks for
   // the row's costlier variant: the one that saturates, or the one that is retried.
   template <bool kThorough, std::size_t... kIndex>
-  static bool compute(Frame& frame, std::index_sequence<kIndex...>) {
+  static bool compute(Frame& frame, HostPath path, std::index_sequence<kIndex...>) {
     const std::array sources{(kTypeOf<Parameters> == Type::kNone ? nullptr : frame.source[kIndex % kMaxSources])...};
-    const Mode mode = frame.wave.mode;
-    const Generation generation = frame.instruction.generation;
-    const LaneMask vcc = frame.wave.pair(kVcc);
+    Context context = context_of(frame, path, kThorough);
+    const auto result_of = [&](int lane, int neighbour = 0) {
+      return Expression{}(argument<Parameters>(sources[kIndex], lane, neighbour, context)...);
+    };
+    if constexpr (kAllDoubles) {
+      return store_double_pairs(frame, result_of);
+    } else {
+      return store_each_lane<kThorough>(frame, result_of);
+    }
+  }
+
+  template <bool kThorough>
+  static bool store_each_lane(Frame& frame, auto result_of) {
     std::conditional_t<kDst == Type::kF64, U64, U32> any_nan = 0;
 #pragma GCC ivdep
     for (int lane = 0; lane < kLanes; ++lane) {
-      Result result = Expression{}(argument<Parameters>(sources[kIndex], {lane, mode, generation, vcc, kThorough})...);
+      Result result = result_of(lane);
       if constexpr (kHasFlag<Result>) frame.flags[lane] = flag_of(result) ? ~0U : 0U;
       if constexpr (kDst != Type::kNone) store_lane(frame.result.data(), lane, value_of<kThorough>(result));
       if constexpr (kSettlesNans || kRules.retries_on_nan)
@@ -117,20 +136,12 @@ class LaneLoop<Expression, kRules, Result (Expression::*)(Parameters...) const> 
     return any_nan != 0;
   }
 
-  template <bool kThorough, std::size_t... kIndex>
-  static bool compute(Frame& frame, std::index_sequence<kIndex...>)
-    requires kAllDoubles
-  {
-    const std::array sources{frame.source[kIndex]...};
+  static bool store_double_pairs(Frame& frame, auto result_of) {
     U64 any_nan = 0;
 #pragma GCC ivdep
     for (int lane = 0; lane < kLanes; lane += 2) {
-      const auto operand = [&](const VectorRegister* halves, int parity) {
-        return std::bit_cast<double>(
-            transposed(load_lane_pair(halves[0], lane), load_lane_pair(halves[1], lane))[parity]);
-      };
-      const double even = Expression{}(operand(sources[kIndex], 0)...);
-      const double odd = Expression{}(operand(sources[kIndex], 1)...);
+      const double even = result_of(lane);
+      const double odd = result_of(lane, 1);
       const auto [low, high] = transposed(std::bit_cast<U64>(even), std::bit_cast<U64>(odd));
       store_lane_pair(frame.result[0], lane, low);
       store_lane_pair(frame.result[1], lane, high);

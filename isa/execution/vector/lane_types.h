@@ -72,7 +72,9 @@ struct Context {
   Mode mode;
   Generation generation;
   LaneMask vcc;
-  bool thorough;  // a constant: see FloatRules::retries_on_nan
+  // These two are constants within a loop, so that testing them costs nothing.
+  HostPath path;
+  bool thorough;  // see FloatRules::retries_on_nan
 };
 
 // Type::kNone for what is not an operand.

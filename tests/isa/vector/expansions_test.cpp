@@ -61,7 +61,12 @@ TEST(VectorExpansions, F32DivisionIsExact) {
 
 TEST(VectorExpansions, F32DivisionIsExactWhileFlushing) {
   const auto flushed = [](float x) { return std::fpclassify(x) == FP_SUBNORMAL ? std::copysign(0.0F, x) : x; };
-  expect_expansion("gfx803", isa::Type::kF32, kDivision, RULE(flushed(flushed(a.f()) / flushed(b.f()))), true);
+  // Tininess is judged as if the exponent had no lower limit.
+  const auto quotient = [](double a, double b) {
+    const bool tiny = std::abs(float(4 * a / b)) < 4 * std::numeric_limits<float>::min();
+    return float(tiny ? 0 * a / b : a / b);
+  };
+  expect_expansion("gfx803", isa::Type::kF32, kDivision, RULE(quotient(flushed(a.f()), flushed(b.f()))), true);
 }
 
 TEST(VectorExpansions, F64DivisionIsExact) {
