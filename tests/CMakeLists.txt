@@ -7,6 +7,8 @@ target_link_libraries(gcnsim_test_support PUBLIC gcnsim_isa)
 
 gcnsim_test(isa)
 gcnsim_test(sim gcnsim_frontend)
+gcnsim_test(frontend gcnsim_frontend)
+target_compile_definitions(frontend_tests PRIVATE GCNSIM_DEVICE_LIBRARIES="${GCNSIM_DEVICE_LIBRARIES}")
 
 find_package(OpenCL REQUIRED)
 gcnsim_test(differential gcnsim_frontend OpenCL::OpenCL)

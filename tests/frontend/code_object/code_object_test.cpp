@@ -1,0 +1,48 @@
+#include <random>
+
+#include "frontend/code_object/names.h"
+#include "tests/frontend/frontend_test.h"
+
+namespace gcnsim::frontend {
+namespace {
+
+using DamagedCodeObjects = FrontendTest;
+
+TEST_F(DamagedCodeObjects, LoadOrAreRefused) {
+  folder.write("k.cl", R"(constant int one = 1; constant int* constant table[] = {&one, 0};
+    kernel void k(global int* x, local int* y, int n) { *x = *table[n] + *y; })");
+  std::mt19937 random(1);
+  for (const auto& [compiler, version] : {std::pair{"clang-14", "2"}, {"clang-19", "5"}}) {
+    compile(opencl_command(compiler, "gfx803", {"-nogpulib", "-g", std::string("-mcode-object-version=") + version}),
+            "k.cl", "k.hsaco");
+    const std::string sound = folder.read("k.hsaco");
+    const auto is_refused = [](const std::string& file) {
+      isa::AddressSpace memory;
+      return !refusal([&] { CodeObject(file).load(memory); }).empty();
+    };
+    ASSERT_FALSE(is_refused(sound));
+    for (std::size_t length = 0; length < sound.size(); length += 61)
+      EXPECT_TRUE(is_refused(sound.substr(0, length))) << length;
+
+    int refused = 0;
+    for (int trial = 0; trial < 1500; ++trial) {
+      std::string damaged = sound;
+      for (int i = 0; i < 4; ++i) damaged[random() % damaged.size()] = static_cast<char>(random());
+      refused += is_refused(damaged) ? 1 : 0;
+    }
+    EXPECT_GT(refused, 100);
+  }
+}
+
+TEST(KernelNames, AreReadFromMangledSymbols) {
+  const Words symbols{"_ZN2ns5scaleIfLi4EEEvPKT_St4pairIiiEj", "_Z4fillPi", "_Z4fillPf", "plain"};
+  EXPECT_EQ(plain_name(symbols[0]), "ns::scale<float, 4>");
+  EXPECT_THAT(parameter_type_names(symbols[0]), ElementsAre("float const*", "std::pair<int, int>", "unsigned int"));
+  for (const char* name : {"scale", "ns::scale", "scale<float,4>"}) EXPECT_EQ(choose_kernel(symbols, name), 0);
+  EXPECT_EQ(choose_kernel(symbols, "_Z4fillPf"), 2);
+  EXPECT_THAT(refusal([&] { choose_kernel(symbols, "fill"); }), HasSubstr("_Z4fillPi, _Z4fillPf"));
+  EXPECT_THAT(refusal([&] { choose_kernel(symbols, "cale"); }), HasSubstr("no kernel"));
+}
+
+}  // namespace
+}  // namespace gcnsim::frontend
