@@ -53,13 +53,8 @@ std::vector<std::string> parameter_type_names(std::string_view symbol) {
   if (!signature.ends_with(')')) return {};
   std::string_view list = std::string_view(signature).substr(find_last_outside_brackets(signature, '(') + 1);
   if (!list.empty()) list.remove_suffix(1);
-  std::vector<std::string> types;
-  while (!list.empty()) {
-    const std::size_t comma = find_last_outside_brackets(list, ',');
-    types.emplace(types.begin(), trimmed(list.substr(comma + 1)));
-    list = list.substr(0, comma == list.npos ? 0 : comma);
-  }
-  return types;
+  const std::vector<std::string_view> types = split_list(list);
+  return {types.begin(), types.end()};
 }
 
 bool answers_to(std::string_view symbol, std::string_view name) {

@@ -18,18 +18,21 @@ std::optional<std::string_view> find_directive(std::string_view text, std::strin
   return std::nullopt;
 }
 
-std::string kernel_name_for(const std::filesystem::path& path) {
+std::string kernel_name_for(const std::filesystem::path& path, std::string_view text) {
   std::string name = path.stem().string();
   constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
   std::ranges::replace_if(name, [&](char letter) { return kLetters.find(letter) == kLetters.npos; }, '_');
-  return name;
+  // The list may have a label of that name.
+  return contains(text, name + ':') ? name + "_kernel" : name;
 }
 
 // The assembler counts the registers that the instructions name in .amdgcn.next_free_vgpr and _sgpr.
-// The kernel's symbol is an alias, so that the list may use any label.
 constexpr std::string_view kBareKernel = R"(.text
 .p2align 8
-.Lgcnsim_entry:
+.protected "{name}"
+.globl "{name}"
+.type "{name}", @function
+"{name}":
 {marker}{instructions}
 s_endpgm
 .Lgcnsim_end:
@@ -39,11 +42,7 @@ s_endpgm
 .if .amdgcn.next_free_sgpr < 5
 .set .amdgcn.next_free_sgpr, 5
 .endif
-.protected "{name}"
-.globl "{name}"
-.type "{name}", @function
-.set "{name}", .Lgcnsim_entry
-.size "{name}", .Lgcnsim_end - .Lgcnsim_entry
+.size "{name}", .Lgcnsim_end - "{name}"
 .rodata
 .p2align 6
 .amdhsa_kernel "{name}"
@@ -91,7 +90,7 @@ Clang::Output assemble(const Clang& clang, const std::filesystem::path& path, st
 
   // Uncached: it is quick, and nothing tells which files an .include reads.
   if (!is_bare_assembly(text)) return clang.run(arguments, line_marker(path) + std::string(text) + '\n');
-  return clang.run(arguments, fmt::format(kBareKernel, fmt::arg("name", kernel_name_for(path)),
+  return clang.run(arguments, fmt::format(kBareKernel, fmt::arg("name", kernel_name_for(path, text)),
                                           fmt::arg("marker", line_marker(path)), fmt::arg("instructions", text)));
 }
 

@@ -60,7 +60,10 @@ IrText::IrText(std::string_view text) : text_(text) {
   for (std::string_view line : split(text, "\n")) {
     if (line.starts_with("define ") && contains(line.substr(0, line.find('@')), " amdgpu_kernel ")) {
       const std::string_view trailer = after_parentheses(line.substr(line.find('@')));
-      kernel_lines_.push_back({unquoted_symbol(text_after(line, "@", "(")), trailer, attribute_group_in(trailer)});
+      std::string_view parameters = text_after(line.substr(line.find('@')), "(", "");
+      parameters = parameters.substr(0, parameters.size() - trailer.size() - 1);
+      kernel_lines_.push_back(
+          {unquoted_symbol(text_after(line, "@", "(")), parameters, trailer, attribute_group_in(trailer)});
     }
     if (line.starts_with(kGroupPrefix)) line.remove_prefix(kGroupPrefix.size());
     if (const std::size_t equals = line.find(" = "); equals != line.npos && contains("#!@", line.substr(0, 1)))
@@ -76,6 +79,11 @@ std::string_view IrText::node(std::string_view reference) const {
 std::vector<std::string_view> IrText::tuple(std::string_view reference) const {
   const std::string_view entries = text_after(node(reference), "!{", "}");
   return entries.empty() ? std::vector<std::string_view>() : split(entries, ",");
+}
+
+std::vector<std::string_view> IrText::kernel_parameters(std::string_view symbol) const {
+  const auto found = std::ranges::find(kernel_lines_, symbol, &KernelLine::symbol);
+  return split_list(found == kernel_lines_.end() ? "" : found->parameters);
 }
 
 std::string_view IrText::kernel_trailer(std::string_view symbol) const {
@@ -114,6 +122,12 @@ std::string IrText::with_attributes(const std::vector<IrKernel>& kernels) const 
     new_groups += " }\n";
   }
   return edited.append(copied, text_.data() + text_.size()) + new_groups;
+}
+
+bool uses_v5_arguments(std::string_view ir) {
+  std::string_view version = text_after(ir, R"(_code_object_version", i32 )", "}");
+  if (version.empty()) version = text_after(text_after(ir, "\n@__oclc_ABI_version = ", "\n"), " i32 ", ",");
+  return parse_number<int>(version) >= 500;
 }
 
 std::string without_target(std::string ir) {

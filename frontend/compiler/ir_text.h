@@ -27,6 +27,8 @@ class IrText {
   explicit IrText(std::string_view text);
 
   std::vector<IrKernel> kernels() const;
+  // A kernel's parameters, each with its type first: "<4 x float> noundef %1".
+  std::vector<std::string_view> kernel_parameters(std::string_view symbol) const;
   // What a kernel's line holds after its parameters.
   std::string_view kernel_trailer(std::string_view symbol) const;
   // The definition of a metadata node or a variable, "!12" or "@x"; empty if there is none.
@@ -40,6 +42,7 @@ class IrText {
  private:
   struct KernelLine {
     std::string symbol;
+    std::string_view parameters;
     std::string_view trailer;
     std::string_view group;  // "#3", or empty at the place for it
   };
@@ -48,6 +51,9 @@ class IrText {
   std::vector<KernelLine> kernel_lines_;
   std::map<std::string_view, std::string_view> definitions_;  // of attribute groups, metadata and variables
 };
+
+// Whether it expects the hidden arguments of code object v5 and later. IR that does not say is older.
+bool uses_v5_arguments(std::string_view ir);
 
 // Without the processor and features that its functions were compiled for.
 std::string without_target(std::string ir);

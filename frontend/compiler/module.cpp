@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "frontend/compiler/debug_types.h"
+#include "frontend/compiler/source_types.h"
 #include "frontend/support/files.h"
 #include "frontend/support/strings.h"
 
@@ -63,12 +63,7 @@ Module::Module(Clang clang, Source source, Clang::Arguments options, const isa::
       input_(standard_input_for(source_)),
       included_(device_libraries_stamp()) {
   if (language() == Language::kIr) {
-    // The processor that its functions name would win over the device's.
-    Clang::Arguments as_it_is = unoptimised_ir_arguments();
-    as_it_is.emplace_back("-nogpulib");
-    input_ = without_literal_use_orders(clang_.run_cached(front_end_arguments(as_it_is), input_).contents);
-    original_processor_ = text_after(input_, R"("target-cpu"=")", "\"");
-    if (original_processor_ != target.name) input_ = without_target(std::move(input_));
+    prepare_ir_input();
   } else {
     included_.add(clang_.run(front_end_arguments({"-E"}), input_).contents);
   }
@@ -76,6 +71,17 @@ Module::Module(Clang clang, Source source, Clang::Arguments options, const isa::
   ir_ = with_live_printf(without_literal_use_orders(std::move(output.contents)));
   warnings_ = std::move(output.warnings);
   kernels_ = IrText(ir_).kernels();
+}
+
+void Module::prepare_ir_input() {
+  Clang::Arguments as_it_is = unoptimised_ir_arguments();
+  as_it_is.emplace_back("-nogpulib");
+  input_ = without_literal_use_orders(clang_.run_cached(front_end_arguments(as_it_is), input_).contents);
+  // The processor that its functions name would win over the device's.
+  original_processor_ = text_after(input_, R"("target-cpu"=")", "\"");
+  if (original_processor_ != target_->name) input_ = without_target(std::move(input_));
+  // Left alone, the device libraries and the back end may assume different layouts of the hidden arguments.
+  options_.insert(options_.begin(), uses_v5_arguments(input_) ? "-mcode-object-version=5" : "-mcode-object-version=4");
 }
 
 Clang::Arguments Module::front_end_arguments(const Clang::Arguments& action) const {
@@ -116,7 +122,8 @@ Clang::Output Module::compile(const std::vector<IrKernel>& changed) const {
 
 void Module::complete_types(Kernel& kernel, std::span<DeviceVariable> variables) const {
   const auto is_known = [](const KernelParameter& parameter) { return parameter.type.has_value(); };
-  if (language() == Language::kIr || (variables.empty() && std::ranges::all_of(kernel.parameters, is_known))) return;
+  if (language() == Language::kIr) return add_signature_types(ir_, kernel);
+  if (variables.empty() && std::ranges::all_of(kernel.parameters, is_known)) return;
   // Full debug information can change the code, so it comes from a run of its own.
   std::call_once(debug_ir_made_, [this] {
     Clang::Arguments action = unoptimised_ir_arguments();

@@ -32,6 +32,7 @@ class Module {
   void complete_types(Kernel& kernel, std::span<DeviceVariable> variables) const;
 
  private:
+  void prepare_ir_input();
   Clang::Arguments front_end_arguments(const Clang::Arguments& action) const;
   Clang::Arguments back_end_arguments() const;
 

@@ -26,6 +26,21 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
   return pieces;
 }
 
+std::vector<std::string_view> split_list(std::string_view text) {
+  std::vector<std::string_view> pieces;
+  std::size_t start = 0;
+  int depth = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (contains("(<[{", text.substr(i, 1))) ++depth;
+    if (contains(")>]}", text.substr(i, 1))) --depth;
+    if (text[i] != ',' || depth != 0) continue;
+    pieces.push_back(trimmed(text.substr(start, i - start)));
+    start = i + 1;
+  }
+  if (!text.empty()) pieces.push_back(trimmed(text.substr(start)));
+  return pieces;
+}
+
 std::string_view text_after(std::string_view text, std::string_view opening, std::string_view closers) {
   const std::size_t start = text.find(opening);
   if (start == text.npos) return {};

@@ -17,6 +17,9 @@ std::string lower_case(std::string_view text);
 // Cuts at each of the separators, and trims the pieces. Empty pieces stay.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 
+// Cuts at the commas outside all brackets, and trims the pieces. Empty text has none.
+std::vector<std::string_view> split_list(std::string_view text);
+
 // What lies between the first `opening` and the next of the `closers` or the end; empty without an `opening`.
 std::string_view text_after(std::string_view text, std::string_view opening, std::string_view closers);
 

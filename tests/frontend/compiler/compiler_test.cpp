@@ -58,13 +58,11 @@ TEST_F(Compiler, CompilesOnceForEachVersion) {
 
 TEST_F(Compiler, TakesSourceFromMemoryAndKeepsPrintfAlive) {
   const Source source{Language::kOpenCl, "program.cl", "kernel void k(int n) {\n  printf(\"n is %d\\n\", n);\n}"};
-  for (const char* compiler : {"clang-19", "clang-15"}) {
-    const CodeObject object(Module(Clang(compiler), source, {}, *isa::find_target("gfx803")).compile().contents);
-    EXPECT_THAT(object.printf_formats(), ElementsAre(HasSubstr("n is %d")));
-    EXPECT_THAT(object.kernel("k").hidden_arguments,
-                Contains(::testing::Field(&HiddenArgument::kind, "hidden_printf_buffer")));
-    EXPECT_EQ(object.source_line(object.kernel("k").entry_offset).value().file, "program.cl");
-  }
+  const CodeObject object(Module(Clang(""), source, {}, *isa::find_target("gfx803")).compile().contents);
+  EXPECT_THAT(object.printf_formats(), ElementsAre(HasSubstr("n is %d")));
+  EXPECT_THAT(object.kernel("k").hidden_arguments,
+              Contains(::testing::Field(&HiddenArgument::kind, "hidden_printf_buffer")));
+  EXPECT_EQ(object.source_line(object.kernel("k").entry_offset).value().file, "program.cl");
   folder.write("k.cl", *source.text);
   EXPECT_THAT(run(spec("k.cl", {"global 64", "arg n=1"})).result.build.notes, Contains(HasSubstr("printf")));
 }

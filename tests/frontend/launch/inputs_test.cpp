@@ -156,12 +156,12 @@ TEST_F(Inputs, ABareListOfInstructions) {
 }
 
 TEST_F(Inputs, HandWrittenIr) {
-  folder.write("k.ll", R"(define amdgpu_kernel void @"caf\C3\A9"(ptr addrspace(1) %out, float %x) {
-    store float %x, ptr addrspace(1) %out
+  folder.write("k.ll", R"(define amdgpu_kernel void @"caf\C3\A9"(ptr addrspace(1) %out, <2 x float> %x) {
+    store <2 x float> %x, ptr addrspace(1) %out
     ret void
   })");
-  const Finished finished = run(spec("k.ll", {"kernel café", "global 1", "arg x=2", "arg out=float[1]"}), {64});
-  EXPECT_THAT(finished.launch->read<float>("out", 1), ElementsAre(2));
+  const Finished finished = run(spec("k.ll", {"kernel café", "global 1", "arg x=2,3", "arg out=float[2]"}), {64});
+  EXPECT_THAT(finished.launch->read<float>("out", 2), ElementsAre(2, 3));
   EXPECT_EQ(finished.result.build.kernel.vgprs_allocated, 52);
 }
 

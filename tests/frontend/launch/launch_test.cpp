@@ -47,26 +47,33 @@ TEST_F(Launches, GroupsAreChosenOrRefused) {
               HasSubstr("whole groups"));
 }
 
-TEST_F(Launches, RelocationsAperturesAndRecursionWork) {
+TEST_F(Launches, RelocationsAndAperturesWork) {
   folder.write("k.cl", R"(
     constant int odd[] = {1, 3}, even[] = {2, 4};
     constant int* constant tables[] = {odd, even};
     global int launches = 40;
-    __attribute__((noinline)) int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
     __attribute__((noinline)) int load(volatile generic int* p) { return *p; }
     kernel void k(global int* out) {
       local int shared[4];
       int i = get_local_id(0), own = 100 * i;
       shared[i] = 1000 * i;
-      out[i] = tables[i & 1][i / 2] + fibonacci(i + 7) + load(&own) + load(&shared[i]);
+      out[i] = tables[i & 1][i / 2] + load(&own) + load(&shared[i]);
       atomic_inc(&launches);
     })");
   for (const char* device : {"device r9-290x", "device r9-nano", "device vega64"}) {
     const Finished finished = run(spec("k.cl", {device, "global 4", "build-options -cl-std=CL2.0"}));
-    EXPECT_TRUE(finished.result.build.kernel.dynamic_stack);
-    EXPECT_THAT(finished.launch->read<int>("out", 4), ElementsAre(14, 1123, 2237, 3359));
+    EXPECT_THAT(finished.launch->read<int>("out", 4), ElementsAre(1, 1102, 2203, 3304));
     EXPECT_THAT(finished.launch->read<int>("launches", 1), ElementsAre(44));
   }
+}
+
+TEST_F(Launches, RecursionGetsAStack) {
+  folder.write("k.hip", R"(
+    __attribute__((device, noinline)) int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+    __attribute__((global)) void k(int* out, int n) { *out = fibonacci(n); })");
+  const Finished finished = run(spec("k.hip", {"global 1", "arg n=12", "build-options -nogpuinc"}));
+  EXPECT_TRUE(finished.result.build.kernel.dynamic_stack);
+  EXPECT_THAT(finished.launch->read<int>("out", 1), ElementsAre(144));
 }
 
 TEST_F(Launches, AWarmRunIsFasterAndComputesTheSame) {

@@ -1,4 +1,4 @@
-#include "frontend/compiler/debug_types.h"
+#include "frontend/compiler/source_types.h"
 
 #include "frontend/compiler/ir_text.h"
 #include "frontend/support/strings.h"
@@ -114,6 +114,22 @@ void add_debug_types(std::string_view ir_with_debug_information, Kernel& kernel,
     if (parameter.type) continue;
     parameter.type =
         flatten(parameter.kind == KernelParameter::Kind::kValue ? type : type.underlying().follow("baseType"));
+  }
+}
+
+void add_signature_types(std::string_view ir, Kernel& kernel) {
+  const std::vector<std::string_view> declarations = IrText(ir).kernel_parameters(kernel.symbol);
+  if (declarations.size() != kernel.parameters.size()) return;
+  for (std::size_t i = 0; i < declarations.size(); ++i) {
+    KernelParameter& parameter = kernel.parameters[i];
+    if (parameter.type || parameter.kind != KernelParameter::Kind::kValue) continue;
+    const std::string_view lanes = declarations[i].starts_with('<') ? text_after(declarations[i], "<", " ") : "";
+    const auto scalar =
+        find_type(lanes.empty() ? split(declarations[i], " ")[0] : text_after(declarations[i], " x ", ">"));
+    if (!scalar) continue;
+    const std::string name = std::string(scalar->common_scalar()->name()).append(lanes);
+    parameter.type = find_type(name);
+    if (parameter.type_name.empty()) parameter.type_name = name;
   }
 }
 
