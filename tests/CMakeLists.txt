@@ -24,7 +24,11 @@ target_compile_definitions(workloads_tests PRIVATE ${workloads})
 find_package(nlohmann_json REQUIRED)
 gcnsim_test(tools gcnsim_tools nlohmann_json::nlohmann_json)
 target_compile_definitions(tools_tests PRIVATE ${workloads} GCNSIM_PROGRAM="$<TARGET_FILE:gcnsim>")
-add_dependencies(tools_tests gcnsim)
+add_executable(opencl_client programs/opencl_client.cpp)
+target_link_libraries(opencl_client PRIVATE OpenCL::OpenCL)
+target_compile_options(opencl_client PRIVATE -O0)
+target_compile_definitions(tools_tests PRIVATE GCNSIM_OPENCL_CLIENT="$<TARGET_FILE:opencl_client>")
+add_dependencies(tools_tests gcnsim opencl_client)
 
 # The portable path as a host without FMA or SSE4.1 runs it: on the C library's own fma and rounding routines.
 add_test(NAME VectorRows.BothHostPathsAgreeOnOldHosts COMMAND isa_tests --gtest_filter=VectorRows.BothHostPaths*)

@@ -2,7 +2,7 @@ find_package(Boost REQUIRED COMPONENTS program_options)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 
-gcnsim_sources(sources analysis cli commands sweep views)
+gcnsim_sources(sources analysis cli commands exec sweep views)
 gcnsim_library(tools ${sources})
 target_link_libraries(gcnsim_tools PUBLIC gcnsim_frontend fmt::fmt
                       PRIVATE Boost::program_options nlohmann_json::nlohmann_json TBB::tbb)

@@ -42,7 +42,8 @@ void fill_or_clear(const isa::Filler& filler, std::uint64_t offset, std::span<st
 }  // namespace
 
 BoundArguments::BoundArguments(isa::AddressSpace& memory, Kernel kernel, std::span<const DeviceVariable> variables,
-                               std::span<const Assignment> args, int dynamic_lds_bytes)
+                               std::span<const Assignment> args, std::span<const Assignment> shared_buffers,
+                               int dynamic_lds_bytes)
     : memory_(memory),
       kernel_(std::move(kernel)),
       variables_(variables.begin(), variables.end()),
@@ -58,6 +59,7 @@ BoundArguments::BoundArguments(isa::AddressSpace& memory, Kernel kernel, std::sp
   using enum KernelParameter::Kind;
   require_values(kernel_, args, {kValue, kLocal});
   lds_ = lay_out_lds(kernel_, args, dynamic_lds_bytes);
+  bind_shared(shared_buffers);
 
   for (std::size_t position = 0; position < kernel_.parameters.size(); ++position) {
     const KernelParameter& parameter = kernel_.parameters[position];
@@ -110,9 +112,48 @@ std::string BoundArguments::encode(const std::string& label, std::string_view te
 }
 
 isa::Address BoundArguments::bind_buffer(std::size_t position, std::string_view text) {
+  if (describes_reference(text)) return bind_view(position, parse_reference(text));
   const std::optional<ValueType>& pointee = kernel_.parameters[position].type;
   Buffer buffer{parameter_label(kernel_, position), parse_buffer(text, pointee, static_cast<std::uint32_t>(position))};
   compare_types(buffer.label, buffer.value.format, pointee);
+  return allocate(std::move(buffer));
+}
+
+void BoundArguments::bind_shared(std::span<const Assignment> shared_buffers) {
+  // Of two with one name, the later wins.
+  for (auto shared = shared_buffers.rbegin(); shared != shared_buffers.rend(); ++shared) {
+    if (find_shared(shared->name) != nullptr) continue;
+    explaining(shared->name, shared->value, [&] {
+      const auto seed = static_cast<std::uint32_t>(Hash().add(shared->name).low_bits());
+      BufferValue value = parse_buffer(shared->value, std::nullopt, seed);
+      if (!value.bytes) throw InputError("a shared buffer needs a size");
+      allocate({.label = shared->name, .value = std::move(value), .role = Role::kShared});
+    });
+  }
+}
+
+isa::Address BoundArguments::bind_view(std::size_t position, const BufferReference& reference) {
+  const Buffer* shared = find_shared(reference.name);
+  if (shared == nullptr)
+    throw InputError(fmt::format("no buffer has that name; add --buffer {}=VALUE", reference.name));
+  const std::uint64_t end = reference.end.value_or(*shared->value.bytes);
+  if (end > shared->value.bytes)
+    throw InputError(fmt::format("'{}' holds only {} bytes", reference.name, *shared->value.bytes));
+
+  const std::uint64_t bytes = end - reference.start;
+  ArrayFormat format = shared->value.format;
+  if ((reference.start | end) % format.element_bytes() != 0) format = {{ScalarType::Kind::kUnsigned, 1}};
+  if (bytes != shared->value.bytes) format.shape = {bytes / format.element_bytes()};
+  Buffer view{parameter_label(kernel_, position),
+              {format, bytes},
+              shared->allocation,
+              shared->address + reference.start,
+              Role::kView};
+  compare_types(view.label, format, kernel_.parameters[position].type);
+  return buffers_.emplace_back(std::move(view)).address;
+}
+
+isa::Address BoundArguments::allocate(Buffer buffer) {
   if (buffer.value.bytes == 0) throw InputError("the array is empty");
   if (!buffer.value.bytes) buffer.value.filler = behind_lead(std::move(buffer.value.filler));
   buffer.allocation = memory_.allocate({.name = fmt::format("argument '{}'", buffer.label),
@@ -143,7 +184,7 @@ void BoundArguments::bind_variables(isa::Address code_object) {
                   .value = {.format = {variable.type ? variable.type->common_scalar().value_or(fallback) : fallback}},
                   .allocation = code_object,
                   .address = code_object + variable.address,
-                  .is_variable = true};
+                  .role = Role::kVariable};
     for (const Assignment& arg : args_)
       if (!find_parameter(kernel_, arg.name) && answers_to(variable.symbol, arg.name))
         explaining(arg.name, arg.value, [&] { assign_variable(variable, arg.value, buffer); });
@@ -175,12 +216,20 @@ void BoundArguments::assign_variable(const DeviceVariable& variable, std::string
   buffer.value.format = value.format;
 }
 
+const BoundArguments::Buffer* BoundArguments::find_shared(std::string_view name) const {
+  const auto found = std::ranges::find_if(
+      buffers_, [&](const Buffer& buffer) { return buffer.role == Role::kShared && buffer.label == name; });
+  return found != buffers_.end() ? &*found : nullptr;
+}
+
 const BoundArguments::Buffer& BoundArguments::find(std::string_view name) const {
   const std::optional<std::size_t> position = find_parameter(kernel_, name);
+  if (const Buffer* shared = find_shared(name); shared != nullptr && !position) return *shared;
   std::vector<std::string> names;
   for (const Buffer& buffer : buffers_) {
-    if (position ? !buffer.is_variable && buffer.label == parameter_label(kernel_, *position)
-                 : buffer.is_variable && answers_to(buffer.label, name))
+    const bool is_parameter = buffer.role == Role::kArgument || buffer.role == Role::kView;
+    if (position ? is_parameter && buffer.label == parameter_label(kernel_, *position)
+                 : buffer.role == Role::kVariable && answers_to(buffer.label, name))
       return buffer;
     names.push_back(plain_name(buffer.label));
   }
@@ -209,7 +258,8 @@ Hash BoundArguments::output_hash() const {
   Hash hash;
   std::uint64_t number = 0;
   for (const Buffer& buffer : buffers_) {
-    if (buffer.is_variable) {
+    if (buffer.role == Role::kView) continue;
+    if (buffer.role == Role::kVariable) {
       // Which variables share a page, and which the compiler has added, differs from build to build.
       const std::span<std::byte> now = memory_.bytes(buffer.address, *buffer.value.bytes);
       std::vector<std::byte> before(now.size());
@@ -228,7 +278,8 @@ Hash BoundArguments::output_hash() const {
 
 void BoundArguments::restore() {
   for (const Buffer& buffer : buffers_) {
-    if (buffer.is_variable) {
+    if (buffer.role == Role::kView) continue;
+    if (buffer.role == Role::kVariable) {
       fill_or_clear(buffer.value.filler, 0, memory_.bytes(buffer.address, *buffer.value.bytes));
       continue;
     }

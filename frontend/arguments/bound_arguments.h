@@ -17,7 +17,7 @@ class BoundArguments {
  public:
   // `variables` are the names that `args` may hold beside parameters.
   BoundArguments(isa::AddressSpace& memory, Kernel kernel, std::span<const DeviceVariable> variables,
-                 std::span<const Assignment> args, int dynamic_lds_bytes);
+                 std::span<const Assignment> args, std::span<const Assignment> shared_buffers, int dynamic_lds_bytes);
 
   // Gives the variables their values, once their code object is loaded.
   void bind_variables(isa::Address code_object);
@@ -36,21 +36,27 @@ class BoundArguments {
   void restore();
 
  private:
+  // A view is an argument that points into a shared buffer.
+  enum class Role : std::uint8_t { kArgument, kShared, kView, kVariable };
   struct Buffer {
     std::string label;
     BufferValue value;
     isa::Address allocation = 0;  // the buffer in memory that holds it
     isa::Address address = 0;
-    bool is_variable = false;
+    Role role = Role::kArgument;
   };
 
   std::string bind_parameter(std::size_t position, const std::string& text);
   isa::Address bind_buffer(std::size_t position, std::string_view text);
+  void bind_shared(std::span<const Assignment> shared_buffers);
+  isa::Address bind_view(std::size_t position, const BufferReference& reference);
+  isa::Address allocate(Buffer buffer);
   std::string encode(const std::string& label, std::string_view text, const std::optional<ValueType>& type,
                      std::uint64_t bytes);
   void compare_types(const std::string& label, const ArrayFormat& given, const std::optional<ValueType>& declared);
   void assign_variable(const DeviceVariable& variable, std::string_view text, Buffer& buffer);
   std::vector<std::string> known_names() const;
+  const Buffer* find_shared(std::string_view name) const;
   const Buffer& find(std::string_view name) const;
 
   isa::AddressSpace& memory_;

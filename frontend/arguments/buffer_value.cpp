@@ -55,7 +55,7 @@ isa::Filler parse_fill(std::string_view fill, const ValueType& element, std::uin
 }  // namespace
 
 bool describes_buffer(std::string_view text) {
-  return extension_of(text) == ".npy" || (contains(text, "[") && !describes_local(text));
+  return extension_of(text) == ".npy" || describes_reference(text) || (contains(text, "[") && !describes_local(text));
 }
 
 BufferValue parse_buffer(std::string_view text, const std::optional<ValueType>& pointee, std::uint32_t seed) {
@@ -73,6 +73,18 @@ BufferValue parse_buffer(std::string_view text, const std::optional<ValueType>& 
   if (!value.format.shape.empty()) value.bytes = value.format.bytes();
   if (!ending.empty()) value.filler = parse_fill(trimmed(ending.substr(1)), element, seed);
   return value;
+}
+
+BufferReference parse_reference(std::string_view text) {
+  BufferReference reference{std::string(text_after(text, "@", "["))};
+  if (!contains(text, "[")) return reference;
+  const std::vector<std::string_view> ends = split(text_after(text, "[", "]"), ":");
+  const auto start = parse_number<std::uint64_t>(ends.front());
+  reference.end = parse_number<std::uint64_t>(ends.back());
+  if (ends.size() != 2 || !text.ends_with(']') || !start || reference.end <= start)
+    throw InputError("a part of a shared buffer is written @NAME[START:END], in bytes, with START below END");
+  reference.start = *start;
+  return reference;
 }
 
 std::uint32_t parse_local(std::string_view text) {

@@ -1,6 +1,6 @@
 #include "frontend/arguments/literals.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -57,6 +57,18 @@ std::string encode_scalar(std::string_view text, ScalarType type) {
   return *bytes;
 }
 
+std::string scalar_text(std::string_view bytes, ScalarType type) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, bytes.data(), type.bytes);
+  const std::uint32_t unused_bits = 64 - 8 * type.bytes;
+  if (type.kind == ScalarType::Kind::kSigned)
+    return fmt::to_string(static_cast<std::int64_t>(bits << unused_bits) >> unused_bits);
+  if (!type.is_float()) return fmt::to_string(bits);
+  if (type.bytes == sizeof(double)) return fmt::to_string(read_at<double>(bytes, 0));
+  return fmt::to_string(type.bytes == sizeof(float) ? read_at<float>(bytes, 0)
+                                                    : static_cast<float>(read_at<_Float16>(bytes, 0)));
+}
+
 // Braces only group; a struct is flattened anyway.
 std::string without_braces(std::string_view text) {
   std::string flat(text);
@@ -111,6 +123,20 @@ ValueType parse_type(std::string_view name) {
       fmt::format("'{}' is not a type; use char, uchar, short, ushort, int, uint, long, ulong, half, float, "
                   "double, or a vector such as float4",
                   name));
+}
+
+std::string value_text(std::string_view bytes, const std::optional<ValueType>& declared) {
+  std::string hex = fmt::format("hex:{:02x}", fmt::join(std::vector<std::uint8_t>(bytes.begin(), bytes.end()), ""));
+  if (!declared || declared->bytes != bytes.size()) return hex;
+  std::vector<std::string> numbers;
+  for (const auto& [offset, type] : declared->fields) numbers.push_back(scalar_text(bytes.substr(offset), type));
+  try {
+    // Padding, a NaN or a bool's other bits may hold more than the numbers say.
+    const std::string text = fmt::to_string(fmt::join(numbers, ","));
+    return encode_elements(text, *declared) == bytes ? text : hex;
+  } catch (const InputError&) {
+    return hex;
+  }
 }
 
 bool is_bare_integer(std::string_view text) {

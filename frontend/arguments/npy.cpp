@@ -99,7 +99,7 @@ NpyArray read_npy(const std::filesystem::path& path) {
   return parse_npy(read_file(path, isa::AddressSpace::kMaxBufferBytes));
 }
 
-void write_npy(const std::filesystem::path& path, const ArrayFormat& format, std::span<const std::byte> data) {
+std::string npy_header(const ArrayFormat& format) {
   constexpr std::size_t kHeaderOffset = kNpyLengthOffset + 2;
   constexpr std::size_t kDataAlignment = 64;
   std::string header =
@@ -109,8 +109,11 @@ void write_npy(const std::filesystem::path& path, const ArrayFormat& format, std
   header.resize(sim::round_up(kHeaderOffset + header.size() + 1, kDataAlignment) - kHeaderOffset, ' ');
   header.back() = '\n';
   const std::string version_and_length{1, 0, static_cast<char>(header.size()), static_cast<char>(header.size() >> 8)};
-  write_file_atomically(
-      path, {kNpyMagic, version_and_length, header, {reinterpret_cast<const char*>(data.data()), data.size()}});
+  return std::string(kNpyMagic) + version_and_length + header;
+}
+
+void write_npy(const std::filesystem::path& path, const ArrayFormat& format, std::span<const std::byte> data) {
+  write_file_atomically(path, {npy_header(format), as_text(data)});
 }
 
 }  // namespace gcnsim::frontend

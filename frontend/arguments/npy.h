@@ -27,6 +27,9 @@ struct NpyArray {
   std::string data;
 };
 
+// What precedes the data in a file.
+std::string npy_header(const ArrayFormat& format);
+
 // All three throw InputError.
 NpyArray parse_npy(std::string file);
 NpyArray read_npy(const std::filesystem::path& path);

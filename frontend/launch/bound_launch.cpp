@@ -24,7 +24,7 @@ sim::Dim3 checked_group(const LaunchSpec& spec, const Kernel& kernel) {
 
 Grid checked_grid(const LaunchSpec& spec, const Kernel& kernel) {
   if (!spec.global) throw InputError("the launch needs a grid: add --global X[,Y[,Z]], in work-items");
-  Grid grid{.global = *spec.global, .local = checked_group(spec, kernel)};
+  Grid grid{.global = *spec.global, .local = checked_group(spec, kernel), .offset = spec.offset};
   if (kernel.uniform_groups && has_partial_group(grid.global, grid.local))
     throw InputError(
         fmt::format("kernel '{}' was compiled for whole groups, but the grid {} is not a multiple of the group {}",
@@ -32,7 +32,8 @@ Grid checked_grid(const LaunchSpec& spec, const Kernel& kernel) {
   constexpr double kMaxGridItems = 0x1p40;
   if (1.0 * grid.global[0] * grid.global[1] * grid.global[2] > kMaxGridItems)
     throw InputError("the grid is larger than the limit of 2^40 work-items");
-  grid.dimensions = grid.global[2] > 1 ? 3 : grid.global[1] > 1 ? 2 : 1;
+  const auto uses_axis = [&](int axis) { return grid.global[axis] > 1 || grid.offset[axis] != 0; };
+  grid.dimensions = std::max(spec.dimensions, uses_axis(2) ? 3 : uses_axis(1) ? 2 : 1);
   return grid;
 }
 
@@ -69,8 +70,8 @@ BoundLaunch::BoundLaunch(sim::Gpu& gpu, LaunchSpec spec, Build build, std::optio
   const Kernel& kernel = build_.kernel;
   const Grid grid = checked_grid(spec_, kernel);
   // Buffers come first, so that they lie at the same addresses whatever the size of the code.
-  arguments_ =
-      std::make_unique<BoundArguments>(gpu.memory(), kernel, build_.variables, spec_.args, spec_.dynamic_lds_bytes);
+  arguments_ = std::make_unique<BoundArguments>(gpu.memory(), kernel, build_.variables, spec_.args, spec_.buffers,
+                                                spec_.dynamic_lds_bytes);
   const sim::Demand demand = launch_demand(spec_, kernel, gpu.device(), reserve_vgprs);
   sim::footprint(gpu.device(), demand);
 

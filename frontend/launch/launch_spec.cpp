@@ -22,6 +22,20 @@ Count parse_count(std::string_view text, Count least, Count most) {
   return *count;
 }
 
+std::vector<std::string_view> split_axes(std::string_view text) {
+  std::vector<std::string_view> axes = split(text, ",xX");
+  if (axes.size() > 3) throw InputError(fmt::format("'{}' has more than three dimensions", text));
+  return axes;
+}
+
+std::array<std::uint64_t, 3> parse_grid_offset(std::string_view text) {
+  std::array<std::uint64_t, 3> offset{};
+  std::ranges::transform(split_axes(text), offset.begin(), [](std::string_view first) {
+    return parse_count<std::uint64_t>(first, 0, std::numeric_limits<std::uint64_t>::max());
+  });
+  return offset;
+}
+
 std::vector<int> parse_register_list(std::string_view text) {
   constexpr int kMaxRegisters = 16384;
   std::vector<int> counts;
@@ -70,12 +84,16 @@ void apply_option(LaunchSpec& spec, std::string_view option, std::string_view va
     spec.global = parse_dimensions(value);
   } else if (option == "local") {
     spec.local = parse_dimensions(value);
+  } else if (option == "offset") {
+    spec.offset = parse_grid_offset(value);
+  } else if (option == "dimensions") {
+    spec.dimensions = parse_count(value, 1, 3);
   } else if (option == "dynamic-lds") {
     spec.dynamic_lds_bytes = parse_count(value, 0, 1 << 24);
-  } else if (option == "arg" || option == "dump") {
+  } else if (option == "arg" || option == "buffer" || option == "dump") {
     Assignment assignment = parse_assignment(value);
     assignment.value = located_if(option == "dump" || extension_of(assignment.value) == ".npy", assignment.value);
-    (option == "arg" ? spec.args : spec.dumps).push_back(assignment);
+    (option == "arg" ? spec.args : option == "buffer" ? spec.buffers : spec.dumps).push_back(assignment);
   } else if (option == "define") {
     if (value.empty()) throw InputError("a macro needs a name");
     // The compiler would warn of a second definition.
@@ -128,10 +146,8 @@ std::optional<int> single_count(const std::vector<int>& counts, std::string_view
 }
 
 sim::Dim3 parse_dimensions(std::string_view text) {
-  const std::vector<std::string_view> sizes = split(text, ",xX");
   sim::Dim3 dimensions{1, 1, 1};
-  if (sizes.size() > dimensions.size()) throw InputError(fmt::format("'{}' has more than three dimensions", text));
-  std::ranges::transform(sizes, dimensions.begin(), [](std::string_view size) {
+  std::ranges::transform(split_axes(text), dimensions.begin(), [](std::string_view size) {
     return parse_count<std::uint32_t>(size, 1, std::numeric_limits<std::uint32_t>::max());
   });
   return dimensions;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -18,9 +19,12 @@ struct LaunchSpec {
   std::filesystem::path file;
   std::string kernel;  // empty for the file's only one
   std::optional<sim::Dim3> global;
-  std::optional<sim::Dim3> local;  // if absent, the kernel's required size, or up to 256 items
-  int dynamic_lds_bytes = 0;       // HIP's extern __shared__
-  std::vector<Assignment> args;    // of two for one parameter, the later wins
+  std::optional<sim::Dim3> local;         // if absent, the kernel's required size, or up to 256 items
+  std::array<std::uint64_t, 3> offset{};  // of the first work-item's global id
+  int dimensions = 1;                     // what get_work_dim() gives, unless the grid has more
+  int dynamic_lds_bytes = 0;              // HIP's extern __shared__
+  std::vector<Assignment> args;           // of two for one parameter, the later wins
+  std::vector<Assignment> buffers;        // that arguments share
   std::vector<Assignment> dumps;
 
   std::vector<std::string> defines;
@@ -44,9 +48,8 @@ struct LaunchSpec {
 LaunchSpec open_launch(const std::filesystem::path& file);
 
 // Applies an option, named as on the command line without its dashes, over what the launch has.
-// These replace: file, kernel, global, local, dynamic-lds, compiler, device, vgprs, sgprs, reserve-vgprs,
-// mode, max-cycles, warm ("true" or "false"). These add: arg, dump, define, include, build-options, set.
-// Relative paths start at `directory`. Throws InputError.
+// These add to it: arg, buffer, dump, define, include, build-options, set. The others replace.
+// A switch is "true" or "false". Relative paths start at `directory`. Throws InputError.
 void set_option(LaunchSpec& spec, std::string_view option, std::string_view value,
                 const std::filesystem::path& directory = {});
 

@@ -77,16 +77,19 @@ std::optional<int> Arguments::count(std::string_view name, int least) const {
 
 Arguments parse_arguments(const Command& command, const std::vector<std::string>& words) {
   Arguments arguments;
+  const bool takes_program = command.operand == kProgramOperand;
   for (const po::option& option : split_into_options(command, words)) {
     if (option.position_key >= 0) {
       arguments.operands.push_back(option.value.front());
+    } else if (takes_program && !arguments.operands.empty()) {
+      throw InputError(fmt::format("put -- before '{}', and gcnsim's options before that", arguments.operands[0]));
     } else {
       arguments.options.push_back({option.string_key, option.value.empty() ? "true" : option.value.front()});
     }
   }
   if (arguments.has("help")) return arguments;
 
-  if (arguments.operands.size() > 1) {
+  if (arguments.operands.size() > 1 && !takes_program) {
     throw InputError(fmt::format("unexpected '{}' after '{}'; the usage is: gcnsim {} {} [OPTIONS]",
                                  arguments.operands[1], arguments.operands[0], command.name, command.operand));
   }
@@ -98,9 +101,10 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
 }
 
 std::string help_text(const Command& command) {
+  const std::string usage =
+      command.operand == kProgramOperand ? "[OPTIONS] -- PROGRAM [ARGUMENT...]" : command.operand + " [OPTIONS]";
   std::ostringstream text;
-  text << fmt::format("Usage: gcnsim {} {} [OPTIONS]\n\n{}\nExamples:\n", command.name, command.operand,
-                      paragraph(command.description));
+  text << fmt::format("Usage: gcnsim {} {}\n\n{}\nExamples:\n", command.name, usage, paragraph(command.description));
   for (const std::string& example : command.examples) text << fmt::format("  gcnsim {} {}\n", command.name, example);
   text << "\nOptions:\n" << describe_options(command);
   return text.str();

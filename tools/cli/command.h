@@ -36,6 +36,9 @@ struct Arguments {
   std::optional<int> count(std::string_view name, int least = 0) const;
 };
 
+// The operand that has arguments of its own.
+inline constexpr const char* kProgramOperand = "PROGRAM";
+
 struct Command {
   std::string name;
   std::string operand;  // "FILE", or "[FILE]" if it may be left out

@@ -38,6 +38,9 @@ OptionGroup kernel_options() {
 OptionGroup launch_options() {
   return {"Launch",
           {{"global", "X[,Y[,Z]]", "Work-items in the grid"},
+           {"offset", "X[,Y[,Z]]", "The first work-item's global id"},
+           {"dimensions", "N", "What get_work_dim() gives, if more than the grid shows"},
+           {"buffer", "NAME=VALUE", "A buffer that arguments share, as @NAME or as its bytes @NAME[START:END]"},
            {"dump", "NAME=FILE.npy", "Save a buffer after the run"},
            {"mode", "MODE", "timed, functional (results only) or auto (default)"},
            {"warm", "", "Time a second launch, which finds the caches warm"},

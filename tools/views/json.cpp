@@ -55,6 +55,38 @@ Json listing_fields(const Listing& listing) {
   return fields;
 }
 
+Json work_fields(const sim::Statistics& statistics) {
+  Json fields;
+  fields["instructions"] = statistics.instructions;
+  fields["wave_cycles"] = statistics.wave_cycles;
+  for (const sim::StallReason& reason : sim::stall_reasons())
+    fields["stalls"][reason.key] = statistics.stall(reason.stall);
+  for (const sim::Counter& counter : sim::counters())
+    fields["counters"][counter.key] = statistics.counters.*counter.field;
+  return fields;
+}
+
+Json tally_fields(const frontend::KernelTally& tally, const sim::Device& device) {
+  const auto& [name, shape] = tally.variant;
+  const sim::Statistics& statistics = tally.statistics;
+  Json fields{{"kernel", name},
+              {"launches", tally.launches},
+              {"faults", tally.faults},
+              {"first_fault", tally.faults != 0 ? Json(tally.first_fault) : Json()},
+              {"group_items", shape.demand.group_items},
+              {"vgprs", shape.vgprs},
+              {"sgprs", shape.sgprs},
+              {"scratch_bytes", shape.scratch_bytes}};
+  fields.update(allocation_fields(shape.demand, sim::footprint(device, shape.demand)));
+  fields["occupancy"] = occupancy_fields(sim::occupancy(device, shape.demand));
+  fields["occupancy"]["achieved_waves_per_cu"] = statistics.achieved_waves_per_cu(device);
+  fields["cycles"] = statistics.cycles;
+  fields["seconds"] = tally.seconds;
+  fields["main_stall"] = statistics.wave_cycles != 0 ? Json(main_stall_reason(statistics).key) : Json();
+  fields.update(work_fields(statistics));
+  return fields;
+}
+
 Json run_fields(const frontend::RunResult& run) {
   const sim::Statistics& statistics = run.statistics;
   Json fields{{"kernel", run.build.kernel.name},
@@ -68,12 +100,7 @@ Json run_fields(const frontend::RunResult& run) {
   fields["occupancy"]["achieved_waves_per_cu"] = run.achieved_waves_per_cu();
   fields["cycles"] = statistics.cycles;
   fields["seconds"] = run.mode == sim::Mode::kFunctional ? 0 : run.seconds();
-  fields["instructions"] = statistics.instructions;
-  fields["wave_cycles"] = statistics.wave_cycles;
-  for (const sim::StallReason& reason : sim::stall_reasons())
-    fields["stalls"][reason.key] = statistics.stall(reason.stall);
-  for (const sim::Counter& counter : sim::counters())
-    fields["counters"][counter.key] = statistics.counters.*counter.field;
+  fields.update(work_fields(statistics));
   fields["output_hash"] = run.output_hash;
   fields["host"] = {{"compile_seconds", run.build.compile_seconds}, {"simulate_seconds", run.simulate_seconds}};
   return fields;
@@ -112,6 +139,24 @@ std::string sweep_json(const Sweep& sweep) {
                    {"best", best},
                    {"verdict", fmt::format("{}", fmt::join(verdict(sweep), " "))},
                    {"same_output", sweep.differing_outputs().empty()}});
+}
+
+std::string summary_json(const frontend::Summary& summary, const frontend::SessionSettings& settings) {
+  const sim::Device& device = settings.device.device;
+  Json kernels = Json::array();
+  for (const frontend::KernelTally& tally : summary.kernels()) kernels.push_back(tally_fields(tally, device));
+  Json skipped = Json::array();
+  for (const auto& [what, launches] : summary.skipped())
+    skipped.push_back({{"kernel", what.kernel}, {"reason", what.reason}, {"launches", launches}});
+  const Json capture{{"folder", settings.capture.folder}, {"saved", summary.saved()}, {"skipped", skipped}};
+  return document({{"device", device.name},
+                   {"mode", mode_name(settings.run.mode)},
+                   {"vgpr_budget", or_null(settings.budget.vgprs)},
+                   {"sgpr_budget", or_null(settings.budget.sgprs)},
+                   {"launches", summary.launches()},
+                   {"seconds", summary.seconds()},
+                   {"kernels", kernels},
+                   {"capture", settings.capture.folder.empty() ? Json() : capture}});
 }
 
 std::string residency_json(const Residency& residency, const std::optional<Listing>& listing) {

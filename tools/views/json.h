@@ -5,6 +5,7 @@
 
 #include "frontend/device/device_file.h"
 #include "frontend/launch/run_result.h"
+#include "frontend/opencl/session/summary.h"
 #include "tools/analysis/listing.h"
 #include "tools/analysis/residency.h"
 #include "tools/sweep/sweep.h"
@@ -14,6 +15,7 @@ namespace gcnsim::tools {
 
 std::string run_json(const frontend::RunResult& run);
 std::string sweep_json(const Sweep& sweep);
+std::string summary_json(const frontend::Summary& summary, const frontend::SessionSettings& settings);
 std::string residency_json(const Residency& residency, const std::optional<Listing>& listing);
 std::string listing_json(const Listing& listing);
 std::string devices_json(const std::vector<frontend::DeviceFile>& devices);

@@ -42,6 +42,15 @@ std::string_view limiter_label(sim::Limiter limiter) {
   return {};
 }
 
+const sim::StallReason& main_stall_reason(const sim::Statistics& statistics) {
+  return sim::stall_reasons()[static_cast<std::size_t>(statistics.main_stall())];
+}
+
+std::string main_stall_cell(const sim::Statistics& statistics) {
+  const sim::StallReason& reason = main_stall_reason(statistics);
+  return fmt::format("{:>3} {}", percent(statistics.stall(reason.stall), statistics.wave_cycles), reason.label);
+}
+
 std::string waves_per_simd(const sim::Occupancy& occupancy, const sim::Device& device) {
   return fmt::format("{:.4g}", static_cast<double>(occupancy.waves_per_cu) / device.cu_simds);
 }

@@ -11,6 +11,9 @@ namespace gcnsim::tools {
 std::string_view mode_name(sim::Mode mode);            // "timed"
 std::string_view limiter_label(sim::Limiter limiter);  // "VGPRs", "wave slots"
 
+const sim::StallReason& main_stall_reason(const sim::Statistics& statistics);
+std::string main_stall_cell(const sim::Statistics& statistics);  // "37% memory wait"
+
 // "8", or "2.5" where a CU's waves do not divide evenly.
 std::string waves_per_simd(const sim::Occupancy& occupancy, const sim::Device& device);
 // "8 waves per CU (2 per SIMD) in 2 groups, limited by VGPRs"

@@ -19,12 +19,6 @@ std::string point_label(const SweepPoint& point) {
   return label.empty() ? "compiler" : label.substr(1);
 }
 
-std::string main_stall_cell(const sim::Statistics& statistics) {
-  const sim::Stall stall = statistics.main_stall();
-  return fmt::format("{:>3} {}", percent(statistics.stall(stall), statistics.wave_cycles),
-                     sim::stall_reasons()[static_cast<std::size_t>(stall)].label);
-}
-
 std::string points_table(const Sweep& sweep) {
   using enum Table::Align;
   const bool timed = sweep.baseline().mode != sim::Mode::kFunctional;

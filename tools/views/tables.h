@@ -4,6 +4,7 @@
 
 #include "frontend/device/device_file.h"
 #include "frontend/launch/run_result.h"
+#include "frontend/opencl/session/summary.h"
 #include "tools/analysis/listing.h"
 #include "tools/analysis/residency.h"
 #include "tools/sweep/sweep.h"
@@ -15,6 +16,8 @@ std::string sweep_text(const Sweep& sweep);
 
 std::string run_text(const frontend::RunResult& run);
 std::string counters_text(const sim::Counters& counters);
+
+std::string summary_text(const frontend::Summary& summary, const frontend::SessionSettings& settings);
 
 std::string residency_text(const Residency& residency);
 

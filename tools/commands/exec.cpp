@@ -1,0 +1,101 @@
+#include <fmt/core.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <iostream>
+
+#include "frontend/compiler/clang.h"
+#include "frontend/opencl/session/summary.h"
+#include "frontend/support/files.h"
+#include "tools/cli/launch_options.h"
+#include "tools/commands/commands.h"
+#include "tools/exec/child.h"
+#include "tools/views/json.h"
+#include "tools/views/tables.h"
+
+namespace gcnsim::tools {
+namespace {
+
+// The build tree and an install have the same layout.
+std::filesystem::path find_opencl_driver() {
+  const std::filesystem::path prefix = std::filesystem::canonical("/proc/self/exe").parent_path().parent_path();
+  std::filesystem::path driver = prefix / "lib/gcnsim/libgcnsim-opencl.so";
+  if (!std::filesystem::exists(driver))
+    throw std::runtime_error(fmt::format("gcnsim's OpenCL driver is missing: {}", driver.string()));
+  return driver;
+}
+
+void require_writable(const std::filesystem::path& path, std::string_view option) {
+  if (access(path.c_str(), W_OK) != 0)
+    throw InputError(fmt::format("--{}: cannot write to {}: {}", option, path.string(), std::strerror(errno)));
+}
+
+// A program may run for hours, so all that can fail later is tried first.
+void check_before_running(const Arguments& arguments, const frontend::SessionSettings& settings) {
+  if (!settings.compiler.empty()) frontend::Clang{settings.compiler};
+  if (const std::optional<std::filesystem::path> file = arguments.value("summary")) {
+    if (file->empty() || std::filesystem::is_directory(*file))
+      throw InputError(fmt::format("--summary needs the name of a file, not '{}'", file->string()));
+    require_writable(std::filesystem::exists(*file) ? *file : file->parent_path() / ".", "summary");
+  }
+  if (!settings.capture.folder.empty()) {
+    std::error_code explained_below;
+    std::filesystem::create_directories(settings.capture.folder, explained_below);
+    require_writable(settings.capture.folder / "", "capture");
+  } else if (arguments.has("capture-kernel") || arguments.has("capture-limit")) {
+    throw InputError("--capture-kernel and --capture-limit need --capture DIR");
+  }
+}
+
+std::string run_program(const Arguments& arguments) {
+  const frontend::Mailbox mailbox;
+  frontend::SessionOptions options{std::filesystem::current_path(), mailbox.address()};
+  for (const auto& [name, value] : arguments.options)
+    if (name != "summary") options.given.emplace_back(name, value);
+  const frontend::SessionSettings settings = options.settings();
+  check_before_running(arguments, settings);
+
+  setenv(frontend::SessionOptions::kVariable, options.variable_value().c_str(), 1);
+  setenv("OCL_ICD_VENDORS", find_opencl_driver().c_str(), 1);  // given a library, ocl-icd loads that one alone
+  frontend::Summary summary;
+  const int status = run_child(arguments.operands, mailbox.socket(), [&] {
+    while (const std::optional<frontend::Report> report = mailbox.receive()) summary.add(*report);
+  });
+
+  std::signal(SIGPIPE, SIG_IGN);  // a reader that has left must not cost the summary file or the status
+  std::cerr << summary_text(summary, settings);
+  if (const std::optional<std::string> file = arguments.value("summary"))
+    frontend::write_file_atomically(*file, {summary_json(summary, settings)});
+  end_like_child(status);
+}
+
+}  // namespace
+
+Command exec_command() {
+  return {
+      .name = "exec",
+      .operand = kProgramOperand,
+      .summary = "Run an OpenCL program on the simulated GPU, and capture its launches",
+      .description =
+          "Runs an unmodified OpenCL program with the simulated GPU as its only device. Its input, "
+          "output and exit status pass through, and its profiling events give simulated time. At the "
+          "end, a table of its kernels goes to standard error.",
+      .option_groups = {{"Every kernel",
+                         {{"vgprs", "N", "Compile to use at most N VGPRs"},
+                          {"sgprs", "N", "Compile to use at most N SGPRs"},
+                          {"mode", "MODE", "timed (default) or functional (results only)"},
+                          {"max-cycles", "N", "Fail a launch that runs longer than this"},
+                          {"compiler", "PROGRAM", "The clang to compile with"}}},
+                        device_options(),
+                        {"Output",
+                         {{"summary", "FILE", "Save the table as JSON"},
+                          {"capture", "DIR", "Save each distinct launch as a file for 'gcnsim run' and 'gcnsim sweep'"},
+                          {"capture-kernel", "NAME[,...]", "Capture only these kernels; * and ? match as in a shell"},
+                          {"capture-limit", "SIZE", "Keep the folder below this, such as 500K or 64M (default: 1G)"}}}},
+      .examples = {"--device rx580 --capture launches -- ./my_program",
+                   "--vgprs 64 --summary 64.json -- python3 model.py"},
+      .run = run_program};
+}
+
+}  // namespace gcnsim::tools
