@@ -82,15 +82,18 @@ auto with_host_type(ScalarType type, Visitor&& visit) {
   }
 }
 
-// The common case, as one loop that the compiler vectorises.
+// Everything comes by value, since stores of bytes could alias it otherwise, and the loop would not vectorise.
+template <typename T, typename Values>
+[[gnu::noinline]] void fill_with(ScalarType type, Values values, std::uint64_t first, std::span<std::byte> bytes) {
+  for (std::size_t i = 0; i < bytes.size() / sizeof(T); ++i) {
+    const T value = values.template at<T>(type, first + i);
+    std::memcpy(&bytes[i * sizeof(T)], &value, sizeof(T));
+  }
+}
+
 template <typename Values>
 void fill_scalars(ScalarType type, Values values, std::uint64_t offset, std::span<std::byte> bytes) {
-  with_host_type(type, [=]<typename T>(T) {
-    for (std::size_t i = 0; i < bytes.size() / sizeof(T); ++i) {
-      const T value = values.template at<T>(type, offset / sizeof(T) + i);
-      std::memcpy(&bytes[i * sizeof(T)], &value, sizeof(T));
-    }
-  });
+  with_host_type(type, [&]<typename T>(T) { fill_with<T>(type, values, offset / sizeof(T), bytes); });
 }
 
 template <typename Values>

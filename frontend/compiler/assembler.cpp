@@ -80,8 +80,11 @@ bool is_bare_assembly(std::string_view text) {
 
 Clang::Output assemble(const Clang& clang, const std::filesystem::path& path, std::string_view text,
                        const Clang::Arguments& options, const isa::Target& target) {
-  // The assembler insists on the features that the file names.
-  Clang::Arguments arguments = linking_arguments(contains(target_id(text), ":") ? target_id(text) : target.name);
+  // The assembler insists on the features that the file names, but no longer reads v3's spelling, "gfx900+xnack".
+  const std::string_view id = target_id(text);
+  Clang::Arguments arguments = linking_arguments(contains(id, ":") ? id : target.name);
+  std::string listing(text);
+  if (contains(id, "+") && !contains(id, ":")) listing.replace(id.data() - text.data(), id.size(), target.name);
   // A compiler's listing has a line table of its own.
   if (!find_directive(text, ".file")) arguments.emplace_back("-g");
   if (find_directive(text, ".amd_kernel_code_t")) arguments.emplace_back("-mcode-object-version=2");
@@ -89,7 +92,7 @@ Clang::Output assemble(const Clang& clang, const std::filesystem::path& path, st
   arguments.insert(arguments.end(), {"-I" + (path.parent_path() / ".").string(), "-x", "assembler", "-"});
 
   // Uncached: it is quick, and nothing tells which files an .include reads.
-  if (!is_bare_assembly(text)) return clang.run(arguments, line_marker(path) + std::string(text) + '\n');
+  if (!is_bare_assembly(text)) return clang.run(arguments, line_marker(path) + listing + '\n');
   return clang.run(arguments, fmt::format(kBareKernel, fmt::arg("name", kernel_name_for(path, text)),
                                           fmt::arg("marker", line_marker(path)), fmt::arg("instructions", text)));
 }

@@ -1,33 +1,13 @@
 #include "frontend/device/device_file.h"
 
-#include <gmock/gmock.h>
-
-#include "frontend/support/files.h"
-#include "isa/error.h"
+#include "tests/frontend/frontend_test.h"
 
 namespace gcnsim::frontend {
 namespace {
 
-using testing::HasSubstr;
-
 DeviceFile device_from_text(std::string_view text) {
-  const std::filesystem::path path =
-      std::filesystem::path(testing::TempDir()) /
-      (std::string(testing::UnitTest::GetInstance()->current_test_info()->name()) + " é.toml");
-  write_file_atomically(path, {text});
-  const std::unique_ptr<const std::filesystem::path, void (*)(const std::filesystem::path*)> removal(
-      &path, [](const std::filesystem::path* file) { std::filesystem::remove(*file); });
-  return load_device(path.string());
-}
-
-template <typename Load>
-std::string refusal_of(Load load) {
-  try {
-    load();
-  } catch (const InputError& error) {
-    return error.what();
-  }
-  return "accepted";
+  const test::ScratchFolder folder;
+  return load_device(folder.write("é.toml", text));
 }
 
 TEST(DeviceFile, EveryBuiltInParameterSaysWhereItComesFrom) {
@@ -75,28 +55,25 @@ TEST(DeviceFile, FileChangesItsBase) {
 }
 
 TEST(DeviceFile, BadFileIsRefusedWithItsLine) {
-  const auto refusal = [](std::string_view text) { return refusal_of([&] { device_from_text(text); }); };
-  EXPECT_THAT(refusal("base = 'mi50'\n[simd]\nvgpr = 512"),
-              testing::AllOf(HasSubstr(".toml:3"), HasSubstr("simd.vgprs")));
-  EXPECT_THAT(refusal("base = 'mi50'\ncus = 'many'"), HasSubstr(".toml:2: cus takes a number"));
-  EXPECT_THAT(refusal("base = 'mi50'\ncus = = 2"), HasSubstr(".toml:2"));
-  EXPECT_THAT(refusal("format = 2\nbase = 'mi50'"), HasSubstr("format 1"));
-  EXPECT_THAT(refusal("cus = 4"), HasSubstr("target is missing"));
-  EXPECT_THAT(refusal("base = 'gfx9'\ntarget = 'gfx900'"), HasSubstr("cus is missing"));
+  const auto why = [](std::string_view text) { return refusal([&] { device_from_text(text); }); };
+  EXPECT_THAT(why("base = 'mi50'\n[simd]\nvgpr = 512"), testing::AllOf(HasSubstr(".toml:3"), HasSubstr("simd.vgprs")));
+  EXPECT_THAT(why("base = 'mi50'\ncus = 'many'"), HasSubstr(".toml:2: cus takes a number"));
+  EXPECT_THAT(why("base = 'mi50'\ncus = = 2"), HasSubstr(".toml:2"));
+  EXPECT_THAT(why("format = 2\nbase = 'mi50'"), HasSubstr("format 1"));
+  EXPECT_THAT(why("cus = 4"), HasSubstr("target is missing"));
+  EXPECT_THAT(why("base = 'gfx9'\ntarget = 'gfx900'"), HasSubstr("cus is missing"));
 }
 
 TEST(DeviceFile, ImpossibleSettingIsRefused) {
-  const auto refusal = [](const std::string& setting) {
-    return refusal_of([&] { load_device("mi50", {&setting, 1}); });
-  };
-  EXPECT_THAT(refusal("cus=0"), HasSubstr("cus must be between 1"));
-  EXPECT_THAT(refusal("cus=1.5"), HasSubstr("whole number"));
-  EXPECT_THAT(refusal("cus=nan"), HasSubstr("cus must be between"));
-  EXPECT_THAT(refusal("cus"), HasSubstr("KEY=VALUE"));
-  EXPECT_THAT(refusal("l1.ways=3"), HasSubstr("whole number of sets"));
-  EXPECT_THAT(refusal("scheduler=fastest"), HasSubstr("oldest, round-robin"));
-  EXPECT_THAT(refusal("target=gfx1030"), HasSubstr("not a GCN target"));
-  EXPECT_THAT(refusal_of([] { load_device("mi05"); }), HasSubstr("unknown device 'mi05'"));
+  const auto why = [](const std::string& setting) { return refusal([&] { load_device("mi50", {&setting, 1}); }); };
+  EXPECT_THAT(why("cus=0"), HasSubstr("cus must be between 1"));
+  EXPECT_THAT(why("cus=1.5"), HasSubstr("whole number"));
+  EXPECT_THAT(why("cus=nan"), HasSubstr("cus must be between"));
+  EXPECT_THAT(why("cus"), HasSubstr("KEY=VALUE"));
+  EXPECT_THAT(why("l1.ways=3"), HasSubstr("whole number of sets"));
+  EXPECT_THAT(why("scheduler=fastest"), HasSubstr("oldest, round-robin"));
+  EXPECT_THAT(why("target=gfx1030"), HasSubstr("not a GCN target"));
+  EXPECT_THAT(refusal([] { load_device("mi05"); }), HasSubstr("unknown device 'mi05'"));
 }
 
 }  // namespace

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <filesystem>
-#include <fstream>
 #include <iterator>
 #include <sstream>
 #include <stdexcept>
+
+#include "tests/support/scratch_folder.h"
 
 namespace gcnsim::test {
 namespace {
@@ -16,32 +16,18 @@ namespace {
 // A temporary folder in which to run LLVM's tools.
 class Workspace {
  public:
-  Workspace() {
-    std::string pattern = std::filesystem::temp_directory_path() / "gcnsim-mc-XXXXXX";
-    if (mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("cannot create " + pattern);
-    folder_ = pattern;
-  }
-  ~Workspace() {
-    std::error_code ignored;
-    std::filesystem::remove_all(folder_, ignored);
-  }
-
   // Leaves the files "out" and "errors".
   bool run_assembler(const isa::Target& target, std::string_view source, std::string_view options) const {
-    std::ofstream(folder_ / "in") << source << '\n';
+    folder_.write("in", std::string(source) + '\n');
     return shell(fmt::format("llvm-mc-19 -triple=amdgcn -mcpu={} {} in >out", target.name, options));
   }
   bool shell(std::string_view command) const {
-    return std::system(fmt::format("cd '{}' && {} 2>errors", folder_.string(), command).c_str()) == 0;
+    return std::system(fmt::format("cd '{}' && {} 2>errors", folder_.path(), command).c_str()) == 0;
   }
-  std::stringstream file(std::string_view name) const {
-    std::stringstream text;
-    text << std::ifstream(folder_ / name, std::ios::binary).rdbuf();
-    return text;
-  }
+  std::stringstream file(std::string_view name) const { return std::stringstream(folder_.read(name)); }
 
  private:
-  std::filesystem::path folder_;
+  ScratchFolder folder_;
 };
 
 // Reads on to the next line like "s_nop 0 ; encoding: [0x00,0x00,0x80,0xbf]". Empty at the end.

@@ -4,36 +4,15 @@
 #include <sys/wait.h>
 
 #include <algorithm>
-#include <fstream>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
 namespace gcnsim::test {
 
-ProgramTest::ProgramTest() {
-  std::string pattern = std::filesystem::temp_directory_path() / "gcnsim tëst XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("cannot create " + pattern);
-  folder_ = pattern;
-  std::filesystem::copy(GCNSIM_WORKLOADS, folder_);
-}
-
-ProgramTest::~ProgramTest() {
-  std::error_code ignored;
-  std::filesystem::remove_all(folder_, ignored);
-}
-
-void ProgramTest::write(const std::string& name, std::string_view contents) const {
-  std::ofstream(folder_ / name, std::ios::binary) << contents;
-}
-
-std::string ProgramTest::read(const std::string& name) const {
-  std::ostringstream contents;
-  contents << std::ifstream(folder_ / name, std::ios::binary).rdbuf();
-  return contents.str();
-}
+ProgramTest::ProgramTest() { std::filesystem::copy(GCNSIM_WORKLOADS, folder_.path()); }
 
 Outcome ProgramTest::shell(const std::string& command) const {
-  const int status = std::system(fmt::format("cd '{}' && ({}) >.out 2>.err", folder_.string(), command).c_str());
+  const int status = std::system(fmt::format("cd '{}' && ({}) >.out 2>.err", folder_.path(), command).c_str());
   return {WEXITSTATUS(status), read(".out"), read(".err")};
 }
 

@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "tests/support/scratch_folder.h"
+
 namespace gcnsim::test {
 
 struct Outcome {
@@ -23,10 +25,9 @@ class ProgramTest : public testing::Test {
   static inline const std::string kSmallGemm = "gemm.cl --global 16,16 --local 16,16 --arg n=8 --set cus=1";
 
   ProgramTest();
-  ~ProgramTest() override;
 
-  void write(const std::string& name, std::string_view contents) const;
-  std::string read(const std::string& name) const;
+  void write(const std::string& name, std::string_view contents) const { folder_.write(name, contents); }
+  std::string read(const std::string& name) const { return folder_.read(name); }
 
   Outcome shell(const std::string& command) const;
   // The arguments pass through the shell.
@@ -38,7 +39,7 @@ class ProgramTest : public testing::Test {
   void expect_failure(int status, const std::string& arguments, std::initializer_list<std::string> fragments) const;
 
  private:
-  std::filesystem::path folder_;
+  ScratchFolder folder_;
 };
 
 }  // namespace gcnsim::test

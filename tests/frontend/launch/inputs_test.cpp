@@ -122,6 +122,13 @@ TEST_F(Inputs, CompilerListingsAndUnlinkedObjects) {
   EXPECT_EQ(expect_lookup("k.s").device.target->name, "gfx803");
   compile(opencl_command("clang-15", "gfx900:xnack-", {"-S"}), "lookup.cl", "v4.s");
   EXPECT_EQ(expect_lookup("v4.s").device.target->name, "gfx900");
+  const std::string ids = folder.write("ids.h", kBuiltInIds);
+  compile(opencl_command("clang-14", "gfx906", {"-S", "-mcode-object-version=3", "-nogpulib", "-include", ids}),
+          "lookup.cl", "v3.s");
+  expect_lookup("v3.s");
+  compile(opencl_command("clang-14", "gfx803", {"-S", "-mcode-object-version=2", "-nogpulib", "-include", ids}),
+          "lookup.cl", "v2.s");
+  EXPECT_EQ(expect_lookup("v2.s", {"compiler clang-14"}).build.object->version(), 2);
   compile(opencl_command("clang-19", "gfx701", {"-c"}), "lookup.cl", "k.o");
   EXPECT_EQ(expect_lookup("k.o").device.target->name, "gfx701");
 }
