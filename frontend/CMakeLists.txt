@@ -8,9 +8,11 @@ find_package(yaml-cpp REQUIRED)
 set(GCNSIM_DEVICE_LIBRARIES /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/amdgcn/bitcode
     CACHE PATH "Where the ROCm device libraries are at run time")
 
-gcnsim_sources(sources .)
+gcnsim_sources(sources arguments code_object compiler device launch opencl/program opencl/session support)
 gcnsim_library(frontend ${sources})
 target_compile_definitions(gcnsim_frontend PRIVATE GCNSIM_DEVICE_LIBRARIES="${GCNSIM_DEVICE_LIBRARIES}")
 target_link_libraries(gcnsim_frontend PUBLIC gcnsim_sim
                       PRIVATE fmt::fmt PkgConfig::elfutils PkgConfig::xxhash Boost::program_options tomlplusplus::tomlplusplus yaml-cpp)
 include(device/embed.cmake)
+
+add_subdirectory(opencl)

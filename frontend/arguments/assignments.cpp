@@ -51,17 +51,27 @@ void require_values(const Kernel& kernel, std::span<const Assignment> args,
 
 LdsLayout lay_out_lds(const Kernel& kernel, std::span<const Assignment> args, int dynamic_bytes) {
   require_values(kernel, args, {KernelParameter::Kind::kLocal});
+  std::vector<std::uint64_t> local_bytes(kernel.parameters.size());
+  for (std::size_t position = 0; position < kernel.parameters.size(); ++position) {
+    if (kernel.parameters[position].kind != KernelParameter::Kind::kLocal) continue;
+    const std::string& text = *assigned_value(kernel, position, args);
+    local_bytes[position] = explaining(parameter_label(kernel, position), text, [&] { return parse_local(text); });
+  }
+  return lay_out_lds(kernel, local_bytes, dynamic_bytes);
+}
+
+LdsLayout lay_out_lds(const Kernel& kernel, std::span<const std::uint64_t> local_bytes, int dynamic_bytes) {
+  constexpr std::uint64_t kMoreThanAnyCuTakes = 1 << 30;
   LdsLayout layout{.offsets = std::vector<std::uint32_t>(kernel.parameters.size())};
   std::uint64_t end = kernel.lds_bytes + dynamic_bytes;
   for (std::size_t position = 0; position < kernel.parameters.size(); ++position) {
     const KernelParameter& parameter = kernel.parameters[position];
     if (parameter.kind != KernelParameter::Kind::kLocal) continue;
-    const std::string& text = *assigned_value(kernel, position, args);
     end = sim::round_up<std::uint64_t>(end, parameter.pointee_alignment);
     layout.offsets[position] = static_cast<std::uint32_t>(end);
-    end += explaining(parameter_label(kernel, position), text, [&] { return parse_local(text); });
+    end += std::min(local_bytes[position], kMoreThanAnyCuTakes);
   }
-  layout.bytes = static_cast<int>(std::min<std::uint64_t>(end, 1 << 30));  // far more than any CU takes
+  layout.bytes = static_cast<int>(std::min(end, kMoreThanAnyCuTakes));
   return layout;
 }
 

@@ -40,6 +40,8 @@ struct LdsLayout {
   std::vector<std::uint32_t> offsets;  // by parameter position
 };
 LdsLayout lay_out_lds(const Kernel& kernel, std::span<const Assignment> args, int dynamic_bytes);
+// `local_bytes` is by parameter position.
+LdsLayout lay_out_lds(const Kernel& kernel, std::span<const std::uint64_t> local_bytes, int dynamic_bytes);
 
 // For code without metadata: makes each assignment a parameter, in order, aligned as in a C struct.
 void declare_parameters(Kernel& kernel, std::span<const Assignment> args);

@@ -5,6 +5,7 @@
 #include "frontend/arguments/bound_arguments.h"
 #include "frontend/launch/dispatch.h"
 #include "frontend/launch/group_size.h"
+#include "frontend/launch/launch_rules.h"
 #include "frontend/support/stopwatch.h"
 
 namespace gcnsim::frontend {
@@ -29,37 +30,19 @@ Grid checked_grid(const LaunchSpec& spec, const Kernel& kernel) {
     throw InputError(
         fmt::format("kernel '{}' was compiled for whole groups, but the grid {} is not a multiple of the group {}",
                     kernel.name, fmt::join(grid.global, "x"), fmt::join(grid.local, "x")));
-  constexpr double kMaxGridItems = 0x1p40;
-  if (1.0 * grid.global[0] * grid.global[1] * grid.global[2] > kMaxGridItems)
-    throw InputError("the grid is larger than the limit of 2^40 work-items");
+  if (is_too_large(grid.global)) throw InputError("the grid is larger than the limit of 2^40 work-items");
   const auto uses_axis = [&](int axis) { return grid.global[axis] > 1 || grid.offset[axis] != 0; };
   grid.dimensions = std::max(spec.dimensions, uses_axis(2) ? 3 : uses_axis(1) ? 2 : 1);
   return grid;
-}
-
-// The compiler pads a descriptor to hold a wave count on register files of these sizes.
-bool has_real_register_files(const sim::Device& device) {
-  return device.simd_vgprs == 256 &&
-         device.simd_sgprs == (device.target->generation < isa::Generation::kGfx8 ? 512 : 800);
-}
-
-Fault with_source_line(const Fault& fault, const Build& build) {
-  const auto line = fault.code_offset() ? build.object->source_line(*fault.code_offset()) : std::nullopt;
-  const std::string place = line ? fmt::format("{}:{}: ", line->file, line->line) : "";
-  return Fault(fmt::format("{}in kernel '{}': {}", place, build.kernel.name, fault.what()), fault.lane(),
-               fault.code_offset());
 }
 
 }  // namespace
 
 sim::Demand launch_demand(const LaunchSpec& spec, const Kernel& kernel, const sim::Device& device,
                           std::optional<int> reserve_vgprs) {
-  const bool keeps_padding = has_real_register_files(device);
-  const sim::Demand demand{
-      .vgprs = reserve_vgprs.value_or(keeps_padding ? kernel.vgprs_allocated : std::max(kernel.vgprs, 1)),
-      .sgprs = keeps_padding ? kernel.sgprs_allocated : std::max(kernel.sgprs, 1),
-      .lds_bytes = lay_out_lds(kernel, spec.args, spec.dynamic_lds_bytes).bytes,
-      .group_items = group_items(checked_group(spec, kernel))};
+  const int lds_bytes = lay_out_lds(kernel, spec.args, spec.dynamic_lds_bytes).bytes;
+  sim::Demand demand = group_demand(kernel, device, lds_bytes, checked_group(spec, kernel));
+  demand.vgprs = reserve_vgprs.value_or(demand.vgprs);
   if (reserve_vgprs && *reserve_vgprs < kernel.vgprs)
     throw BudgetError(fmt::format("cannot reserve only {} VGPRs: the code uses {}", *reserve_vgprs, kernel.vgprs));
   return demand;

@@ -11,7 +11,6 @@ namespace {
 
 // What LLVM assumes of a stack whose depth it cannot bound.
 constexpr std::uint32_t kDynamicStackBytes = 16384;
-constexpr std::uint32_t kPrintfBufferBytes = 1 << 20;
 
 // hsa_kernel_dispatch_packet_t, from the HSA runtime specification.
 struct DispatchPacket {

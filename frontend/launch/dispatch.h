@@ -11,6 +11,8 @@
 
 namespace gcnsim::frontend {
 
+inline constexpr std::uint32_t kPrintfBufferBytes = 1 << 20;
+
 struct Grid {
   sim::Dim3 global{1, 1, 1};
   sim::Dim3 local{1, 1, 1};

@@ -1,0 +1,185 @@
+#include <bit>
+#include <cstring>
+#include <span>
+
+#include "frontend/opencl/api/entry.h"
+#include "frontend/opencl/objects/box.h"
+#include "frontend/opencl/objects/buffer.h"
+#include "frontend/opencl/objects/device.h"
+
+namespace gcnsim::frontend::icd {
+
+namespace {
+
+// One side of a transfer. Each row is touched on its own, so that the gaps between rows take no host memory.
+struct DeviceSide {
+  DeviceSide(const Queue& queue, Buffer& whole, const Box& part) : buffer(queue.share(whole)), box(part) {
+    whole.require_range(0, box.end());
+  }
+  std::byte* row(std::size_t number) const { return buffer->bytes(box.row_start(number), box.row_bytes()).data(); }
+
+  std::shared_ptr<Buffer> buffer;
+  Box box;
+};
+
+template <typename Byte>
+struct HostSide {
+  HostSide(Byte* pointer, const Box& part) : base(pointer), box(part) { require(base != nullptr, CL_INVALID_VALUE); }
+  Byte* row(std::size_t number) const { return base + box.row_start(number); }
+
+  Byte* base;
+  Box box;
+};
+
+// The two sides may be the same bytes, where a buffer uses the host's memory.
+void copy_rows(const auto& from, const auto& to) {
+  for (std::size_t row = 0; row < from.box.rows(); ++row)
+    std::memmove(to.row(row), from.row(row), from.box.row_bytes());
+}
+
+void require_host_may_read(const Buffer& buffer) {
+  require((buffer.flags() & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0, CL_INVALID_OPERATION);
+}
+
+void require_host_may_write(const Buffer& buffer) {
+  require((buffer.flags() & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0, CL_INVALID_OPERATION);
+}
+
+Command host_transfer(cl_command_type type, cl_bool blocking, const auto& from, const auto& to) {
+  const auto work = [=] {
+    copy_rows(from, to);
+    return Device::get().host_link_seconds(from.box.bytes());
+  };
+  return {type, work, blocking != CL_FALSE};
+}
+
+Command read_command(cl_command_type type, cl_bool blocking, const DeviceSide& from, void* host, const Box& box) {
+  const HostSide to(static_cast<std::byte*>(host), box);
+  require_host_may_read(*from.buffer);
+  return host_transfer(type, blocking, from, to);
+}
+
+Command write_command(cl_command_type type, cl_bool blocking, const DeviceSide& to, const void* host, const Box& box) {
+  const HostSide from(static_cast<const std::byte*>(host), box);
+  require_host_may_write(*to.buffer);
+  return host_transfer(type, blocking, from, to);
+}
+
+Command copy_command(cl_command_type type, const DeviceSide& from, const DeviceSide& to) {
+  require(from.buffer != to.buffer || type == CL_COMMAND_COPY_BUFFER || from.box.shares_a_pitch_with(to.box),
+          CL_INVALID_VALUE);
+  require(!from.box.moved_by(from.buffer->address()).overlaps(to.box.moved_by(to.buffer->address())),
+          CL_MEM_COPY_OVERLAP);
+  return {type, [=] {
+            copy_rows(from, to);
+            return Device::get().dram_seconds(from.box.bytes() + to.box.bytes());
+          }};
+}
+
+Command read_buffer(Queue& queue, Buffer& buffer, cl_bool blocking, std::size_t offset, std::size_t size, void* host) {
+  return read_command(CL_COMMAND_READ_BUFFER, blocking, {queue, buffer, {offset, size}}, host, {0, size});
+}
+
+Command write_buffer(Queue& queue, Buffer& buffer, cl_bool blocking, std::size_t offset, std::size_t size,
+                     const void* host) {
+  return write_command(CL_COMMAND_WRITE_BUFFER, blocking, {queue, buffer, {offset, size}}, host, {0, size});
+}
+
+Command copy_buffer(Queue& queue, Buffer& from, Buffer& to, std::size_t from_offset, std::size_t to_offset,
+                    std::size_t size) {
+  return copy_command(CL_COMMAND_COPY_BUFFER, {queue, from, {from_offset, size}}, {queue, to, {to_offset, size}});
+}
+
+Command read_buffer_rect(Queue& queue, Buffer& buffer, cl_bool blocking, const std::size_t* origin,
+                         const std::size_t* host_origin, const std::size_t* region, std::size_t row_pitch,
+                         std::size_t slice_pitch, std::size_t host_row_pitch, std::size_t host_slice_pitch,
+                         void* host) {
+  return read_command(CL_COMMAND_READ_BUFFER_RECT, blocking, {queue, buffer, {origin, region, row_pitch, slice_pitch}},
+                      host, {host_origin, region, host_row_pitch, host_slice_pitch});
+}
+
+Command write_buffer_rect(Queue& queue, Buffer& buffer, cl_bool blocking, const std::size_t* origin,
+                          const std::size_t* host_origin, const std::size_t* region, std::size_t row_pitch,
+                          std::size_t slice_pitch, std::size_t host_row_pitch, std::size_t host_slice_pitch,
+                          const void* host) {
+  return write_command(CL_COMMAND_WRITE_BUFFER_RECT, blocking,
+                       {queue, buffer, {origin, region, row_pitch, slice_pitch}}, host,
+                       {host_origin, region, host_row_pitch, host_slice_pitch});
+}
+
+Command copy_buffer_rect(Queue& queue, Buffer& from, Buffer& to, const std::size_t* from_origin,
+                         const std::size_t* to_origin, const std::size_t* region, std::size_t from_row_pitch,
+                         std::size_t from_slice_pitch, std::size_t to_row_pitch, std::size_t to_slice_pitch) {
+  return copy_command(CL_COMMAND_COPY_BUFFER_RECT,
+                      {queue, from, {from_origin, region, from_row_pitch, from_slice_pitch}},
+                      {queue, to, {to_origin, region, to_row_pitch, to_slice_pitch}});
+}
+
+Command fill_buffer(Queue& queue, Buffer& buffer, const void* pattern, std::size_t pattern_size, std::size_t offset,
+                    std::size_t size) {
+  const DeviceSide to(queue, buffer, {offset, size});
+  require(pattern != nullptr && std::has_single_bit(pattern_size) && pattern_size <= sizeof(cl_long16) &&
+              offset % pattern_size == 0 && size % pattern_size == 0,
+          CL_INVALID_VALUE);
+  return {CL_COMMAND_FILL_BUFFER, [to, size, unit = std::string(static_cast<const char*>(pattern), pattern_size)] {
+            std::byte* const start = to.row(0);
+            std::memcpy(start, unit.data(), unit.size());
+            for (std::size_t done = unit.size(); done < size; done *= 2)
+              std::memcpy(start + done, start, std::min(done, size - done));
+            return Device::get().dram_seconds(size);
+          }};
+}
+
+// Mapping moves nothing, but takes the time in which a card would move these bytes.
+Command mapping_command(cl_command_type type, const std::shared_ptr<Buffer>& buffer, std::size_t bytes,
+                        cl_bool blocking) {
+  return {type, [buffer, bytes] { return Device::get().host_link_seconds(bytes); }, blocking != CL_FALSE};
+}
+
+void* map_buffer(Queue& queue, Buffer& buffer, cl_bool blocking, cl_map_flags flags, std::size_t offset,
+                 std::size_t size, cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
+  const auto shared = queue.share(buffer);
+  buffer.require_range(offset, size);
+  const bool discards = flags == CL_MAP_WRITE_INVALIDATE_REGION;
+  require(discards || (flags & ~cl_map_flags{CL_MAP_READ | CL_MAP_WRITE}) == 0, CL_INVALID_VALUE);
+  const bool writes = discards || (flags & CL_MAP_WRITE) != 0;
+  if ((flags & CL_MAP_READ) != 0) require_host_may_read(buffer);
+  if (writes) require_host_may_write(buffer);
+  queue.enqueue(mapping_command(CL_COMMAND_MAP_BUFFER, shared, discards ? 0 : size, blocking),
+                {wait_count, wait_list, event});
+  return buffer.map(offset, size, writes);
+}
+
+void unmap_buffer(Queue& queue, Buffer& buffer, void* pointer, cl_uint wait_count, const cl_event* wait_list,
+                  cl_event* event) {
+  const auto shared = queue.share(buffer);
+  // A call that fails must leave the mapping.
+  events_of(queue.context(), wait_count, wait_list, CL_INVALID_EVENT_WAIT_LIST);
+  queue.enqueue(mapping_command(CL_COMMAND_UNMAP_MEM_OBJECT, shared, buffer.unmap(pointer), CL_FALSE),
+                {wait_count, wait_list, event});
+}
+
+// With one device, every buffer is already where it is needed.
+Command migrate_buffers(Queue& queue, cl_uint count, const cl_mem* buffers, cl_mem_migration_flags flags) {
+  constexpr cl_mem_migration_flags kKnownFlags = CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
+  require(count > 0 && buffers != nullptr && (flags & ~kKnownFlags) == 0, CL_INVALID_VALUE);
+  for (cl_mem buffer : std::span(buffers, count)) queue.share(Buffer::from(buffer));
+  return {CL_COMMAND_MIGRATE_MEM_OBJECTS};
+}
+
+}  // namespace
+
+void add_transfer_calls(cl_icd_dispatch& table) {
+  table.clEnqueueReadBuffer = entry<read_buffer>;
+  table.clEnqueueWriteBuffer = entry<write_buffer>;
+  table.clEnqueueCopyBuffer = entry<copy_buffer>;
+  table.clEnqueueReadBufferRect = entry<read_buffer_rect>;
+  table.clEnqueueWriteBufferRect = entry<write_buffer_rect>;
+  table.clEnqueueCopyBufferRect = entry<copy_buffer_rect>;
+  table.clEnqueueFillBuffer = entry<fill_buffer>;
+  table.clEnqueueMapBuffer = entry<map_buffer>;
+  table.clEnqueueUnmapMemObject = entry<unmap_buffer>;
+  table.clEnqueueMigrateMemObjects = entry<migrate_buffers>;
+}
+
+}  // namespace gcnsim::frontend::icd

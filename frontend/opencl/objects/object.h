@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include "frontend/opencl/objects/error.h"
+#include "frontend/opencl/objects/runtime.h"
+
+namespace gcnsim::frontend::icd {
+
+const cl_icd_dispatch& dispatch_table();
+
+// What a handle points to. The loader finds the driver's entry points through its first word.
+struct Dispatchable {
+  const cl_icd_dispatch* table = &dispatch_table();
+};
+
+// An object that the program knows by a handle. It lives while the program holds a reference, which is counted
+// here, or another object holds a shared_ptr, so releasing too often cannot take it from under a command.
+template <typename Self, typename HandleType, cl_int kInvalidHandle>
+class Object : public Dispatchable, public std::enable_shared_from_this<Self> {
+ public:
+  using Handle = HandleType;
+
+  Object(const Object&) = delete;
+  Object& operator=(const Object&) = delete;
+
+  // Throws unless the handle is that of a live object of this kind.
+  static Self& from(Handle handle, cl_int otherwise = kInvalidHandle) {
+    require(Runtime::get().has_handle(handle, kInvalidHandle), otherwise);
+    return static_cast<Self&>(*reinterpret_cast<Dispatchable*>(handle));
+  }
+  Handle handle() { return reinterpret_cast<Handle>(static_cast<Dispatchable*>(this)); }
+
+  // A new object, to which the program holds the one reference.
+  template <typename... Arguments>
+  static Handle create(Arguments&&... arguments) {
+    return std::make_shared<Self>(std::forward<Arguments>(arguments)...)->retain();
+  }
+
+  cl_uint references() const { return references_; }
+  Handle retain() {
+    if (references_++ == 0) held_by_program_ = this->shared_from_this();
+    return handle();
+  }
+  void release() {
+    require(references_ > 0, kInvalidHandle);
+    if (--references_ == 0) std::exchange(held_by_program_, nullptr);
+  }
+
+ protected:
+  ~Object() { Runtime::get().remove_handle(handle()); }
+
+ private:
+  friend Self;
+  Object() { Runtime::get().add_handle(handle(), kInvalidHandle); }
+
+  cl_uint references_ = 0;
+  std::shared_ptr<Self> held_by_program_;
+};
+
+}  // namespace gcnsim::frontend::icd

@@ -1,0 +1,61 @@
+#include "frontend/opencl/objects/program.h"
+
+#include <utility>
+
+#include "frontend/opencl/objects/device.h"
+
+namespace gcnsim::frontend::icd {
+
+Program::Program(Context& context, std::optional<std::string> source, std::optional<ProgramBinary> binary)
+    : context_(context.shared_from_this()), source_(std::move(source)), binary_(std::move(binary)) {}
+
+Program::~Program() { unload(); }
+
+const Executable& Program::executable() const {
+  require(executable_ != nullptr, CL_INVALID_PROGRAM_EXECUTABLE);
+  return *executable_;
+}
+
+cl_int Program::make(const std::string& options, const Step& step) {
+  require(kernels_ == 0 && status_ != CL_BUILD_IN_PROGRESS, CL_INVALID_OPERATION);
+  const ProgramCompiler& compiler = Device::get().compiler();
+  unload();
+  executable_.reset();
+  if (source_) binary_.reset();
+  options_ = options;
+  status_ = CL_BUILD_IN_PROGRESS;
+
+  const auto fail = [&](const std::exception& error, cl_int code) {
+    status_ = CL_BUILD_ERROR;
+    log_ = error.what();
+    return code;
+  };
+  try {
+    BuiltProgram built = Runtime::get().without_lock([&] { return step.work(compiler, options); });
+    binary_ = std::move(built.binary);
+    log_ = std::move(built.log);
+    executable_ = std::move(built.executable);
+    status_ = CL_BUILD_SUCCESS;
+    return CL_SUCCESS;
+  } catch (const OptionsError& error) {
+    return fail(error, step.bad_options);
+  } catch (const CompileError& error) {
+    return fail(error, step.failure);
+  } catch (const std::exception& error) {
+    // The cause is not in the program, which may never show its log: a budget that is too small, say.
+    report_current_exception();
+    return fail(error, step.failure);
+  }
+}
+
+isa::Address Program::load(const CodeObject& object) {
+  if (!loaded_.contains(&object)) loaded_.emplace(&object, object.load(Device::get().memory()));
+  return loaded_.at(&object);
+}
+
+void Program::unload() {
+  for (const auto& [object, address] : loaded_) Device::get().memory().release(address);
+  loaded_.clear();
+}
+
+}  // namespace gcnsim::frontend::icd

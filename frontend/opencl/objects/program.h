@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "frontend/opencl/objects/context.h"
+#include "frontend/opencl/program/program_compiler.h"
+
+namespace gcnsim::frontend::icd {
+
+// A program's source or binary, and what its last build, compile or link made of that.
+class Program : public Object<Program, cl_program, CL_INVALID_PROGRAM> {
+ public:
+  struct Step {
+    std::function<BuiltProgram(const ProgramCompiler& compiler, const std::string& options)> work;
+    cl_int bad_options;  // the codes for what can go wrong
+    cl_int failure;
+  };
+
+  // With neither source nor binary, it is the result of a link.
+  explicit Program(Context& context, std::optional<std::string> source = {}, std::optional<ProgramBinary> binary = {});
+  ~Program();
+
+  Context& context() const { return *context_; }
+  const std::optional<std::string>& source() const { return source_; }
+  const std::optional<ProgramBinary>& binary() const { return binary_; }
+  cl_build_status status() const { return status_; }
+  const std::string& options() const { return options_; }
+  const std::string& log() const { return log_; }
+  // Throws unless it has been built.
+  const Executable& executable() const;
+
+  // Lets other threads in while the compiler runs. Returns the code for how that ended; throws if it cannot start.
+  cl_int make(const std::string& options, const Step& step);
+
+  // It cannot be built again while it has kernels.
+  void attach_kernel() { ++kernels_; }
+  void detach_kernel() { --kernels_; }
+
+  // Where one of the executable's code objects lies on the device. It stays there, and so in L2, between launches.
+  isa::Address load(const CodeObject& object);
+
+ private:
+  void unload();
+
+  std::shared_ptr<Context> context_;
+  std::optional<std::string> source_;
+  std::optional<ProgramBinary> binary_;
+  cl_build_status status_ = CL_BUILD_NONE;
+  std::string options_;
+  std::string log_;
+  std::shared_ptr<const Executable> executable_;
+  std::map<const CodeObject*, isa::Address> loaded_;
+  int kernels_ = 0;
+};
+
+}  // namespace gcnsim::frontend::icd

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <list>
+#include <memory>
+
+#include "frontend/opencl/objects/context.h"
+#include "frontend/opencl/objects/event.h"
+
+namespace gcnsim::frontend::icd {
+
+struct Command {
+  cl_command_type type;
+  // Carries it out, and returns how many seconds the device would take. It owns what it works on.
+  std::function<double()> work = [] { return 0.0; };
+  bool is_blocking = false;
+};
+
+// The last three arguments of every clEnqueue call.
+struct EventArguments {
+  cl_uint wait_count = 0;
+  const cl_event* wait_list = nullptr;
+  cl_event* result = nullptr;
+};
+
+class Queue : public Object<Queue, cl_command_queue, CL_INVALID_COMMAND_QUEUE> {
+ public:
+  static constexpr cl_command_queue_properties kKnownProperties =
+      CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+
+  Queue(Context& context, cl_command_queue_properties properties);
+
+  Context& context() const { return *context_; }
+  cl_command_queue_properties properties() const { return properties_; }
+  void set_properties(cl_command_queue_properties properties);
+
+  // Shares a buffer or kernel with a command. Throws if it is of another context.
+  template <typename T>
+  std::shared_ptr<T> share(T& object) const {
+    require(&object.context() == context_.get(), CL_INVALID_CONTEXT);
+    return object.shared_from_this();
+  }
+
+  // Runs the command now, or when the user events that hold it up are set. Throws if it blocks and fails.
+  void enqueue(Command command, const EventArguments& events);
+  // Waits for every command so far. Throws after a fault.
+  void finish();
+
+  void acknowledge_fault();
+
+ private:
+  // After a fault every command fails, so that no program takes what is left in its buffers for a result. Once
+  // the program has seen the error, the first command that starts new work clears it.
+  enum class Health : std::uint8_t { kSound, kFaulted, kFaultSeen };
+
+  void run(const Command& command, const Events& waits, Event& event);
+  cl_int outcome(const Command& command, const Events& waits, Event& event);
+
+  std::shared_ptr<Context> context_;
+  cl_command_queue_properties properties_ = 0;
+  std::list<std::shared_ptr<Event>> unfinished_;
+  std::shared_ptr<Event> barrier_;  // the unfinished command that all later ones follow, if there is one
+  Health health_ = Health::kSound;
+};
+
+}  // namespace gcnsim::frontend::icd
