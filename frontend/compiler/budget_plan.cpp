@@ -57,7 +57,8 @@ std::string source_spelling(const IrAttributes& changes, Language language) {
 int plan_group_bound(BudgetPlan& plan, Language language, const Budget& budget, std::optional<int> group_items) {
   const int bound = group_bound(plan.kernel);
   if (!group_items || plan.kernel.required_group) return bound;
-  if (language == Language::kOpenCl && bound == kOpenClGroupBound && *group_items > bound) {
+  const bool is_opencl = language == Language::kOpenCl || (language == Language::kIr && plan.kernel.has_argument_info);
+  if (is_opencl && bound == kOpenClGroupBound && *group_items > bound) {
     plan.notes.push_back(fmt::format(
         "OpenCL's default bound of {} work-items in a group was raised to {} for this launch.", bound, *group_items));
     return *group_items;

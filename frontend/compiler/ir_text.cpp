@@ -99,6 +99,7 @@ std::vector<IrKernel> IrText::kernels() const {
       std::ranges::transform(sizes, kernel.required_group.emplace().begin(), [](std::string_view typed_size) {
         return parse_number<std::uint32_t>(text_after(typed_size, " ", "")).value_or(1);
       });
+    kernel.has_argument_info = contains(line.trailer, "!kernel_arg_addr_space ");
     found.push_back(std::move(kernel));
   }
   return found;

@@ -19,6 +19,7 @@ struct IrKernel {
   std::string symbol;
   IrAttributes attributes;
   std::optional<sim::Dim3> required_group;
+  bool has_argument_info = false;  // as clang gives every OpenCL kernel
 };
 
 class IrText {

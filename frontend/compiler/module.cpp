@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "frontend/compiler/printf_strings.h"
 #include "frontend/compiler/source_types.h"
 #include "frontend/support/files.h"
 #include "frontend/support/strings.h"
@@ -12,27 +13,6 @@ namespace {
 
 void append(Clang::Arguments& arguments, const Clang::Arguments& more) {
   arguments.insert(arguments.end(), more.begin(), more.end());
-}
-
-Clang::Arguments language_arguments(Language language, const isa::Target& target) {
-  const std::string processor(target.name);
-  switch (language) {
-    case Language::kOpenCl:
-      return {"-x", "cl", "-cl-std=CL1.2", "--target=amdgcn-amd-amdhsa", "-mcpu=" + processor, "-cl-kernel-arg-info"};
-    case Language::kHip:
-      return {"-x",
-              "hip",
-              "--offload-arch=" + processor,
-              "--cuda-device-only",
-              "--rocm-path=/usr",
-              "-std=c++17",
-              "-fuse-cuid=none",
-              "-Xclang",
-              "-cl-kernel-arg-info"};
-    case Language::kIr:
-      break;
-  }
-  return {"-x", "ir", "--target=amdgcn-amd-amdhsa", "-mcpu=" + processor};
 }
 
 // The order of each value's uses sways the optimiser, so it must survive the trip through text.
@@ -55,6 +35,27 @@ std::string standard_input_for(const Source& source) {
 
 }  // namespace
 
+Clang::Arguments language_arguments(Language language, const isa::Target& target) {
+  const std::string processor(target.name);
+  switch (language) {
+    case Language::kOpenCl:
+      return {"-x", "cl", "-cl-std=CL1.2", "--target=amdgcn-amd-amdhsa", "-mcpu=" + processor, "-cl-kernel-arg-info"};
+    case Language::kHip:
+      return {"-x",
+              "hip",
+              "--offload-arch=" + processor,
+              "--cuda-device-only",
+              "--rocm-path=/usr",
+              "-std=c++17",
+              "-fuse-cuid=none",
+              "-Xclang",
+              "-cl-kernel-arg-info"};
+    case Language::kIr:
+      break;
+  }
+  return {"-x", "ir", "--target=amdgcn-amd-amdhsa", "-mcpu=" + processor};
+}
+
 Module::Module(Clang clang, Source source, Clang::Arguments options, const isa::Target& target)
     : clang_(std::move(clang)),
       source_(std::move(source)),
@@ -64,11 +65,11 @@ Module::Module(Clang clang, Source source, Clang::Arguments options, const isa::
       included_(device_libraries_stamp()) {
   if (language() == Language::kIr) {
     prepare_ir_input();
-  } else {
+  } else if (!source_.is_self_contained) {
     included_.add(clang_.run(front_end_arguments({"-E"}), input_).contents);
   }
   Clang::Output output = clang_.run_cached(front_end_arguments(unoptimised_ir_arguments()), input_, included_);
-  ir_ = with_live_printf(without_literal_use_orders(std::move(output.contents)));
+  ir_ = with_padded_printf_strings(with_live_printf(without_literal_use_orders(std::move(output.contents))));
   warnings_ = std::move(output.warnings);
   kernels_ = IrText(ir_).kernels();
 }

@@ -12,6 +12,9 @@
 
 namespace gcnsim::frontend {
 
+// What makes clang read a language and compile it for a target.
+Clang::Arguments language_arguments(Language language, const isa::Target& target);
+
 // A source after the compiler's front end: unoptimised IR, linked with the device libraries. Attributes set
 // here act exactly as if the source had them. Several threads may share one.
 class Module {
@@ -20,6 +23,7 @@ class Module {
   Module(Clang clang, Source source, Clang::Arguments options, const isa::Target& target);
 
   Language language() const { return source_.language; }
+  const std::string& ir() const { return ir_; }
   const std::vector<IrKernel>& kernels() const { return kernels_; }
   const std::string& warnings() const { return warnings_; }
   // The processor that IR input names; empty if it names none, and for other languages.

@@ -65,7 +65,6 @@ BoundLaunch::BoundLaunch(sim::Gpu& gpu, LaunchSpec spec, Build build, std::optio
       std::make_unique<Dispatch>(gpu.memory(), *build_.object, base, kernel, grid, demand, arguments_->kernarg());
 
   build_.notes.insert(build_.notes.end(), arguments_->notes().begin(), arguments_->notes().end());
-  if (dispatch_->printf_buffer() != 0) build_.notes.emplace_back("Calls of printf run, but their text is not shown.");
 }
 
 BoundLaunch::~BoundLaunch() = default;
@@ -81,6 +80,7 @@ RunResult BoundLaunch::run(sim::RunOptions options) try {
     gpu_.run(launch, unobserved);
     // Else a kernel that works in place, or drains a queue, would be timed on other work.
     arguments_->restore();
+    dispatch_->take_printed_text(*build_.object);
   }
   return {.build = build_,
           .device = gpu_.device(),
@@ -93,6 +93,7 @@ RunResult BoundLaunch::run(sim::RunOptions options) try {
           .occupancy = sim::occupancy(gpu_.device(), launch.demand()),
           .statistics = gpu_.run(launch, options),
           .output_hash = fmt::format("{:016x}", arguments_->output_hash().low_bits()),
+          .printed_text = dispatch_->take_printed_text(*build_.object),
           .simulate_seconds = stopwatch.seconds()};
 } catch (const Fault& fault) {
   throw with_source_line(fault, build_);

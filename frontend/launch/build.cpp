@@ -78,6 +78,15 @@ Clang::Output compile_plan(const Module& module, const LaunchSpec& spec, const B
 
 }  // namespace
 
+Build planned_build(const std::shared_ptr<const CodeObject>& object, const BudgetPlan& plan, const Budget& budget) {
+  return {.object = object,
+          .kernel = object->kernel(plan.kernel.symbol),
+          .variables = {object->variables().begin(), object->variables().end()},
+          .budget = budget,
+          .attribute = plan.attribute,
+          .notes = plan.notes};
+}
+
 sim::Device launch_device(const LaunchSpec& spec) {
   if (!spec.device.empty()) return load_device(spec.device, spec.settings).device;
   const isa::Target* usual = load_device(kDefaultDevice).device.target;
@@ -109,15 +118,10 @@ Build KernelBuilder::build(const Budget& budget) const {
 }
 
 Build KernelBuilder::compile(const Budget& budget) const {
-  BudgetPlan plan = plan_launch(*module_, spec_, budget);
+  const BudgetPlan plan = plan_launch(*module_, spec_, budget);
   Clang::Output output = compile_plan(*module_, spec_, plan, budget);
   const auto object = std::make_shared<CodeObject>(std::move(output.contents));
-  Build build{.object = object,
-              .kernel = object->kernel(plan.kernel.symbol),
-              .variables = {object->variables().begin(), object->variables().end()},
-              .budget = budget,
-              .attribute = std::move(plan.attribute),
-              .notes = std::move(plan.notes)};
+  Build build = planned_build(object, plan, budget);
   module_->complete_types(build.kernel, build.variables);
   add_warnings(build, module_->warnings());
   add_warnings(build, output.warnings);

@@ -12,6 +12,7 @@
 namespace gcnsim::frontend {
 
 class Module;
+struct BudgetPlan;
 
 // A launch's kernel as machine code.
 struct Build {
@@ -32,6 +33,9 @@ struct Build {
   // Builds with equal identities need simulating only once.
   Hash identity() const { return object->identity(kernel); }
 };
+
+// The plan's kernel, in an object that was compiled by that plan.
+Build planned_build(const std::shared_ptr<const CodeObject>& object, const BudgetPlan& plan, const Budget& budget);
 
 // The launch's device with its settings. If it names none, a binary's own target picks it. Throws InputError.
 sim::Device launch_device(const LaunchSpec& spec);

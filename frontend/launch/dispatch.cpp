@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "frontend/launch/printf_buffer.h"
 #include "frontend/support/binary.h"
 
 namespace gcnsim::frontend {
@@ -73,6 +74,14 @@ Dispatch::Dispatch(isa::AddressSpace& memory, const CodeObject& object, isa::Add
 
 Dispatch::~Dispatch() {
   for (const isa::Address buffer : buffers_) memory_.release(buffer);
+}
+
+std::string Dispatch::take_printed_text(const CodeObject& object) {
+  if (printf_buffer_ == 0) return {};
+  const std::span<std::byte> buffer = memory_.bytes(printf_buffer_, kPrintfBufferBytes);
+  std::string text = decode_printf_buffer(buffer, object.printf_formats());
+  std::ranges::fill(buffer.first<sizeof(std::uint32_t)>(), std::byte{});
+  return text;
 }
 
 isa::Address Dispatch::place(std::string name, const std::string& contents, std::uint64_t bytes, isa::Contents kind) {

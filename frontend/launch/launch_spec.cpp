@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/program_options/parsers.hpp>
 #include <limits>
 
 #include "frontend/launch/launch_file.h"
 #include "frontend/support/files.h"
+#include "frontend/support/shell_words.h"
 #include "frontend/support/strings.h"
 
 namespace gcnsim::frontend {
@@ -63,12 +63,6 @@ std::optional<sim::Mode> parse_mode(std::string_view text) {
 bool parse_switch(std::string_view text) {
   if (text != "true" && text != "false") throw InputError(fmt::format("'{}' is neither true nor false", text));
   return text == "true";
-}
-
-std::vector<std::string> split_words(std::string_view text) try {
-  return boost::program_options::split_unix(std::string(text), " \t\r\n");
-} catch (const std::runtime_error& error) {
-  throw InputError(error.what());
 }
 
 void apply_option(LaunchSpec& spec, std::string_view option, std::string_view value,

@@ -25,7 +25,8 @@ struct RunResult {
   sim::Occupancy occupancy;
 
   sim::Statistics statistics;
-  std::string output_hash;  // of what the kernel wrote to its buffers and device variables; 16 hex digits
+  std::string output_hash;   // of what the kernel wrote to its buffers and device variables; 16 hex digits
+  std::string printed_text;  // by the kernel's calls of printf
   double simulate_seconds = 0;
 
   // What a profiling event would report.

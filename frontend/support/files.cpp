@@ -35,13 +35,7 @@ std::string read_file(const std::filesystem::path& path, std::uint64_t max_bytes
   return contents;
 }
 
-std::string read_text_file(const std::filesystem::path& path) {
-  std::string text = read_file(path, kMaxTextFileBytes);
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  std::erase(text, '\r');
-  return text;
-}
+std::string read_text_file(const std::filesystem::path& path) { return plain_text(read_file(path, kMaxTextFileBytes)); }
 
 void write_file_atomically(const std::filesystem::path& path, std::initializer_list<std::string_view> pieces) {
   std::error_code error;

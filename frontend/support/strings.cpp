@@ -17,6 +17,19 @@ std::string lower_case(std::string_view text) {
   return lowered;
 }
 
+std::string plain_text(std::string text) {
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  std::erase(text, '\r');
+  return text;
+}
+
+std::string replaced(std::string text, std::string_view part, std::string_view replacement) {
+  for (std::size_t at = 0; (at = text.find(part, at)) != text.npos; at += replacement.size())
+    text.replace(at, part.size(), replacement);
+  return text;
+}
+
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> pieces;
   for (std::size_t end = 0; end != text.npos; text.remove_prefix(end + 1)) {

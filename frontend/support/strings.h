@@ -13,6 +13,9 @@ inline bool contains(std::string_view text, std::string_view part) { return text
 
 std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
+// Without a byte-order mark or carriage returns.
+std::string plain_text(std::string text);
+std::string replaced(std::string text, std::string_view part, std::string_view replacement);
 
 // Cuts at each of the separators, and trims the pieces. Empty pieces stay.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);

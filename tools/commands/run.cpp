@@ -19,6 +19,7 @@ std::string run_one_launch(const Arguments& arguments) {
   }};
   const frontend::RunResult result =
       frontend::run_launch(spec, single_build(spec, device), device, single_reservation(spec), options);
+  fmt::print(stderr, "{}", result.printed_text);
   if (arguments.has("json")) return run_json(result);
   return run_text(result) + (arguments.has("counters") ? '\n' + counters_text(result.statistics.counters) : "");
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "frontend/compiler/clang.h"
+#include "frontend/opencl/program/program_binary.h"
 #include "isa/error.h"
 #include "isa/target.h"
 
@@ -20,14 +21,10 @@ struct CompileOptions {
   Clang::Arguments others;
 };
 
-struct LinkOptions {
-  bool creates_library = false;
-  Clang::Arguments arithmetic;  // -cl-denorms-are-zero and its like
-};
-
 // These read the strings that OpenCL clients pass, and throw OptionsError.
 CompileOptions parse_compile_options(std::string_view text);
-LinkOptions parse_link_options(std::string_view text);
+// What the link makes. Options about arithmetic only permit changes, so they are checked and dropped.
+ProgramType parse_link_options(std::string_view text);
 
 // The extensions of OpenCL C that a program may use on this target.
 std::vector<std::string_view> language_extensions(const isa::Target& target);

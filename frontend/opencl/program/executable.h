@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "frontend/compiler/budget_plan.h"
 #include "frontend/compiler/module.h"
 #include "frontend/launch/build.h"
 #include "frontend/opencl/program/kernel_info.h"
@@ -38,6 +39,9 @@ class Executable {
   const Build& build(std::string_view kernel, int group_items = 1) const;
 
  private:
+  // Runs the back end once for all of them, and returns its warnings.
+  std::string add_builds(std::span<const BudgetPlan> plans) const;
+
   PortableSource source_;
   Budget budget_;
   Module module_;

@@ -10,7 +10,7 @@ namespace gcnsim::frontend {
 
 // A kernel parameter as the source declares it.
 struct ArgumentInfo {
-  enum class Space : std::uint8_t { kPrivate, kGlobal, kConstant, kLocal };
+  enum class Space : std::uint8_t { kPrivate, kGlobal, kConstant, kLocal };  // in clang's order
   enum class Access : std::uint8_t { kNone, kReadOnly, kWriteOnly, kReadWrite };
 
   std::string name;

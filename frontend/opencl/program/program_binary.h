@@ -25,7 +25,6 @@ struct ProgramBinary {
   ProgramType type = ProgramType::kExecutable;
   std::string processor;
   std::vector<ProgramUnit> units;
-  Clang::Arguments link_options;
 
   bool operator==(const ProgramBinary&) const = default;
 };

@@ -9,15 +9,10 @@
 #include "frontend/compiler/clang.h"
 #include "frontend/opencl/program/build_options.h"
 #include "frontend/opencl/program/executable.h"
+#include "frontend/opencl/program/headers.h"
 #include "frontend/opencl/program/program_binary.h"
 
 namespace gcnsim::frontend {
-
-// A header that a client supplies from memory.
-struct EmbeddedHeader {
-  std::string name;  // as #include spells it
-  std::string text;
-};
 
 struct BuiltProgram {
   ProgramBinary binary;
@@ -41,9 +36,13 @@ class ProgramCompiler {
   BuiltProgram link(std::span<const ProgramBinary> inputs, std::string_view options) const;
 
  private:
-  ProgramBinary read_source(ProgramType type, std::string_view source, std::string_view options,
-                            std::span<const EmbeddedHeader> headers) const;
-  BuiltProgram finish(ProgramBinary binary) const;
+  ProgramUnit read_unit(std::string_view source, std::string_view options,
+                        std::span<const EmbeddedHeader> headers) const;
+  ProgramBinary binary_of(ProgramType type, std::vector<ProgramUnit> units) const;
+  // Without the device library, which a linked program needs only once.
+  Module unlinked_module(ProgramUnit unit) const;
+  std::string linked_ir(std::span<const ProgramUnit> units) const;
+  BuiltProgram make_executable(std::vector<ProgramUnit> units) const;
 
   const isa::Target* target_;
   Budget budget_;

@@ -64,7 +64,7 @@ TEST_F(Compiler, TakesSourceFromMemoryAndKeepsPrintfAlive) {
               Contains(::testing::Field(&HiddenArgument::kind, "hidden_printf_buffer")));
   EXPECT_EQ(object.source_line(object.kernel("k").entry_offset).value().file, "program.cl");
   folder.write("k.cl", *source.text);
-  EXPECT_THAT(run(spec("k.cl", {"global 64", "arg n=1"})).result.build.notes, Contains(HasSubstr("printf")));
+  EXPECT_EQ(run(spec("k.cl", {"global 1", "arg n=1"})).result.printed_text, "n is 1\n");
 }
 
 TEST_F(Compiler, CacheForgetsDamagedEntries) {

@@ -1,0 +1,62 @@
+#include "frontend/opencl/program/headers.h"
+
+#include <map>
+
+#include "frontend/compiler/module.h"
+#include "frontend/support/strings.h"
+#include "frontend/support/temporary_folder.h"
+
+namespace gcnsim::frontend {
+
+namespace {
+
+// Clang follows each #if and #elif with one that holds its result. Without those, a macro defined later still
+// counts. Only questions about files stay answered.
+std::string with_live_conditions(std::string text) {
+  constexpr std::string_view kOpening = "#if 0 /* disabled by -frewrite-includes */\n";
+  constexpr std::string_view kClosing = "#endif\n#endif /* disabled by -frewrite-includes */\n";
+  constexpr std::string_view kBeforeElif = "#if 0\n";
+  for (std::size_t start = 0; (start = text.find(kOpening, start)) != text.npos; ++start) {
+    const std::size_t closing = text.find(kClosing, start);
+    if (closing == text.npos) break;
+    std::string condition = text.substr(start + kOpening.size(), closing - start - kOpening.size());
+    if (contains(condition, "__has_include")) continue;
+    const std::size_t result = closing + kClosing.size();
+    if (text.compare(result, 5, "#elif") == 0) condition.erase(0, kBeforeElif.size());
+    text.replace(start, text.find('\n', result) + 1 - start, condition);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string with_headers_in_place(const Clang& clang, std::string source, const Clang::Arguments& options,
+                                  std::span<const EmbeddedHeader> embedded, const isa::Target& target) {
+  if (!contains(source, "include")) return source;
+
+  Clang::Arguments arguments = language_arguments(Language::kOpenCl, target);
+  std::map<std::string, std::string> names{{"<stdin>", std::string(kSourceInMemory)}};
+  std::optional<TemporaryFolder> folder;
+  if (!embedded.empty()) {
+    folder.emplace();
+    arguments.emplace_back("-I.");
+  }
+  // Of two with one name, the first must count, and clang takes the last.
+  for (auto header = embedded.rbegin(); header != embedded.rend(); ++header) {
+    const std::string file = folder->add_file(header->text);
+    names[file] = header->name;
+    const std::filesystem::path place = std::filesystem::path(".") / header->name;
+    arguments.insert(arguments.end(), {"-Xclang", "-remap-file", "-Xclang", place.string() + ';' + file});
+  }
+  arguments.insert(arguments.end(), options.begin(), options.end());
+  arguments.insert(arguments.end(), {"-O3", "-nogpulib", "-E", "-frewrite-includes", "-"});
+
+  std::string text = clang.run(arguments, source).contents;
+  // The compiler's own header comes first.
+  text.erase(0, text.find("# 1 \"<stdin>\"", text.find("# 1 \"<built-in>\" 2")));
+  if (!contains(text, "expanded by -frewrite-includes") && !contains(source, "__has_include")) return source;
+  for (const auto& [file, name] : names) text = replaced(std::move(text), '"' + file + '"', '"' + name + '"');
+  return with_live_conditions(std::move(text));
+}
+
+}  // namespace gcnsim::frontend

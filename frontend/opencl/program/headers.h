@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "frontend/compiler/clang.h"
+#include "isa/target.h"
+
+namespace gcnsim::frontend {
+
+// A header that a client supplies from memory.
+struct EmbeddedHeader {
+  std::string name;  // as #include spells it
+  std::string text;
+};
+
+// The source with the text of each header where it is included. Macros, conditions and comments stay, and line
+// markers keep messages pointing at the right file. Throws CompileError.
+std::string with_headers_in_place(const Clang& clang, std::string source, const Clang::Arguments& options,
+                                  std::span<const EmbeddedHeader> embedded, const isa::Target& target);
+
+}  // namespace gcnsim::frontend

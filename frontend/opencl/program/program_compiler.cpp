@@ -1,0 +1,108 @@
+#include "frontend/opencl/program/program_compiler.h"
+
+#include <algorithm>
+
+#include "frontend/support/strings.h"
+#include "frontend/support/temporary_folder.h"
+
+namespace gcnsim::frontend {
+
+namespace {
+
+// The options that choose among the device library's variants, as far as all units agree.
+Clang::Arguments shared_arithmetic(std::span<const ProgramUnit> units) {
+  Clang::Arguments shared = units.front().options;
+  std::erase_if(shared, [&](const std::string& option) {
+    const auto lacks_it = [&](const ProgramUnit& unit) { return std::ranges::count(unit.options, option) == 0; };
+    const bool is_about_language = option.starts_with("-cl-std") || option.starts_with("-cl-ext");
+    return !option.starts_with("-cl-") || is_about_language || std::ranges::any_of(units, lacks_it);
+  });
+  return shared;
+}
+
+// Clang's driver checks the options before it reads any source, and names no place in its messages.
+template <typename Work>
+BuiltProgram blaming_options(Work&& work) try {
+  return work();
+} catch (const CompileError& error) {
+  for (const std::string_view complaint : {"unknown argument", "unsupported option", "invalid value"})
+    for (const std::string_view speaker : {"\nerror: ", "\nclang: error: ", "\nclang-19: error: "})
+      if (contains(error.what(), std::string(speaker).append(complaint))) throw OptionsError(error.what());
+  throw;
+}
+
+}  // namespace
+
+ProgramCompiler::ProgramCompiler(const isa::Target& target, const Budget& budget, std::string_view compiler)
+    : target_(&target), budget_(budget), clang_(compiler) {}
+
+BuiltProgram ProgramCompiler::build(std::string_view source, std::string_view options) const {
+  return blaming_options([&] { return make_executable({read_unit(source, options, {})}); });
+}
+
+BuiltProgram ProgramCompiler::build(ProgramBinary binary, std::string_view options) const {
+  parse_compile_options(options);
+  return make_executable(std::move(binary.units));
+}
+
+BuiltProgram ProgramCompiler::compile(std::string_view source, std::string_view options,
+                                      std::span<const EmbeddedHeader> headers) const {
+  return blaming_options([&] {
+    const ProgramUnit unit = read_unit(source, options, headers);
+    return BuiltProgram{binary_of(ProgramType::kObject, {unit}), unlinked_module(unit).warnings()};
+  });
+}
+
+BuiltProgram ProgramCompiler::link(std::span<const ProgramBinary> inputs, std::string_view options) const {
+  const ProgramType type = parse_link_options(options);
+  std::vector<ProgramUnit> units;
+  for (const ProgramBinary& input : inputs) units.insert(units.end(), input.units.begin(), input.units.end());
+  if (units.empty()) throw CompileError("there is nothing to link");
+  if (type == ProgramType::kExecutable) return make_executable(std::move(units));
+  linked_ir(units);  // for its errors
+  return {binary_of(type, std::move(units))};
+}
+
+ProgramUnit ProgramCompiler::read_unit(std::string_view source, std::string_view options,
+                                       std::span<const EmbeddedHeader> headers) const {
+  auto [search, others] = parse_compile_options(options);
+  ProgramUnit unit{.options = device_options(*target_)};
+  unit.options.insert(unit.options.end(), others.begin(), others.end());
+  search.insert(search.end(), unit.options.begin(), unit.options.end());
+  unit.text = with_headers_in_place(clang_, plain_text(std::string(source)), search, headers, *target_);
+  return unit;
+}
+
+ProgramBinary ProgramCompiler::binary_of(ProgramType type, std::vector<ProgramUnit> units) const {
+  return {type, std::string(target_->name), std::move(units)};
+}
+
+Module ProgramCompiler::unlinked_module(ProgramUnit unit) const {
+  unit.options.emplace_back("-nogpulib");
+  return {clang_, source_in_memory(Language::kOpenCl, std::move(unit.text)), std::move(unit.options), *target_};
+}
+
+std::string ProgramCompiler::linked_ir(std::span<const ProgramUnit> units) const {
+  Clang::Arguments as_it_is = language_arguments(Language::kIr, *target_);
+  as_it_is.insert(as_it_is.end(), {"-O3", "-nogpulib", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-"});
+  Clang::Arguments to_bitcode = as_it_is;
+  to_bitcode.emplace_back("-c");
+  Clang::Arguments link = as_it_is;
+  link.emplace_back("-S");
+
+  TemporaryFolder folder;
+  for (const ProgramUnit& unit : units.subspan(1)) {
+    const std::string file = folder.add_file(clang_.run_cached(to_bitcode, unlinked_module(unit).ir()).contents);
+    link.insert(link.end(), {"-Xclang", "-mlink-bitcode-file", "-Xclang", file});
+  }
+  return clang_.run(link, unlinked_module(units.front()).ir()).contents;
+}
+
+BuiltProgram ProgramCompiler::make_executable(std::vector<ProgramUnit> units) const {
+  PortableSource source = units.size() == 1 ? PortableSource{".cl", units[0].text, units[0].options}
+                                            : PortableSource{".ll", linked_ir(units), shared_arithmetic(units)};
+  const auto executable = std::make_shared<const Executable>(clang_, std::move(source), *target_, budget_);
+  return {binary_of(ProgramType::kExecutable, std::move(units)), executable->warnings(), executable};
+}
+
+}  // namespace gcnsim::frontend
