@@ -12,6 +12,11 @@ function(gcnsim_library name)
   target_include_directories(gcnsim_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 endfunction()
 
+# For code that takes none of a run's time, and whose libraries' templates are slow to optimise.
+function(gcnsim_optimise_lightly target)
+  target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Og>)
+endfunction()
+
 # gcnsim_test(FOLDER LIBRARY...) builds the tests under tests/FOLDER into the program FOLDER_tests.
 function(gcnsim_test folder)
   gcnsim_sources(sources ${folder})

@@ -13,6 +13,9 @@ gcnsim_library(frontend ${sources})
 target_compile_definitions(gcnsim_frontend PRIVATE GCNSIM_DEVICE_LIBRARIES="${GCNSIM_DEVICE_LIBRARIES}")
 target_link_libraries(gcnsim_frontend PUBLIC gcnsim_sim
                       PRIVATE fmt::fmt PkgConfig::elfutils PkgConfig::xxhash Boost::program_options tomlplusplus::tomlplusplus yaml-cpp)
+gcnsim_optimise_lightly(gcnsim_frontend)
+# These see every byte of a buffer.
+set_source_files_properties(arguments/fillers.cpp arguments/npy.cpp PROPERTIES COMPILE_OPTIONS -O3)
 include(device/embed.cmake)
 
 add_subdirectory(opencl)

@@ -6,8 +6,7 @@ gcnsim_sources(sources analysis cli commands exec sweep views)
 gcnsim_library(tools ${sources})
 target_link_libraries(gcnsim_tools PUBLIC gcnsim_frontend fmt::fmt
                       PRIVATE Boost::program_options nlohmann_json::nlohmann_json TBB::tbb)
-# The time goes to the simulator, and these libraries' templates are slow to optimise.
-target_compile_options(gcnsim_tools PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+gcnsim_optimise_lightly(gcnsim_tools)
 
 add_executable(gcnsim main.cpp)
 target_compile_definitions(gcnsim PRIVATE GCNSIM_VERSION="${PROJECT_VERSION}")

@@ -1,6 +1,8 @@
 #include "frontend/code_object/metadata.h"
 
 #include <map>
+// GCC mistakes the pairing of msgpack's own operator new and operator delete.
+#pragma GCC diagnostic ignored "-Wmismatched-new-delete"
 #include <msgpack/adaptor/bool.hpp>
 #include <msgpack/adaptor/cpp11/array.hpp>
 #include <msgpack/adaptor/int.hpp>
