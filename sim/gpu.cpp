@@ -9,6 +9,7 @@
 #include "sim/modes/functional_run.h"
 #include "sim/modes/timed_run.h"
 #include "sim/residency/cu_allocator.h"
+#include "sim/sampling/sampler.h"
 
 namespace gcnsim::sim {
 namespace {
@@ -46,18 +47,17 @@ std::uint64_t scratch_bytes_needed(const Device& device, const Launch& launch) {
 }
 
 template <typename Run>
-Statistics finish(Run& run, const RunOptions& options, const WaveSetup& setup, isa::Machine& machine) {
+Statistics finish(Run& run, const Job& job) {
   while (!run.done()) {
     run.resume();
-    machine.float_mode.use({});
-    if (options.progress) options.progress(run.finished_groups(), setup.group_count());
+    job.report(run.finished_groups(), job.setup.group_count());
   }
   return run.statistics();
 }
 
 }  // namespace
 
-Gpu::Gpu(Device device) : device_(std::move(device)) {
+Gpu::Gpu(Device device) : device_(std::move(device)), sampler_(std::make_unique<Sampler>()) {
   validate(device_);
   gds_.resize(static_cast<std::size_t>(device_.gds_kib) * 1024);
 }
@@ -74,30 +74,58 @@ isa::Address Gpu::reserve_scratch(std::uint64_t bytes) {
   return scratch_;
 }
 
-Statistics Gpu::run(const Launch& launch, const RunOptions& options) {
+template <typename Work>
+auto Gpu::with_job(const Launch& launch, const RunOptions& options, Work work) {
   check_launch(device_, launch);
   const isa::Address scratch = reserve_scratch(scratch_bytes_needed(device_, launch));
   isa::Machine machine{.memory = memory_,
                        .program = *launch.program,
                        .code_base = launch.code_base,
                        .gds = gds_,
-                       .record_accesses = options.mode == Mode::kTimed};
+                       .record_accesses = options.mode != Mode::kFunctional};
   const WaveSetup setup(device_, launch, machine, scratch);
   // Every launch starts on the first SIMD's turn, so that its time does not depend on those before it.
-  const Cycle start = round_up<Cycle>(clock_, device_.cu_simds);
+  clock_ = round_up<Cycle>(clock_, device_.cu_simds);
+  return work(Job{device_, launch, options, setup, machine});
+}
 
-  if (options.mode == Mode::kFunctional) {
-    FunctionalRun run(device_, launch, options, setup, start);
-    const Statistics statistics = finish(run, options, setup, machine);
-    clock_ = run.now();
+Mode Gpu::choose_mode(const Launch& launch, const RunOptions& options) {
+  return with_job(launch, options, is_worth_sampling) ? Mode::kSampled : Mode::kTimed;
+}
+
+Statistics Gpu::run(const Launch& launch, const RunOptions& options) {
+  return with_job(launch, options, [&](const Job& job) {
+    if (options.mode == Mode::kFunctional) {
+      FunctionalRun run(job, clock_);
+      Statistics statistics = finish(run, job);
+      clock_ = run.now();
+      return statistics;
+    }
+    // A launch that is abandoned takes the L2 with it, whose queues would otherwise hold up the next.
+    std::unique_ptr<L2Cache> l2 = l2_ != nullptr ? std::move(l2_) : std::make_unique<L2Cache>(device_);
+    Statistics statistics = options.mode == Mode::kTimed ? run_timed(job, *l2) : run_sampled(job, *l2);
+    l2_ = std::move(l2);
     return statistics;
-  }
-  // A launch that is abandoned takes the L2 with it, whose queues would otherwise hold up the next.
-  std::unique_ptr<L2Cache> l2 = l2_ != nullptr ? std::move(l2_) : std::make_unique<L2Cache>(device_);
-  TimedRun run(device_, launch, options, setup, memory_.physical(launch.code_base), *l2, start);
-  const Statistics statistics = finish(run, options, setup, machine);
+  });
+}
+
+Statistics Gpu::run_timed(const Job& job, L2Cache& l2) {
+  TimedRun run(job, l2, clock_);
+  Statistics statistics = finish(run, job);
   clock_ = run.now();
-  l2_ = std::move(l2);
+  // Whoever waited this long should learn that no sample would have done.
+  if (statistics.instructions > kWorthSampling) statistics.sampling = refusal_to_sample(job);
+  return statistics;
+}
+
+Statistics Gpu::run_sampled(const Job& job, L2Cache& l2) {
+  Statistics estimate = sampler_->estimate(job, l2, clock_);
+  if (estimate.is_estimate()) {
+    clock_ += estimate.cycles;
+    return estimate;
+  }
+  Statistics statistics = run_timed(job, l2);
+  statistics.sampling = estimate.sampling;
   return statistics;
 }
 

@@ -13,6 +13,8 @@
 namespace gcnsim::sim {
 
 class L2Cache;
+class Sampler;
+struct Job;
 
 // A simulated device. Its memory, L2 and clock last from one launch to the next. Two Gpus share
 // nothing, so each may run on its own thread.
@@ -30,13 +32,22 @@ class Gpu {
   // Throws InputError if the launch cannot start, and Fault if the kernel faults or hangs.
   Statistics run(const Launch& launch, const RunOptions& options = {});
 
+  // kSampled if timing all of the launch would take more than a few seconds, judged by the instructions that
+  // some of its groups execute, or else kTimed. It leaves memory as it was.
+  Mode choose_mode(const Launch& launch, const RunOptions& options = {});
+
  private:
+  template <typename Work>
+  auto with_job(const Launch& launch, const RunOptions& options, Work work);
+  Statistics run_timed(const Job& job, L2Cache& l2);
+  Statistics run_sampled(const Job& job, L2Cache& l2);
   isa::Address reserve_scratch(std::uint64_t bytes);
 
   Device device_;
   isa::AddressSpace memory_;
   std::vector<std::byte> gds_;
   std::unique_ptr<L2Cache> l2_;
+  std::unique_ptr<Sampler> sampler_;
   Cycle clock_ = 0;
   isa::Address scratch_ = 0;
   std::uint64_t scratch_bytes_ = 0;

@@ -8,7 +8,10 @@
 
 namespace gcnsim::sim {
 
-enum class Mode : std::uint8_t { kTimed, kFunctional };
+enum class Mode : std::uint8_t { kTimed, kFunctional, kSampled };
+
+// Timing this many wavefront instructions takes a few seconds.
+inline constexpr std::uint64_t kWorthSampling = 30'000'000;
 
 inline constexpr Cycle kDefaultMaxCycles = 4'000'000'000;
 
@@ -20,7 +23,7 @@ struct RunOptions {
   // Off, each instruction executes in the cycle that it issues, and not in a batch before.
   bool run_ahead = true;
   Observer* observer = nullptr;
-  // Called now and then with the groups finished so far. It may throw, to abandon the run.
+  // Called now and then with how much of the work is done. It may throw, to abandon the run.
   std::function<void(std::uint64_t finished, std::uint64_t total)> progress;
 };
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -52,6 +53,21 @@ struct Counter {
 };
 std::span<const Counter> counters();
 
+// How a sampled run came by its figures.
+struct Sampling {
+  // Unless the figures are estimated, all of the launch was timed.
+  enum class Outcome : std::uint8_t { kEstimated, kTooShort, kNeverSteady, kGroupsCommunicate };
+
+  Outcome outcome = Outcome::kEstimated;
+  double timed_share = 1;  // of the launch's instructions
+  double error = 0;        // estimated, as a share of the cycles
+  // The groups whose results are in memory. No other group has left a trace there.
+  std::uint64_t completed_groups = 0;
+  std::uint32_t communicates_at = 0;  // the offset of an instruction through which groups may communicate
+
+  bool operator==(const Sampling&) const = default;
+};
+
 // What a launch took. A functional run has only `instructions`, and counts of groups and waves.
 struct Statistics {
   Cycle cycles = 0;  // from dispatch to the last wave's end
@@ -59,6 +75,10 @@ struct Statistics {
   Cycle wave_cycles = 0;  // the waves' lifetimes, to which `stalls` sums
   std::array<Cycle, kStallReasons> stalls{};
   Counters counters;
+  std::optional<Sampling> sampling;
+
+  // Whether the figures are estimates, and the results in memory incomplete.
+  bool is_estimate() const { return sampling && sampling->outcome == Sampling::Outcome::kEstimated; }
 
   Cycle stall(Stall reason) const { return stalls[static_cast<std::size_t>(reason)]; }
   // The largest reason other than issuing; kIssue if nothing ever stalled.

@@ -69,32 +69,57 @@ BoundLaunch::BoundLaunch(sim::Gpu& gpu, LaunchSpec spec, Build build, std::optio
 
 BoundLaunch::~BoundLaunch() = default;
 
-RunResult BoundLaunch::run(sim::RunOptions options) try {
+sim::Mode BoundLaunch::choose_mode() const try {
+  return spec_.mode ? *spec_.mode : gpu_.choose_mode(dispatch_->launch(), {.max_cycles = spec_.max_cycles});
+} catch (const Fault& fault) {
+  throw with_source_line(fault, build_);
+}
+
+RunResult BoundLaunch::run(sim::RunOptions options) {
   const Stopwatch stopwatch;
-  const sim::Launch& launch = dispatch_->launch();
-  options.mode = spec_.mode.value_or(options.mode);
+  options.mode = choose_mode();
   options.max_cycles = spec_.max_cycles;
-  if (spec_.warm && options.mode != sim::Mode::kFunctional) {
-    sim::RunOptions unobserved = options;
-    unobserved.observer = nullptr;
-    gpu_.run(launch, unobserved);
-    // Else a kernel that works in place, or drains a queue, would be timed on other work.
-    arguments_->restore();
-    dispatch_->take_printed_text(*build_.object);
-  }
+  const sim::Statistics statistics = simulate(options);
+  const sim::Launch& launch = dispatch_->launch();
+  const bool refused =
+      statistics.sampling && statistics.sampling->outcome == sim::Sampling::Outcome::kGroupsCommunicate;
   return {.build = build_,
           .device = gpu_.device(),
-          .mode = options.mode,
+          .mode = refused ? sim::Mode::kTimed : options.mode,
           .global = launch.global,
           .local = launch.local,
           .groups = launch.group_count(),
           .demand = launch.demand(),
           .footprint = sim::footprint(gpu_.device(), launch.demand()),
           .occupancy = sim::occupancy(gpu_.device(), launch.demand()),
-          .statistics = gpu_.run(launch, options),
+          .statistics = statistics,
           .output_hash = fmt::format("{:016x}", arguments_->output_hash().low_bits()),
           .printed_text = dispatch_->take_printed_text(*build_.object),
           .simulate_seconds = stopwatch.seconds()};
+}
+
+// Else a kernel that works in place, or drains a queue, would next run on other work.
+void BoundLaunch::undo_run() {
+  arguments_->restore();
+  dispatch_->take_printed_text(*build_.object);
+}
+
+sim::Statistics BoundLaunch::simulate(sim::RunOptions options) try {
+  const sim::Launch& launch = dispatch_->launch();
+  if (spec_.warm && options.mode != sim::Mode::kFunctional) {
+    sim::RunOptions unobserved = options;
+    unobserved.observer = nullptr;
+    gpu_.run(launch, unobserved);
+    undo_run();
+  }
+  sim::Statistics statistics = gpu_.run(launch, options);
+  if (statistics.is_estimate() && !spec_.dumps.empty()) {
+    undo_run();
+    options.mode = sim::Mode::kFunctional;
+    gpu_.run(launch, options);
+    statistics.sampling->completed_groups = launch.group_count();
+  }
+  return statistics;
 } catch (const Fault& fault) {
   throw with_source_line(fault, build_);
 }

@@ -30,8 +30,11 @@ class BoundLaunch {
   BoundLaunch(sim::Gpu& gpu, LaunchSpec spec, Build build, std::optional<int> reserve_vgprs = {});
   ~BoundLaunch();
 
-  // Runs it once, or twice if the launch is warm. The launch's max_cycles, and its mode unless that is auto,
-  // replace those of `options`. Throws Fault, with the source line, if the kernel faults or hangs.
+  // The launch's mode; for auto, timed or sampled by how long it looks. Throws as run() does.
+  sim::Mode choose_mode() const;
+
+  // Runs it once, or twice if the launch is warm. The launch's mode and max_cycles replace those of `options`.
+  // Buffers to dump are complete in any mode. Throws Fault, with the source line, if the kernel faults or hangs.
   RunResult run(sim::RunOptions options = {});
 
   // Saves the buffers that the launch asks to dump.
@@ -47,6 +50,9 @@ class BoundLaunch {
   }
 
  private:
+  sim::Statistics simulate(sim::RunOptions options);
+  void undo_run();
+
   sim::Gpu& gpu_;
   LaunchSpec spec_;
   Build build_;

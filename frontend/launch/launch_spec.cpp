@@ -55,9 +55,10 @@ Assignment parse_assignment(std::string_view text) {
 std::optional<sim::Mode> parse_mode(std::string_view text) {
   const std::string mode = lower_case(text);
   if (mode == "timed") return sim::Mode::kTimed;
+  if (mode == "sampled") return sim::Mode::kSampled;
   if (mode == "functional") return sim::Mode::kFunctional;
   if (mode == "auto") return std::nullopt;
-  throw InputError(fmt::format("'{}' is not one of timed, functional and auto", text));
+  throw InputError(fmt::format("'{}' is not one of timed, sampled, functional and auto", text));
 }
 
 bool parse_switch(std::string_view text) {

@@ -29,6 +29,11 @@ struct RunResult {
   std::string printed_text;  // by the kernel's calls of printf
   double simulate_seconds = 0;
 
+  // The groups that output_hash covers.
+  std::uint64_t completed_groups() const {
+    return statistics.sampling ? statistics.sampling->completed_groups : groups;
+  }
+  bool has_complete_output() const { return completed_groups() == groups; }
   // What a profiling event would report.
   double seconds() const { return device.launch_seconds(statistics.cycles); }
   double achieved_waves_per_cu() const { return statistics.achieved_waves_per_cu(device); }

@@ -42,6 +42,17 @@ Address AddressSpace::adopt(std::string name, std::span<std::byte> storage) {
   return install(std::make_unique<Buffer>(start, std::move(name), storage));
 }
 
+AddressSpace::Trial::Trial(AddressSpace& memory) {
+  for (const std::unique_ptr<Buffer>& buffer : memory.slots_) {
+    if (buffer != nullptr && buffer->contents() == Contents::kWritable) buffers_.push_back(buffer.get());
+  }
+  for (Buffer* buffer : buffers_) buffer->begin_trial();
+}
+
+AddressSpace::Trial::~Trial() {
+  for (Buffer* buffer : buffers_) buffer->undo_trial();
+}
+
 void AddressSpace::release(Address buffer) {
   slots_[buffer_for(buffer, 0, Intent::kLoad).address() >> kSlotBits].reset();
 }

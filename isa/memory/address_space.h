@@ -19,6 +19,18 @@ class AddressSpace {
  public:
   static constexpr std::uint64_t kMaxBufferBytes = std::uint64_t{8} << 30;
 
+  // While one lives, kernels run on trial: when it ends, what they stored outside scratch is undone.
+  class Trial {
+   public:
+    explicit Trial(AddressSpace& memory);
+    ~Trial();
+    Trial(const Trial&) = delete;
+    Trial& operator=(const Trial&) = delete;
+
+   private:
+    std::vector<Buffer*> buffers_;
+  };
+
   // Addresses are aligned to 4,096 and depend only on the order of calls. Throws InputError past a limit.
   Address allocate(BufferRequest request);
   // A buffer over host memory that the caller owns, and keeps until the buffer is released.

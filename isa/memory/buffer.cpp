@@ -25,8 +25,23 @@ void Buffer::touch_pages(std::uint64_t first, std::uint64_t last, Intent intent)
       touched_.insert(number);
       touched_extent_ = std::max(touched_extent_, offset + page_bytes(number).size());
     }
-    if (intent != Intent::kLoad) written_.insert(number);
+    if (intent == Intent::kLoad || written_.contains(number)) continue;
+    written_.insert(number);
+    if (trial_) {
+      const std::span<std::byte> original = page_bytes(number);
+      trial_->original_pages.emplace_back(number, std::vector(original.begin(), original.end()));
+    }
   }
+}
+
+// With no page marked as written, each one's first store comes to touch_pages().
+void Buffer::begin_trial() { trial_ = Trial{std::exchange(written_, PageSet(size() / kPageBytes + 1))}; }
+
+void Buffer::undo_trial() {
+  if (!trial_) return;
+  for (const auto& [number, original] : trial_->original_pages) std::ranges::copy(original, page_bytes(number).begin());
+  written_ = std::move(trial_->written_before);
+  trial_.reset();
 }
 
 void Buffer::for_each_written_page(const PageVisitor& visit) const {

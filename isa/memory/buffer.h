@@ -4,8 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "isa/memory/access.h"
 #include "isa/memory/host_storage.h"
@@ -77,7 +80,16 @@ class Buffer {
   void for_each_written_page(const PageVisitor& visit) const;
   std::uint64_t touched_extent() const { return touched_extent_; }
 
+  // Stores between these two are undone.
+  void begin_trial();
+  void undo_trial();
+
  private:
+  struct Trial {
+    PageSet written_before;
+    std::vector<std::pair<std::uint64_t, std::vector<std::byte>>> original_pages;
+  };
+
   const PageSet& ready_for(Intent intent) const { return intent == Intent::kLoad ? touched_ : written_; }
   std::uint64_t page(Address at) const { return (at - address()) / kPageBytes; }
   std::span<std::byte> page_bytes(std::uint64_t number) const;
@@ -89,6 +101,7 @@ class Buffer {
   PageSet touched_{request_.bytes / kPageBytes + 1};
   PageSet written_{request_.bytes / kPageBytes + 1};
   std::uint64_t touched_extent_ = 0;
+  std::optional<Trial> trial_;
 };
 
 }  // namespace gcnsim::isa

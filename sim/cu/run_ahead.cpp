@@ -61,6 +61,7 @@ void RunAhead::execute(Wavefront& wave, Cycle now) {
   } catch (const Fault& fault) {
     throw setup_.located(fault, wave.context);
   }
+  wave.group->executed += wave.executed_ahead;
 }
 
 int RunAhead::execute_batch(isa::Wave& wave, Trace& trace) {

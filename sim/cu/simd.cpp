@@ -51,6 +51,13 @@ inline void Simd::stall_until(Wavefront& wave, Stall reason, Cycle time) {
   if (time > wave.time) charge(wave, reason, turn_at_or_after(time) - wave.time);
 }
 
+void Simd::add_open_stalls(Statistics& statistics, Cycle now) const {
+  for (const Wavefront* wave : waves_) {
+    const Stall reason = wave->step->unit == Unit::kSync ? Stall::kBarrier : busy_reason(wave->step->unit);
+    statistics.stalls[static_cast<std::size_t>(reason)] += std::max<Cycle>(0, now - wave->time);
+  }
+}
+
 // An instruction's way through a wave
 
 inline void Simd::begin(Wavefront& wave, Stall waited_for, Cycle now) {

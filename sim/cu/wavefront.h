@@ -35,8 +35,9 @@ struct alignas(64) Wavefront {
 
 struct Workgroup {
   std::vector<std::byte> lds;
-  int running = 0;   // waves that have not reached s_endpgm; a barrier waits for these
-  int resident = 0;  // waves that the dispatcher has not yet freed
+  int running = 0;             // waves that have not reached s_endpgm; a barrier waits for these
+  int resident = 0;            // waves that the dispatcher has not yet freed
+  std::uint64_t executed = 0;  // instructions, by all of its waves
   std::vector<Wavefront*> at_barrier;
 };
 

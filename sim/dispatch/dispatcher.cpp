@@ -54,6 +54,7 @@ void Dispatcher::place_group() {
   Workgroup& group = groups_.take();
   setup_.start_group(group.lds);
   group.running = group.resident = wave_count;
+  group.executed = 0;
   allocator.take_group();
   Counters& counters = launch_.statistics.counters;
   ++counters.groups;

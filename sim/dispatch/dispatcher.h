@@ -20,6 +20,9 @@ class Dispatcher {
 
   std::uint64_t finished_groups() const { return finished_groups_; }
   bool done() const { return finished_groups_ == setup_.group_count(); }
+  bool has_placed_all() const { return next_group_ == setup_.group_count(); }
+  // In order of dispatch, for as long as none has finished.
+  const std::deque<Workgroup>& groups() const { return groups_.all(); }
   Cycle last_wave_end() const { return last_wave_end_; }
 
  private:

@@ -114,7 +114,15 @@ WaveSetup::LocalIds WaveSetup::local_ids(const Dim3& extent, int wave) {
   return ids;
 }
 
-Dim3 WaveSetup::group_at(std::uint64_t number) const {
+WaveSetup WaveSetup::only(std::vector<std::uint64_t> groups) const {
+  WaveSetup part = *this;
+  part.group_count_ = groups.size();
+  part.chosen_groups_ = std::move(groups);
+  return part;
+}
+
+Dim3 WaveSetup::group_at(std::uint64_t position) const {
+  const std::uint64_t number = chosen_groups_.empty() ? position : chosen_groups_[position];
   const std::uint64_t row = number / groups_[0];
   return {low_dword(number % groups_[0]), low_dword(row % groups_[1]), low_dword(row / groups_[1])};
 }

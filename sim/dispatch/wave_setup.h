@@ -27,10 +27,13 @@ class WaveSetup {
  public:
   WaveSetup(const Device& device, const Launch& launch, isa::Machine& machine, isa::Address scratch);
 
+  // The same launch with only these groups, in this order.
+  WaveSetup only(std::vector<std::uint64_t> groups) const;
+
   const Footprint& footprint() const { return footprint_; }
   std::uint64_t group_count() const { return group_count_; }
-  // Groups are numbered with x fastest.
-  Dim3 group_at(std::uint64_t number) const;
+  // Groups are numbered with x fastest, and unless some were chosen, run in that order.
+  Dim3 group_at(std::uint64_t position) const;
   // Fewer than the footprint's for a partial group.
   int waves_in(const Dim3& group) const;
 
@@ -58,6 +61,7 @@ class WaveSetup {
   Footprint footprint_;
   Dim3 groups_;
   std::uint64_t group_count_;
+  std::vector<std::uint64_t> chosen_groups_;
   isa::Address scratch_;
   std::int64_t shader_mhz_;
   std::int64_t real_time_mhz_;

@@ -20,6 +20,8 @@ class DramChannel {
   // When the channel has taken the line.
   Cycle write(Cycle present, Cycle time) { return bus_.reserve(present, time, line_time_); }
 
+  void settle() { bus_ = {}; }
+
  private:
   Throughput bus_;
   ServiceTime line_time_;

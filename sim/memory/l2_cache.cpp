@@ -26,6 +26,14 @@ L2Cache::L2Cache(const Device& device)
       lines_(tags_.slots()),
       slices_(device.l2_slices, Slice{{}, DramChannel(device)}) {}
 
+void L2Cache::settle() {
+  for (LineState& state : lines_) state.arrives_at = 0;
+  for (Slice& slice : slices_) {
+    slice.port = {};
+    slice.channel.settle();
+  }
+}
+
 inline L2Cache::Entry L2Cache::allocate(Line line, Cycle time, int passes, Counters& counters) {
   const std::uint32_t block = line >> interleave_shift_;
   const std::uint32_t row = slice_count_.quotient(block);

@@ -21,6 +21,9 @@ class L2Cache {
   // No access will be made for a time before `present` any more.
   void advance_to(Cycle present) { present_ = present; }
 
+  // Forgets what is in flight, and keeps the contents. The next access may be at any time.
+  void settle();
+
   Cycle read(Line line, Cycle time, Counters& counters) { return load(line, time, 1, false, counters); }
   Cycle write(LineAccess access, Cycle time, Counters& counters);
   Cycle atomic(LineAccess access, Cycle time, Counters& counters);

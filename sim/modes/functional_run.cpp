@@ -13,18 +13,17 @@ constexpr std::uint64_t kGroupSlice = 1 << 16;
 
 }  // namespace
 
-FunctionalRun::FunctionalRun(const Device& device, const Launch& launch, const RunOptions& options,
-                             const WaveSetup& setup, Cycle start)
-    : options_(options),
-      setup_(setup),
+FunctionalRun::FunctionalRun(const Job& job, Cycle start, Watcher watcher)
+    : job_(job),
+      watcher_(std::move(watcher)),
       start_(start),
-      turn_(device.cu_simds),
-      capacity_(static_cast<std::size_t>(occupancy(device, launch.demand()).groups_per_cu) * device.cus) {}
+      turn_(job.device.cu_simds),
+      capacity_(static_cast<std::size_t>(occupancy(job.device, job.launch.demand()).groups_per_cu) * job.device.cus) {}
 
 void FunctionalRun::resume() {
   const std::uint64_t pause_at = statistics_.instructions + kGroupSlice;
   while (!done() && statistics_.instructions < pause_at) {
-    if (next_group_ < setup_.group_count() && resident_.empty()) admit_group();
+    if (next_group_ < job_.setup.group_count() && resident_.empty()) admit_group();
     Group& group = *resident_.front();
     resident_.pop_front();
     if (run_slice(group)) {
@@ -32,22 +31,23 @@ void FunctionalRun::resume() {
       ++statistics_.counters.groups;
     } else {
       resident_.push_back(&group);
-      if (next_group_ < setup_.group_count() && resident_.size() < capacity_) admit_group();
+      if (next_group_ < job_.setup.group_count() && resident_.size() < capacity_) admit_group();
     }
   }
+  job_.machine.float_mode.use({});
 }
 
 void FunctionalRun::admit_group() {
   Group& group = pool_.take([&](Group& made, std::size_t number) {
-    made.waves.resize(setup_.footprint().waves);
+    made.waves.resize(job_.setup.footprint().waves);
     auto slot = static_cast<std::uint32_t>(number * made.waves.size());
     for (Wave& wave : made.waves) wave.context.scratch_slot = slot++;
   });
-  const Dim3 id = setup_.group_at(next_group_++);
-  setup_.start_group(group.lds);
-  for (int index = 0; index < setup_.waves_in(id); ++index) {
+  const Dim3 id = job_.setup.group_at(next_group_++);
+  job_.setup.start_group(group.lds);
+  for (int index = 0; index < job_.setup.waves_in(id); ++index) {
     Wave& wave = group.waves[index];
-    setup_.start_wave(wave.context, id, index, group.lds);
+    job_.setup.start_wave(wave.context, id, index, group.lds);
     wave.state = State::kRunnable;
     wave.instructions = 0;
     ++statistics_.counters.waves;
@@ -78,24 +78,25 @@ void FunctionalRun::run_slice(Wave& wave) {
     while (executed < kWaveSlice && wave.state == State::kRunnable) {
       for (; isa::is_alu(state.next->cost); ++executed) isa::step(state);
       const isa::Cost cost = state.next->cost;
-      if (cost == isa::Cost::kClock) setup_.set_clocks(now() + executed * turn_);
+      if (cost == isa::Cost::kClock) job_.setup.set_clocks(now() + executed * turn_);
       if (cost == isa::Cost::kBarrier) wave.state = State::kAtBarrier;
       if (cost == isa::Cost::kEnd) wave.state = State::kEnded;
       isa::step(state);
       ++executed;
+      if (watcher_) watcher_(cost);
     }
   } catch (const Fault& fault) {
-    throw setup_.located(fault, wave.context);
+    throw job_.setup.located(fault, wave.context);
   }
   statistics_.instructions += executed;
   // An instruction takes at least a turn, so a timed run would have met the limit too.
   wave.instructions += executed;
-  if (wave.instructions * turn_ > options_.max_cycles) give_up(wave);
+  if (wave.instructions * turn_ > job_.options.max_cycles) give_up(wave);
 }
 
 void FunctionalRun::give_up(const Wave& wave) const {
   const StuckWave stuck{&wave.context, wave.context.wave.next};
-  throw watchdog_fault(setup_, options_.max_cycles, {&stuck, 1});
+  throw watchdog_fault(job_.setup, job_.options.max_cycles, {&stuck, 1});
 }
 
 }  // namespace gcnsim::sim

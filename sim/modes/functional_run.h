@@ -1,11 +1,12 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <vector>
 
 #include "sim/dispatch/pool.h"
 #include "sim/dispatch/wave_setup.h"
-#include "sim/run_options.h"
+#include "sim/modes/job.h"
 
 namespace gcnsim::sim {
 
@@ -15,10 +16,12 @@ namespace gcnsim::sim {
 // another, so then more are admitted, up to what the device could hold, and they take turns.
 class FunctionalRun {
  public:
-  FunctionalRun(const Device& device, const Launch& launch, const RunOptions& options, const WaveSetup& setup,
-                Cycle start);
+  // Sees each instruction other than an ALU's, just after it has executed.
+  using Watcher = std::function<void(isa::Cost)>;
 
-  bool done() const { return statistics_.counters.groups == setup_.group_count(); }
+  FunctionalRun(const Job& job, Cycle start, Watcher watcher = {});
+
+  bool done() const { return statistics_.counters.groups == job_.setup.group_count(); }
   std::uint64_t finished_groups() const { return statistics_.counters.groups; }
   // The kernel's clock, which advances a turn for each instruction of any wave.
   Cycle now() const { return start_ + static_cast<Cycle>(statistics_.instructions) * turn_; }
@@ -44,8 +47,8 @@ class FunctionalRun {
   void run_slice(Wave& wave);
   [[noreturn]] void give_up(const Wave& wave) const;
 
-  const RunOptions& options_;
-  const WaveSetup& setup_;
+  Job job_;
+  Watcher watcher_;
   Cycle start_;
   int turn_;
   std::size_t capacity_;  // in groups

@@ -10,32 +10,30 @@ namespace {
 
 // About the trip to L2 and back: no CU could see another's access much sooner.
 constexpr Cycle kLongestWindow = 128;
-constexpr int kWindowsBetweenPauses = 16;
+constexpr int kWindowsBetweenPauses = 8;
 
 }  // namespace
 
-TimedRun::TimedRun(const Device& device, const Launch& launch, const RunOptions& options, const WaveSetup& setup,
-                   isa::PhysicalAddress code_address, L2Cache& l2, Cycle start)
-    : options_(options),
-      setup_(setup),
+TimedRun::TimedRun(const Job& job, L2Cache& l2, Cycle start)
+    : job_(job),
       start_(start),
-      window_(std::min<Cycle>(kLongestWindow, device.dispatch_latency)),
+      window_(std::min<Cycle>(kLongestWindow, job.device.dispatch_latency)),
       now_(start + window_),
-      steps_(make_issue_table(device, *launch.program)),
-      run_ahead_(device, setup, options.run_ahead, statistics_.counters),
-      context_{.device = device,
-               .program = *launch.program,
+      steps_(make_issue_table(job.device, *job.launch.program)),
+      run_ahead_(job.device, job.setup, job.options.run_ahead, statistics_.counters),
+      context_{.device = job.device,
+               .program = *job.launch.program,
                .steps = steps_,
-               .code_address = code_address,
-               .policy = find_policy(device.scheduler),
+               .code_address = job.machine.memory.physical(job.launch.code_base),
+               .policy = find_policy(job.device.scheduler),
                .run_ahead = run_ahead_,
                .l2 = l2,
                .ended = ended_,
                .statistics = statistics_,
-               .observer = options.observer},
-      dispatcher_(context_, setup, cus_, start) {
-  for (int cu = 0; cu < device.cus; ++cu) {
-    if (cu % device.icache_cus == 0) clusters_.emplace_back(device);
+               .observer = job.options.observer},
+      dispatcher_(context_, job.setup, cus_, start) {
+  for (int cu = 0; cu < job.device.cus; ++cu) {
+    if (cu % job.device.icache_cus == 0) clusters_.emplace_back(job.device);
     cus_.emplace_back(context_, clusters_.back());
   }
 }
@@ -44,16 +42,17 @@ void TimedRun::resume() {
   for (int window = 0; window < kWindowsBetweenPauses; ++window) {
     context_.l2.advance_to(now_);
     dispatcher_.run_until(now_);
-    if ((done() ? dispatcher_.last_wave_end() : now_ - 1) - start_ > options_.max_cycles) give_up();
-    if (done()) return;
+    if ((done() ? dispatcher_.last_wave_end() : now_ - 1) - start_ > job_.options.max_cycles) give_up();
+    if (done()) break;
     run_window();
   }
+  job_.machine.float_mode.use({});
 }
 
 void TimedRun::run_window() {
   const Cycle end = now_ + window_;
   const auto run = [&](ComputeUnit& cu) {
-    if (options_.skip_idle_time) {
+    if (job_.options.skip_idle_time) {
       cu.run_skipping_idle_time(end);
     } else {
       cu.run_every_cycle(now_, end);
@@ -70,12 +69,16 @@ void TimedRun::run_window() {
 }
 
 Statistics TimedRun::statistics() const {
+  Statistics result = statistics_;
   std::array<std::uint64_t, kUnits> issued{};
   for (const ComputeUnit& cu : cus_) {
-    for (const Simd& simd : cu.simds()) std::ranges::transform(issued, simd.issued(), issued.begin(), std::plus{});
+    for (const Simd& simd : cu.simds()) {
+      std::ranges::transform(issued, simd.issued(), issued.begin(), std::plus{});
+      simd.add_open_stalls(result, now_);
+    }
   }
-  Statistics result = statistics_;
-  result.cycles = dispatcher_.last_wave_end() - start_;
+
+  result.cycles = (done() ? dispatcher_.last_wave_end() : now_) - start_;
   result.instructions = std::reduce(issued.begin(), issued.end());
   result.counters.valu_instructions = issued[index(Unit::kValu)];
   result.counters.scalar_instructions = issued[index(Unit::kScalar)];
@@ -95,7 +98,7 @@ void TimedRun::give_up() const {
       }
     }
   }
-  throw watchdog_fault(setup_, options_.max_cycles, stuck);
+  throw watchdog_fault(job_.setup, job_.options.max_cycles, stuck);
 }
 
 }  // namespace gcnsim::sim

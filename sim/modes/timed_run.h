@@ -4,7 +4,7 @@
 
 #include "sim/cu/compute_unit.h"
 #include "sim/dispatch/dispatcher.h"
-#include "sim/run_options.h"
+#include "sim/modes/job.h"
 
 namespace gcnsim::sim {
 
@@ -15,25 +15,25 @@ namespace gcnsim::sim {
 // behind. A window is no longer than the dispatch latency, so no wave is ever due in the past.
 class TimedRun {
  public:
-  TimedRun(const Device& device, const Launch& launch, const RunOptions& options, const WaveSetup& setup,
-           isa::PhysicalAddress code_address, L2Cache& l2, Cycle start);
+  TimedRun(const Job& job, L2Cache& l2, Cycle start);
   TimedRun(const TimedRun&) = delete;
   TimedRun& operator=(const TimedRun&) = delete;
 
   bool done() const { return dispatcher_.done(); }
   std::uint64_t finished_groups() const { return dispatcher_.finished_groups(); }
   Cycle now() const { return now_; }
+  const Dispatcher& dispatcher() const { return dispatcher_; }
 
   // Runs some windows. Throws Fault if the kernel faults, or outruns the watchdog.
   void resume();
+  // So far, if it is not done.
   Statistics statistics() const;
 
  private:
   void run_window();
   [[noreturn]] void give_up() const;
 
-  const RunOptions& options_;
-  const WaveSetup& setup_;
+  Job job_;
   Cycle start_;
   Cycle window_;
   Cycle now_;

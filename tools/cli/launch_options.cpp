@@ -42,7 +42,7 @@ OptionGroup launch_options() {
            {"dimensions", "N", "What get_work_dim() gives, if more than the grid shows"},
            {"buffer", "NAME=VALUE", "A buffer that arguments share, as @NAME or as its bytes @NAME[START:END]"},
            {"dump", "NAME=FILE.npy", "Save a buffer after the run"},
-           {"mode", "MODE", "timed, functional (results only) or auto (default)"},
+           {"mode", "MODE", "timed, sampled, functional (results only), or auto (default): sampled if long"},
            {"warm", "", "Time a second launch, which finds the caches warm"},
            {"max-cycles", "N", "Stop a kernel that runs longer than this"}}};
 }

@@ -37,9 +37,11 @@ class Sweeper {
     in_parallel("Compiling", points_.size() - 1, [&](std::size_t job, const auto&) { compile(job + 1); });
 
     const std::vector<std::size_t> distinct = find_distinct_points();
+    mode_ = spec_.mode ? *spec_.mode : choose_mode(distinct);
     in_parallel(fmt::format("Simulating {} binaries", distinct.size()), distinct.size(),
                 [&](std::size_t job, const auto& report) { simulate(distinct[job], report); });
     share_simulations();
+    if (mode_ == sim::Mode::kSampled) dump_in_full();
 
     const auto cycles = [](const SweepPoint& point) {
       return point.run ? point.run->statistics.cycles : std::numeric_limits<sim::Cycle>::max();
@@ -112,13 +114,49 @@ class Sweeper {
     return distinct;
   }
 
+  // One mode for all, so that no point wins by how it was measured.
+  sim::Mode choose_mode(const std::vector<std::size_t>& distinct) const {
+    std::atomic<bool> any_is_long = false;
+    in_parallel("Sizing up the launch", distinct.size(), [&](std::size_t job, const auto&) {
+      if (!any_is_long && is_long(distinct[job])) any_is_long = true;
+    });
+    return any_is_long ? sim::Mode::kSampled : sim::Mode::kTimed;
+  }
+
+  // A point that cannot run has no say. It fails again, and is reported, when it is simulated.
+  bool is_long(std::size_t index) const {
+    try {
+      sim::Gpu gpu(device_);
+      return frontend::BoundLaunch(gpu, spec_, *builds_[index], points_[index].reserve_vgprs).choose_mode() ==
+             sim::Mode::kSampled;
+    } catch (const InputError&) {
+      return false;
+    } catch (const Fault&) {
+      return false;
+    }
+  }
+
+  void dump_in_full() const {
+    if (spec_.dumps.empty()) return;
+    frontend::LaunchSpec spec = spec_;
+    spec.mode = sim::Mode::kFunctional;
+    in_parallel("Running every group for --dump", 1, [&](std::size_t, const Report& report) {
+      frontend::run_launch(spec, *builds_.front(), device_, {}, reporting_to(report));
+    });
+  }
+
+  static sim::RunOptions reporting_to(const Report& report) {
+    return {.progress = [&report](std::uint64_t done, std::uint64_t total) {
+      report(static_cast<double>(done) / static_cast<double>(total));
+    }};
+  }
+
   void simulate(std::size_t index, const Report& report) {
     SweepPoint& point = points_[index];
     frontend::LaunchSpec spec = spec_;
-    if (index != 0) spec.dumps.clear();
-    const sim::RunOptions options{.progress = [&](std::uint64_t finished, std::uint64_t total) {
-      report(static_cast<double>(finished) / static_cast<double>(total));
-    }};
+    spec.mode = mode_;
+    if (index != 0 || mode_ == sim::Mode::kSampled) spec.dumps.clear();
+    const sim::RunOptions options = reporting_to(report);
     try {
       point.run = frontend::run_launch(spec, *builds_[index], device_, point.reserve_vgprs, options);
     } catch (const InputError& error) {
@@ -163,6 +201,7 @@ class Sweeper {
   const frontend::LaunchSpec& spec_;
   const SweepOptions& options_;
   sim::Device device_;
+  sim::Mode mode_ = sim::Mode::kTimed;
   frontend::KernelBuilder builder_;
   std::vector<SweepPoint> points_;
   std::vector<std::optional<frontend::Build>> builds_;  // by point; absent where its budget failed
@@ -172,8 +211,11 @@ class Sweeper {
 
 std::vector<std::size_t> Sweep::differing_outputs() const {
   std::vector<std::size_t> differing;
+  std::map<std::uint64_t, std::string_view> first_hash;
   for (std::size_t index = 0; index < points.size(); ++index) {
-    if (points[index].run && points[index].run->output_hash != baseline().output_hash) differing.push_back(index);
+    const auto& run = points[index].run;
+    if (run && first_hash.try_emplace(run->completed_groups(), run->output_hash).first->second != run->output_hash)
+      differing.push_back(index);
   }
   return differing;
 }

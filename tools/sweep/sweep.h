@@ -29,7 +29,7 @@ struct Sweep {
   const frontend::RunResult& baseline() const { return *points.front().run; }
   const frontend::RunResult& best_run() const { return *points[best].run; }
   double speed_up(const frontend::RunResult& run) const { return baseline().seconds() / run.seconds(); }
-  // The points that computed something other than the baseline did.
+  // The points that computed something other than the first point that completed the same groups.
   std::vector<std::size_t> differing_outputs() const;
 };
 

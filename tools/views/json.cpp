@@ -87,6 +87,15 @@ Json tally_fields(const frontend::KernelTally& tally, const sim::Device& device)
   return fields;
 }
 
+Json sampling_fields(const frontend::RunResult& run) {
+  const std::optional<sim::Sampling>& sampling = run.statistics.sampling;
+  if (!sampling) return {};
+  return {{"timed_share", sampling->timed_share},
+          {"estimated_error", sampling->error},
+          {"completed_groups", sampling->completed_groups},
+          {"note", sampling_sentence(run)}};
+}
+
 Json run_fields(const frontend::RunResult& run) {
   const sim::Statistics& statistics = run.statistics;
   Json fields{{"kernel", run.build.kernel.name},
@@ -102,6 +111,8 @@ Json run_fields(const frontend::RunResult& run) {
   fields["seconds"] = run.mode == sim::Mode::kFunctional ? 0 : run.seconds();
   fields.update(work_fields(statistics));
   fields["output_hash"] = run.output_hash;
+  fields["output_complete"] = run.has_complete_output();
+  fields["sampling"] = sampling_fields(run);
   fields["host"] = {{"compile_seconds", run.build.compile_seconds}, {"simulate_seconds", run.simulate_seconds}};
   return fields;
 }

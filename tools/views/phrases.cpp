@@ -20,10 +20,35 @@ std::string_view mode_name(sim::Mode mode) {
   switch (mode) {
     case sim::Mode::kTimed:
       return "timed";
+    case sim::Mode::kSampled:
+      return "sampled";
     case sim::Mode::kFunctional:
       return "functional";
   }
   return {};
+}
+
+std::string sampling_sentence(const frontend::RunResult& run) {
+  if (!run.statistics.sampling) return {};
+  const sim::Sampling& sampling = *run.statistics.sampling;
+  const std::string in_full = "The launch was not sampled but timed in full, because ";
+  switch (sampling.outcome) {
+    case sim::Sampling::Outcome::kTooShort:
+      return in_full + "it is hardly longer than a sample of it would be.";
+    case sim::Sampling::Outcome::kNeverSteady:
+      return in_full + "no stretch of it is like the whole.";
+    case sim::Sampling::Outcome::kGroupsCommunicate: {
+      const isa::Program& program = *run.build.object->program();
+      return fmt::format("{}its groups may depend on each other, as in a work queue, through `{}`.", in_full,
+                         program.text(*program.at(sampling.communicates_at)));
+    }
+    case sim::Sampling::Outcome::kEstimated:
+      break;
+  }
+  return fmt::format(
+      "Sampled: {:.2g}% of the instructions were timed, and the time is probably within {:.1f}% of a full "
+      "simulation's.",
+      100 * sampling.timed_share, 100 * sampling.error);
 }
 
 std::string_view limiter_label(sim::Limiter limiter) {

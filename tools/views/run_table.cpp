@@ -49,7 +49,8 @@ std::string summary_table(const frontend::RunResult& run) {
                                    byte_size(kernel.code_bytes))});
   table.add({"Occupancy", occupancy_summary(run.occupancy, run.device)});
   if (timed) add_timing_rows(table, run);
-  table.add({"Output hash", run.output_hash});
+  const std::string partial = fmt::format(", of only {} of {} groups", run.completed_groups(), grouped(run.groups));
+  table.add({"Output hash", run.output_hash + (run.has_complete_output() ? "" : partial)});
   return table.text();
 }
 
@@ -73,6 +74,7 @@ std::string stalls_table(const sim::Statistics& statistics) {
 std::string run_text(const frontend::RunResult& run) {
   std::string text = paragraph(launch_heading(run)) + '\n' + summary_table(run);
   if (run.mode == sim::Mode::kFunctional) return text;
+  if (const std::string sampling = sampling_sentence(run); !sampling.empty()) text += '\n' + paragraph(sampling);
   text += "\nWhere the waves' time went:\n" + stalls_table(run.statistics);
   if (const std::string warning = small_grid_warning(run); !warning.empty()) text += '\n' + paragraph(warning);
   return text;

@@ -83,7 +83,16 @@ std::string output_agreement(const Sweep& sweep) {
                     listed(labels)));
   }
   const bool all_ran = std::ranges::all_of(sweep.points, [](const SweepPoint& point) { return point.run.has_value(); });
-  return fmt::format("All budgets {}computed the same output.\n", all_ran ? "" : "that ran ");
+  const std::string_view ran = all_ran ? "" : "that ran ";
+  const auto is_partial = [](const SweepPoint& point) { return point.run && !point.run->has_complete_output(); };
+  const auto partial = std::ranges::find_if(sweep.points, is_partial);
+  if (partial == sweep.points.end()) return fmt::format("All budgets {}computed the same output.\n", ran);
+  const bool some_in_full =
+      std::ranges::any_of(sweep.points, [&](const SweepPoint& point) { return point.run && !is_partial(point); });
+  return paragraph(fmt::format("All {}budgets {}computed the same output in the {} of {} groups that were compared.{}",
+                               some_in_full ? "sampled " : "", ran, partial->run->completed_groups(),
+                               grouped(partial->run->groups),
+                               some_in_full ? " Those short enough to run in full agree among themselves." : ""));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "tools/views/phrases.h"
 #include "tools/views/text.h"
@@ -79,6 +80,12 @@ std::string why_nothing_beats_the_baseline(const Sweep& sweep) {
   return "nothing that was tried runs more waves at once, or makes better use of more registers";
 }
 
+// What sampling may have added to the ratio of two runs' times.
+double sampling_doubt(const RunResult& a, const RunResult& b) {
+  const auto error = [](const RunResult& run) { return run.statistics.sampling.value_or(sim::Sampling{}).error; };
+  return std::hypot(error(a), error(b));
+}
+
 std::string main_sentence(const Sweep& sweep) {
   const RunResult& own = sweep.baseline();
   if (own.mode == sim::Mode::kFunctional) return "Nothing was timed, so no budget is named the fastest.";
@@ -92,11 +99,28 @@ std::string main_sentence(const Sweep& sweep) {
   }
   const std::string setting = describe_setting(sweep.points[sweep.best]);
   const double speed_up = sweep.speed_up(sweep.best_run());
+  if (speed_up < 1 + sampling_doubt(own, sweep.best_run())) {
+    return setting +
+           " seems fastest, but by less than the sampling error, so the compiler's own choice may be as good.";
+  }
   if (speed_up < kNotableSpeedUp) {
     return setting + " is fastest, but by less than 1%, so the compiler's own choice is as good.";
   }
   return fmt::format("{} is fastest, {:.2f} times as fast as the compiler's own choice: {}.", setting, speed_up,
                      why_it_beats(sweep.best_run(), own));
+}
+
+std::string sampling_warning(const Sweep& sweep) {
+  const RunResult* worst = nullptr;
+  for (const SweepPoint& point : sweep.points) {
+    if (!point.run || !point.run->statistics.is_estimate()) continue;
+    if (worst == nullptr || point.run->statistics.sampling->error > worst->statistics.sampling->error)
+      worst = &*point.run;
+  }
+  if (worst == nullptr) return sampling_sentence(sweep.baseline());
+  return fmt::format(
+      "The times are sampled, and probably within {:.1f}% of a full simulation's; --mode timed runs everything.",
+      100 * worst->statistics.sampling->error);
 }
 
 std::string lds_warning(const Sweep& sweep) {
@@ -119,7 +143,7 @@ std::string lds_warning(const Sweep& sweep) {
 std::vector<std::string> verdict(const Sweep& sweep) {
   std::string small_grid = small_grid_warning(sweep.baseline());
   if (small_grid.empty()) small_grid = small_grid_warning(sweep.best_run());
-  std::vector sentences{main_sentence(sweep), small_grid, lds_warning(sweep)};
+  std::vector sentences{main_sentence(sweep), small_grid, lds_warning(sweep), sampling_warning(sweep)};
   std::erase(sentences, "");
   return sentences;
 }

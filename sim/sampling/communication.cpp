@@ -1,0 +1,35 @@
+#include "sim/sampling/communication.h"
+
+#include <algorithm>
+
+#include "isa/analysis/control_flow.h"
+
+namespace gcnsim::sim {
+namespace {
+
+bool reads_other_groups(const isa::Instruction& instruction) {
+  using enum isa::Cost;
+  const isa::Cost cost = instruction.cost;
+  const bool reads_memory =
+      cost == kVectorLoad || cost == kVectorAtomic || cost == kScalarLoad || cost == kScalarAtomic;
+  // On a load, glc asks for what other CUs have written. On an atomic, it asks for the old value.
+  return (reads_memory && instruction.memory.glc) || instruction.memory.gds;
+}
+
+}  // namespace
+
+const isa::Instruction* find_communication(const Launch& launch) {
+  const isa::Program& program = *launch.program;
+  const isa::ControlFlow flow = isa::trace_control_flow(program, *program.at(launch.entry_offset));
+  std::vector<const isa::Instruction*> reachable;
+  if (flow.complete) {
+    for (const isa::ControlFlow::Node& node : flow.nodes) reachable.push_back(node.instruction);
+  } else {
+    for (const isa::Instruction& instruction : program.instructions()) reachable.push_back(&instruction);
+  }
+  const auto found =
+      std::ranges::find_if(reachable, [](const isa::Instruction* one) { return reads_other_groups(*one); });
+  return found == reachable.end() ? nullptr : *found;
+}
+
+}  // namespace gcnsim::sim
