@@ -5,7 +5,15 @@ add_custom_command(OUTPUT ${ceiling}
                    COMMAND ${CMAKE_CXX_COMPILER} -O3 -march=x86-64-v3 ${CMAKE_CURRENT_SOURCE_DIR}/ceiling.cpp -o ${ceiling}
                    DEPENDS ceiling.cpp VERBATIM)
 
-add_executable(gcnsim-bench EXCLUDE_FROM_ALL bench.cpp ${ceiling})
-target_compile_definitions(gcnsim-bench PRIVATE GCNSIM_CEILING="${ceiling}"
-                           GCNSIM_WORKLOADS="${PROJECT_SOURCE_DIR}/workloads")
-target_link_libraries(gcnsim-bench PRIVATE gcnsim_tools)
+find_package(OpenCL QUIET)
+if(NOT OpenCL_FOUND)
+  return()
+endif()
+set(GCNSIM_OCLGRIND /usr/lib/oclgrind/liboclgrind-rt-icd.so CACHE FILEPATH "Oclgrind's OpenCL driver, for the benchmark")
+
+add_executable(gcnsim-bench EXCLUDE_FROM_ALL full_size.cpp main.cpp meters.cpp oclgrind.cpp sampling.cpp speed.cpp ${ceiling})
+target_compile_definitions(gcnsim-bench PRIVATE GCNSIM_CEILING="${ceiling}" GCNSIM_OCLGRIND="${GCNSIM_OCLGRIND}"
+                           GCNSIM_PROGRAM="$<TARGET_FILE:gcnsim>" GCNSIM_WORKLOADS="${PROJECT_SOURCE_DIR}/workloads")
+gcnsim_optimise_lightly(gcnsim-bench)
+target_link_libraries(gcnsim-bench PRIVATE gcnsim_tools OpenCL::OpenCL)
+add_dependencies(gcnsim-bench gcnsim)

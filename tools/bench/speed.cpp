@@ -1,28 +1,20 @@
-// Measures how fast the simulator runs the workloads, on one thread, beside a bare interpreter.
-// Usage: gcnsim-bench [WORKLOAD...]
+// How fast the simulator runs the workloads, on one thread, beside a bare interpreter.
 #include <fmt/core.h>
-#include <malloc.h>
 
 #include <algorithm>
 #include <cmath>
-#include <ctime>
-#include <filesystem>
-#include <fstream>
-#include <iostream>
-#include <memory>
 
-#include "frontend/arguments/buffer_value.h"
+#include "frontend/compiler/process.h"
 #include "frontend/launch/bound_launch.h"
-#include "tools/cli/exit_status.h"
+#include "tools/bench/meters.h"
+#include "tools/bench/sections.h"
 #include "tools/cli/progress.h"
 #include "tools/views/text.h"
 
 namespace gcnsim::tools {
 namespace {
 
-constexpr std::string_view kDevice = "r9-nano";
 constexpr int kBaselineRuns = 3;
-constexpr double kMega = 1e6;
 
 struct Speed {
   std::uint64_t instructions = 0;
@@ -33,10 +25,7 @@ struct Speed {
 double baseline_millions_per_second() {
   double best = 0;
   for (int run = 0; run < kBaselineRuns; ++run) {
-    const std::unique_ptr<FILE, int (*)(FILE*)> output(popen("'" GCNSIM_CEILING "'", "r"), pclose);
-    double speed = 0;
-    if (!output || std::fscanf(output.get(), "%lf", &speed) != 1) throw std::runtime_error("the baseline did not run");
-    best = std::max(best, speed);
+    best = std::max(best, std::stod(frontend::run_process(std::vector<std::string>{GCNSIM_CEILING}).output));
   }
   return best;
 }
@@ -44,46 +33,15 @@ double baseline_millions_per_second() {
 // Counts everything but compiling: setting up the device, filling buffers, simulating and hashing the output.
 Speed measure(frontend::LaunchSpec spec, const frontend::Build& build, const sim::Device& device, sim::Mode mode) {
   spec.mode = mode;
-  const std::clock_t start = std::clock();
-  const std::uint64_t instructions = frontend::run_launch(spec, build, device).statistics.instructions;
-  const double seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+  std::uint64_t instructions = 0;
+  const double seconds =
+      cpu_seconds_of([&] { instructions = frontend::run_launch(spec, build, device).statistics.instructions; });
   return {instructions, static_cast<double>(instructions) / kMega / seconds};
 }
 
-void reset_peak_memory() {
-  malloc_trim(0);
-  if (!(std::ofstream("/proc/self/clear_refs") << "5" << std::flush))
-    throw std::runtime_error("cannot reset the peak memory");
-}
+}  // namespace
 
-double peak_megabytes() {
-  std::ifstream status("/proc/self/status");
-  for (std::string word; status >> word && word != "VmHWM:";) {
-  }
-  double kibibytes = 0;
-  if (!(status >> kibibytes)) throw std::runtime_error("cannot read the peak memory");
-  return kibibytes * 1024 / kMega;
-}
-
-double buffer_megabytes(const frontend::LaunchSpec& spec) {
-  double bytes = 0;
-  for (const auto& [name, value] : spec.args) {
-    if (frontend::describes_local(value) || !frontend::describes_buffer(value)) continue;
-    bytes += static_cast<double>(frontend::parse_buffer(value, {}, 0).bytes.value_or(0));
-  }
-  return bytes / kMega;
-}
-
-std::vector<std::string> all_workloads() {
-  std::vector<std::string> names;
-  for (const auto& entry : std::filesystem::directory_iterator(GCNSIM_WORKLOADS)) {
-    if (entry.path().extension() == ".toml") names.push_back(entry.path().stem());
-  }
-  std::ranges::sort(names);
-  return names;
-}
-
-std::string benchmark(const std::vector<std::string>& names) {
+std::string bench_speed(WorkloadNames names) {
   using enum Table::Align;
   Table table({{"workload"},
                {"instructions", kRight},
@@ -104,8 +62,7 @@ std::string benchmark(const std::vector<std::string>& names) {
   double done = 0;
   for (const std::string& name : names) {
     progress.report("Measuring", done++ / count);
-    frontend::LaunchSpec spec = frontend::open_launch(fmt::format("{}/{}.toml", GCNSIM_WORKLOADS, name));
-    spec.device = kDevice;
+    const frontend::LaunchSpec spec = open_workload(name, kLargestDevice);
     const sim::Device device = frontend::launch_device(spec);
     const frontend::Build build = frontend::KernelBuilder(spec, *device.target).build();
 
@@ -122,15 +79,7 @@ std::string benchmark(const std::vector<std::string>& names) {
   return fmt::format(
       "Millions of wavefront instructions per CPU-second, on {} and one thread.\n"
       "The baseline, a bare interpreter with no operand modes, memory or timing, does {:.1f}.\n\n{}",
-      kDevice, baseline, table.text());
+      kLargestDevice, baseline, table.text());
 }
 
-}  // namespace
 }  // namespace gcnsim::tools
-
-int main(int argc, char** argv) {
-  namespace tools = gcnsim::tools;
-  return tools::exit_status_of("gcnsim-bench", [&] {
-    std::cout << tools::benchmark(argc > 1 ? std::vector<std::string>(argv + 1, argv + argc) : tools::all_workloads());
-  });
-}

@@ -1,0 +1,51 @@
+#include "tools/bench/meters.h"
+
+#include <fmt/core.h>
+#include <malloc.h>
+
+#include <fstream>
+
+#include "frontend/arguments/buffer_value.h"
+#include "frontend/compiler/process.h"
+#include "frontend/support/stopwatch.h"
+
+namespace gcnsim::tools {
+
+frontend::LaunchSpec open_workload(std::string_view name, std::string_view device) {
+  frontend::LaunchSpec spec = frontend::open_launch(fmt::format("{}/{}.toml", GCNSIM_WORKLOADS, name));
+  spec.device = device;
+  return spec;
+}
+
+double wall_seconds_of(const std::vector<std::string>& command) {
+  const frontend::Stopwatch stopwatch;
+  const frontend::ProcessResult result = frontend::run_process(command);
+  if (!result.succeeded) throw std::runtime_error(result.messages);
+  return stopwatch.seconds();
+}
+
+void reset_peak_memory() {
+  malloc_trim(0);
+  if (!(std::ofstream("/proc/self/clear_refs") << "5" << std::flush))
+    throw std::runtime_error("cannot reset the peak memory");
+}
+
+double peak_megabytes() {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word && word != "VmHWM:";) {
+  }
+  double kibibytes = 0;
+  if (!(status >> kibibytes)) throw std::runtime_error("cannot read the peak memory");
+  return kibibytes * 1024 / kMega;
+}
+
+double buffer_megabytes(const frontend::LaunchSpec& spec) {
+  double bytes = 0;
+  for (const auto& [name, value] : spec.args) {
+    if (frontend::describes_local(value) || !frontend::describes_buffer(value)) continue;
+    bytes += static_cast<double>(frontend::parse_buffer(value, {}, 0).bytes.value_or(0));
+  }
+  return bytes / kMega;
+}
+
+}  // namespace gcnsim::tools
