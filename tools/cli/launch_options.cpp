@@ -23,6 +23,7 @@ Option json_option() { return {"json", "", "Print JSON in place of text"}; }
 OptionGroup kernel_options() {
   return {"Kernel",
           {{"kernel", "NAME", "The kernel, where the file has several"},
+           {"global", "X[,Y[,Z]]", "Work-items in the grid"},
            {"local", "X[,Y[,Z]]", "Work-items in a group (default: the size that the kernel requires, or up to 256)"},
            {"arg", "NAME=VALUE",
             "A parameter by name or position, or a device variable. VALUE is 1024, int:1024, float[65536]:random "
@@ -37,8 +38,7 @@ OptionGroup kernel_options() {
 
 OptionGroup launch_options() {
   return {"Launch",
-          {{"global", "X[,Y[,Z]]", "Work-items in the grid"},
-           {"offset", "X[,Y[,Z]]", "The first work-item's global id"},
+          {{"offset", "X[,Y[,Z]]", "The first work-item's global id"},
            {"dimensions", "N", "What get_work_dim() gives, if more than the grid shows"},
            {"buffer", "NAME=VALUE", "A buffer that arguments share, as @NAME or as its bytes @NAME[START:END]"},
            {"dump", "NAME=FILE.npy", "Save a buffer after the run"},
