@@ -16,11 +16,14 @@ namespace {
 // All in wavefront instructions, so that no host's speed changes a result.
 
 constexpr double kLeastSample = 4e6;
-constexpr double kLargestSampleOfRounds = 40e6;
+constexpr double kLargestSampleOfRounds = 24e6;
 constexpr double kSampleOfLongGroups = 8e6;
 constexpr double kLeastSampleOfOneCu = 50e3;
 
-constexpr double kRoundsInASample = 2.5;
+// A third of a sample is ramp-up, and the rest should be a whole round.
+constexpr double kFewestRounds = 1.5;
+constexpr double kMostRounds = 2.5;
+constexpr double kUsualShare = 0.25;
 constexpr double kLeastGain = 1.5;
 constexpr std::uint64_t kCompletedGroups = 2;
 constexpr std::size_t kMostRemembered = 4096;
@@ -33,7 +36,8 @@ struct Plan {
         groups_per_cu(std::min<std::uint64_t>(occupancy(job.device, job.launch.demand()).groups_per_cu,
                                               divide_up<std::uint64_t>(groups, job.device.cus))),
         resident(std::min(groups, groups_per_cu * job.device.cus)) {
-    const double rounds = kRoundsInASample * effort_of(resident).round;
+    const double round = mean_work * static_cast<double>(resident);
+    const double rounds = std::clamp(kUsualShare * work.total(), kFewestRounds * round, kMostRounds * round);
     const double least = work.is_even() ? kLeastSample : 2 * kLeastSample;
     instructions = rounds <= kLargestSampleOfRounds ? std::max(least, rounds) : kSampleOfLongGroups;
   }

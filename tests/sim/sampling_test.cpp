@@ -1,0 +1,165 @@
+// The oracle for a sample is the full simulation of the same launch.
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <numeric>
+#include <set>
+
+#include "sim/sampling/spread.h"
+#include "sim/sampling/work_profile.h"
+#include "tests/sim/kernel_bench.h"
+
+namespace gcnsim::test {
+namespace {
+
+using sim::Mode;
+using Outcome = sim::Sampling::Outcome;
+
+// Runs `body` s10 times.
+std::string counted_loop(std::string_view label, std::string_view body) {
+  return fmt::format("s_mov_b32 s20, s10\n{0}:\n{1}\ns_sub_u32 s20, s20, 1\ns_cmp_lg_u32 s20, 0\ns_cbranch_scc1 {0}\n",
+                     label, body);
+}
+
+// Scalar instructions are the quickest to simulate. A wave alone leaves its unit idle at each branch.
+std::string busy_loop() { return counted_loop("busy", repeat(12, "s_add_u32 s11, s11, 1")); }
+
+// Adds one to the dword that has the group's number.
+constexpr std::string_view kMarkGroup = R"(
+    s_mov_b64 exec, 1
+    s_lshl_b32 s12, s6, 2
+    v_mov_b32 v1, s12
+    global_load_dword v2, v1, s[4:5]
+    s_waitcnt vmcnt(0)
+    v_add_u32 v2, 1, v2
+    global_store_dword v1, v2, s[4:5])";
+
+struct SampledLaunch {
+  std::string source;
+  std::uint32_t groups;
+  int vgprs = 24;
+
+  sim::Statistics run(Mode mode) const {
+    KernelBench bench(device_with("mi50", {"cus=4", "l2.slices=1", "dram.gb_per_s=64"}), source);
+    bench.launch.vgprs = vgprs;
+    bench.options = {.mode = mode};
+    return bench.run(groups, 256);
+  }
+
+  void expect_close_to_full_simulation() const {
+    const sim::Statistics full = run(Mode::kTimed);
+    const sim::Statistics sampled = run(Mode::kSampled);
+    ASSERT_TRUE(sampled.is_estimate());
+    EXPECT_LT(sampled.sampling->timed_share, 0.8);
+    EXPECT_NEAR(1.0 * sampled.cycles / full.cycles, 1, 0.03);
+    EXPECT_NEAR(1.0 * sampled.instructions / full.instructions, 1, 0.02);
+    EXPECT_EQ(sampled.main_stall(), full.main_stall());
+    EXPECT_EQ(std::reduce(sampled.stalls.begin(), sampled.stalls.end()), sampled.wave_cycles);
+  }
+};
+
+TEST(Sampling, ManyShortGroupsBoundByDram) {
+  SampledLaunch{R"(
+      v_lshl_or_b32 v1, s6, 8, v0
+      v_lshlrev_b32 v1, 2, v1
+      global_load_dword v2, v1, s[4:5]
+      s_waitcnt vmcnt(0)
+      global_store_dword v1, v2, s[4:5]
+      )" + repeat(20, "s_add_u32 s11, s11, 1"),
+                80'000}
+      .expect_close_to_full_simulation();
+}
+
+TEST(Sampling, FewLongGroupsWithATail) {
+  // Eight groups are resident, so the ninth runs alone for much of the time.
+  SampledLaunch{"s_mov_b32 s10, 36000\n" + busy_loop(), 9, 128}.expect_close_to_full_simulation();
+}
+
+TEST(Sampling, TriangularLoop) {
+  SampledLaunch{"s_add_u32 s10, s6, 1\n" + busy_loop(), 760}.expect_close_to_full_simulation();
+}
+
+TEST(Sampling, LongGroupsWhoseSecondPhaseIsSlower) {
+  const std::string slow_phase = counted_loop(
+      "slow", "ds_swizzle_b32 v1, v1 offset:0\ns_waitcnt lgkmcnt(0)\n" + repeat(10, "s_add_u32 s11, s11, 1"));
+  const SampledLaunch launch{"s_mov_b32 s10, 36000\n" + busy_loop() + slow_phase, 4, 256};
+  EXPECT_NEAR(1.0 * launch.run(Mode::kSampled).cycles / launch.run(Mode::kTimed).cycles, 1, 0.1);
+}
+
+TEST(Sampling, IsRepeatableAndLeavesOnlyTheCompletedGroupsInMemory) {
+  constexpr std::uint32_t kGroups = 100'000;
+  const auto sample = [] {
+    KernelBench bench(device_with("mi50"), "s_mov_b32 s10, 100\n" + busy_loop() + std::string(kMarkGroup));
+    bench.options.mode = Mode::kSampled;
+    const sim::Statistics statistics = bench.run(kGroups);
+    EXPECT_EQ(bench.gpu.choose_mode(bench.launch), Mode::kSampled);
+    std::uint64_t marks = 0;
+    for (std::uint32_t group = 0; group < kGroups; ++group) marks += bench.data(group);
+    EXPECT_EQ(marks, statistics.sampling->completed_groups);
+    EXPECT_THAT(marks, testing::AllOf(testing::Gt(0), testing::Lt(kGroups)));
+    return statistics;
+  };
+  EXPECT_EQ(sample(), sample());
+}
+
+TEST(Sampling, RepeatedLaunchIsSampledAfreshWhenItsWorkChanges) {
+  KernelBench bench(device_with("mi50", {"cus=4"}),
+                    "s_load_dword s10, s[4:5], 0\ns_waitcnt lgkmcnt(0)\n" + busy_loop());
+  bench.options.mode = Mode::kSampled;
+  bench.data(0) = 100;
+  bench.run(100'000);
+  const sim::Statistics second = bench.run(100'000);
+  EXPECT_EQ(bench.run(100'000), second);
+  bench.data(0) = 200;
+  EXPECT_NEAR(1.0 * bench.run(100'000).cycles / second.cycles, 2, 0.02);
+}
+
+TEST(Sampling, ShortLaunchRunsInFull) {
+  KernelBench bench(device_with("mi50"), kMarkGroup);
+  bench.options.mode = Mode::kSampled;
+  EXPECT_EQ(bench.run(500).sampling->outcome, Outcome::kTooShort);
+  EXPECT_EQ(bench.gpu.choose_mode(bench.launch), Mode::kTimed);
+  for (std::uint32_t group = 0; group < 500; ++group) ASSERT_EQ(bench.data(group), 1);
+}
+
+TEST(Sampling, WorkQueueRunsInFull) {
+  KernelBench bench(device_with("mi50"), R"(
+      s_mov_b64 exec, 1
+      v_mov_b32 v2, 1
+    next:
+      global_atomic_add v1, v0, v2, s[4:5] glc
+      s_waitcnt vmcnt(0)
+      v_cmp_gt_u32 vcc, 1000, v1
+      s_cbranch_vccnz next)");
+  bench.options.mode = Mode::kSampled;
+  const sim::Sampling sampling = *bench.run(100).sampling;
+  EXPECT_EQ(sampling.outcome, Outcome::kGroupsCommunicate);
+  EXPECT_EQ(sampling.communicates_at, 8);
+  EXPECT_EQ(bench.data(0), 1100);
+}
+
+TEST(Spread, GivesEveryCellOnceAndEveryQuarterItsShare) {
+  sim::Spread spread(sim::Dim3{32, 1, 16});
+  std::set<std::uint64_t> cells;
+  std::array<int, 4> quarters{};
+  while (const auto cell = spread.next()) {
+    ASSERT_TRUE(cells.insert(*cell).second);
+    if (cells.size() <= 40) ++quarters.at(*cell / 256 * 2 + *cell % 32 / 16);
+  }
+  EXPECT_EQ(cells.size(), 512);
+  EXPECT_THAT(quarters, testing::Each(testing::AllOf(testing::Ge(8), testing::Le(12))));
+}
+
+TEST(WorkProfile, IsExactForATriangleAndDoubtsScatter) {
+  sim::WorkProfile work;
+  for (const std::uint64_t group : {0, 10, 11, 70, 99}) work.add(group, 1.0 + static_cast<double>(group));
+  EXPECT_DOUBLE_EQ(work.total(), 5050);
+  EXPECT_DOUBLE_EQ(work.sum(50), 1275);
+  EXPECT_NEAR(work.error(), 0, 1e-9);
+  EXPECT_FALSE(work.is_even());
+  work.add(40, 400);
+  EXPECT_GT(work.error(), 0.1);
+}
+
+}  // namespace
+}  // namespace gcnsim::test
