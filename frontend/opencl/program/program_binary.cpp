@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+// GCC 12 misreads msgpack's matching operators new and delete.
+#pragma GCC diagnostic ignored "-Wmismatched-new-delete"
 #include <msgpack/adaptor/cpp11/tuple.hpp>
 #include <msgpack/adaptor/int.hpp>
 #include <msgpack/adaptor/string.hpp>
