@@ -41,6 +41,11 @@ class Trace {
     return std::bit_cast<Record>(words_[taken_++]);
   }
 
+  template <typename Record>
+  Record peek(std::size_t ahead) const {
+    return std::bit_cast<Record>(words_[taken_ + ahead]);
+  }
+
  private:
   std::vector<std::uint64_t> words_;
   std::size_t taken_ = 0;

@@ -51,6 +51,7 @@ Service VectorMemoryUnit::access(isa::Cost cost, const AccessRecord& record, Tra
   const Cycle start = std::max(now, free_at_);
   Cycle time = start;
   Cycle done = 0;
+  for (int i = 0; i < record.lines; ++i) l2_.prefetch(trace.peek<LineAccess>(i).line);
   for (int i = 0; i < record.lines; ++i, ++time) {
     const auto access = trace.take<LineAccess>();
     if (cost == isa::Cost::kVectorLoad) {

@@ -34,15 +34,26 @@ void L2Cache::settle() {
   }
 }
 
-inline L2Cache::Entry L2Cache::allocate(Line line, Cycle time, int passes, Counters& counters) {
+inline L2Cache::Place L2Cache::place_of(Line line) const {
   const std::uint32_t block = line >> interleave_shift_;
   const std::uint32_t row = slice_count_.quotient(block);
-  const std::uint32_t slice_index = slice_count_.remainder(hashed_ ? block + fold_bits(row) : block);
+  const std::uint32_t slice = slice_count_.remainder(hashed_ ? block + fold_bits(row) : block);
   const std::uint32_t line_in_slice = row << interleave_shift_ | (line & ((1U << interleave_shift_) - 1));
+  return {slice, slice * sets_.value() + sets_.remainder(line_in_slice)};
+}
 
-  Slice& slice = slices_[slice_index];
+void L2Cache::prefetch(Line line) const {
+  constexpr std::size_t kHostLineBytes = 64;
+  const auto* states = reinterpret_cast<const char*>(&lines_[tags_.prefetch(place_of(line).set)]);
+  __builtin_prefetch(states);
+  __builtin_prefetch(states + kHostLineBytes);
+}
+
+inline L2Cache::Entry L2Cache::allocate(Line line, Cycle time, int passes, Counters& counters) {
+  const Place place = place_of(line);
+  Slice& slice = slices_[place.slice];
   time = slice.port.reserve(present_, time, line_time_, passes);
-  const auto [slot, hit] = tags_.access(slice_index * sets_.value() + sets_.remainder(line_in_slice), line);
+  const auto [slot, hit] = tags_.access(place.set, line);
   LineState& state = lines_[slot];
   if (!hit) {
     if (state.dirty != 0) {

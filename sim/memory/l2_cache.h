@@ -24,6 +24,9 @@ class L2Cache {
   // Forgets what is in flight, and keeps the contents. The next access may be at any time.
   void settle();
 
+  // Changes nothing but the host's caches, which the state of all these lines overflows.
+  void prefetch(Line line) const;
+
   Cycle read(Line line, Cycle time, Counters& counters) { return load(line, time, 1, false, counters); }
   Cycle write(LineAccess access, Cycle time, Counters& counters);
   Cycle atomic(LineAccess access, Cycle time, Counters& counters);
@@ -44,6 +47,12 @@ class L2Cache {
     Cycle time;
   };
 
+  struct Place {
+    std::uint32_t slice;
+    std::uint32_t set;  // counted over all slices
+  };
+
+  Place place_of(Line line) const;
   Entry allocate(Line line, Cycle time, int passes, Counters& counters);
   Cycle load(Line line, Cycle time, int passes, bool modifies, Counters& counters);
 

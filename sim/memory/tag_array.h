@@ -34,6 +34,13 @@ class TagArray {
     return {slot, found != 0};
   }
 
+  // Asks the host to fetch a set, and returns its first slot.
+  Slot prefetch(std::uint32_t set) const {
+    __builtin_prefetch(&tags_[set * tag_stride_]);
+    __builtin_prefetch(&ages_[set * age_stride_]);
+    return set * tag_stride_;
+  }
+
   void invalidate(std::uint32_t set, Line line) {
     if (const std::uint64_t found = ways_holding(set, line); found != 0) drop(set, std::countr_zero(found));
   }

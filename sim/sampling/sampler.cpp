@@ -18,6 +18,7 @@ namespace {
 constexpr double kLeastSample = 4e6;
 constexpr double kLargestSampleOfRounds = 24e6;
 constexpr double kSampleOfLongGroups = 8e6;
+constexpr double kCostOfAnAccess = 4;  // what a vector memory instruction adds to the host's work
 constexpr double kLeastSampleOfOneCu = 50e3;
 
 // A third of a sample is ramp-up, and the rest should be a whole round.
@@ -30,7 +31,7 @@ constexpr std::size_t kMostRemembered = 4096;
 
 // How the launch fills the device, and how much of it to time.
 struct Plan {
-  Plan(const Job& job, const WorkProfile& work)
+  Plan(const Job& job, const WorkProfile& work, const InstructionMix& mix)
       : groups(job.setup.group_count()),
         mean_work(work.total() / static_cast<double>(groups)),
         groups_per_cu(std::min<std::uint64_t>(occupancy(job.device, job.launch.demand()).groups_per_cu,
@@ -39,7 +40,8 @@ struct Plan {
     const double round = mean_work * static_cast<double>(resident);
     const double rounds = std::clamp(kUsualShare * work.total(), kFewestRounds * round, kMostRounds * round);
     const double least = work.is_even() ? kLeastSample : 2 * kLeastSample;
-    instructions = rounds <= kLargestSampleOfRounds ? std::max(least, rounds) : kSampleOfLongGroups;
+    const double cost = 1 + kCostOfAnAccess * mix.vector_memory / mix.all;
+    instructions = rounds <= kLargestSampleOfRounds ? std::max(least, rounds) : kSampleOfLongGroups / cost;
   }
 
   // Fewer groups need fewer instructions to get as far.
@@ -129,7 +131,7 @@ Statistics in_full(const Job& job, Sampling::Outcome why) {
 
 Statistics measure_and_project(const Job& job, L2Cache& l2, Cycle start, const Probe& probed) {
   const double total = probed.work.total();
-  const Plan plan(job, probed.work);
+  const Plan plan(job, probed.work, probed.mix);
   if (total <= kLeastGain * plan.instructions) return in_full(job, Sampling::Outcome::kTooShort);
 
   const WaveSetup sample =
