@@ -63,7 +63,7 @@ double oclgrind_seconds(const cl::Context& context, const frontend::LaunchSpec& 
   cl::Kernel kernel(program, description.name.c_str());
 
   isa::AddressSpace memory;
-  const frontend::BoundArguments arguments(memory, description, {}, spec.args, 0);
+  const frontend::BoundArguments arguments(memory, description, {}, spec.args, {}, 0);
   std::vector<cl::Buffer> buffers;
   cl_uint position = 0;
   for (const frontend::KernelParameter& parameter : description.parameters) {
