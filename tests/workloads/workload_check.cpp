@@ -46,8 +46,13 @@ void check_workload(std::string_view name, std::string_view global, const std::v
       EXPECT_TRUE(build.meets_budget());
       sim::Gpu gpu(file.device);
       frontend::BoundLaunch launch(gpu, spec, build);
-      launch.run();
+      const frontend::RunResult run = launch.run();
       check(launch);
+      if (budget.vgprs == 64) continue;
+      const frontend::RunResult stepped =
+          frontend::run_launch(spec, build, file.device, {}, {.skip_idle_time = false, .run_ahead = false});
+      EXPECT_EQ(stepped.statistics, run.statistics);
+      EXPECT_EQ(stepped.output_hash, run.output_hash);
     }
   }
 }
