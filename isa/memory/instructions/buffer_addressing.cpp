@@ -5,11 +5,8 @@
 
 namespace gcnsim::isa {
 
-// From gfx8, a resource that adds the lane lends untyped accesses its data format as four more bits of stride.
 std::uint32_t BufferAddressing::address_stride() const {
-  const bool extended =
-      instruction_.generation >= Generation::kGfx8 && resource_.adds_lane() && kind_ == Kind::kUntyped;
-  return resource_.stride() | (extended ? resource_.data_format() << 14 : 0);
+  return resource_.stride() | (format_extends_stride() ? resource_.data_format() << 14 : 0);
 }
 
 std::uint64_t BufferAddressing::place(std::uint32_t index, std::uint32_t offset) const {
@@ -33,6 +30,10 @@ LaneTransfer BufferAddressing::locate(int lane, std::uint32_t bytes, Intent inte
   const VectorRegister* vgprs = wave_.vgpr.data() + instruction_.src[kAddress].code;
   const Address kept_bits = -Address{alignment(bytes)};
   LaneTransfer transfer(wave_, lane, intent);
+  if (unbound()) {
+    transfer.add_dropped(bytes);
+    return transfer;
+  }
   if (modifiers.addr64) {
     const Address pointer = Address{vgprs[1][lane]} << 32 | vgprs[0][lane];
     transfer.add_memory((start() + pointer + instruction_.immediate) & kept_bits, bytes);
@@ -83,6 +84,7 @@ namespace {
 // The three ways in which compilers use buffers: with pointers, for scratch, and as plain bytes.
 bool try_whole_wave(const VectorAccess& access, const Instruction& instruction) {
   const BufferAddressing addressing(access.wave, instruction);
+  if (addressing.unbound()) return false;
   const BufferResource& resource = addressing.resource();
   const VectorRegister* vgprs = access.wave.vgpr.data() + instruction.src[kAddress].code;
   const std::uint32_t alignment = addressing.alignment(access.transfer.bytes);

@@ -23,6 +23,11 @@ class BufferAddressing {
   const BufferResource& resource() const { return resource_; }
   Address start() const { return resource_.base() + scalar_offset_; }
 
+  // Data format 0 marks a resource with no buffer behind it, which fails every range check.
+  bool unbound() const {
+    return resource_.data_format() == 0 && !format_extends_stride() && instruction_.encoding() == Encoding::kMubuf;
+  }
+
   // Offsets from start() pass the range check below this, where the resource counts bytes.
   std::uint64_t byte_limit() const {
     if (instruction_.generation != Generation::kGfx9) {
@@ -41,6 +46,10 @@ class BufferAddressing {
   void finish_record() const;
 
  private:
+  // From gfx8, a resource that adds the lane lends untyped accesses its data format as four more bits of stride.
+  bool format_extends_stride() const {
+    return instruction_.generation >= Generation::kGfx8 && resource_.adds_lane() && kind_ == Kind::kUntyped;
+  }
   std::uint32_t address_stride() const;
   std::uint64_t place(std::uint32_t index, std::uint32_t offset) const;
   bool in_range(std::uint32_t index, std::uint32_t offset) const;

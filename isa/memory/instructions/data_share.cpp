@@ -82,6 +82,12 @@ void access_each_of_pair(VectorAccess access, std::span<std::byte> window, const
     }
   };
   access_element(0);
+  if (distance == 0) {  // equal offsets make one access, with the first argument
+    if (VectorRegister* dst = access.registers.dst) {
+      for (int i = 0; i < element_dwords; ++i) copy_row(&dst[element_dwords + i], &dst[i], access.lanes);
+    }
+    return;
+  }
   access.registers.data = second_data;
   if (access.registers.dst != nullptr) access.registers.dst += element_dwords;
   access_element(distance);
@@ -103,7 +109,7 @@ void access_pair(Wave& wave, const Instruction& instruction, Transfer transfer) 
     access_each_of_pair(access, window, offsets, distance, wave.vgpr.data() + instruction.src[kSecondData].code);
   }
   record_lds_lanes(access, offsets);
-  access.machine().access.pieces = 2;
+  access.machine().access.pieces = distance == 0 ? 1 : 2;
   access.machine().access.piece_stride = distance;
 }
 

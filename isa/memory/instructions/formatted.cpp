@@ -37,7 +37,7 @@ class FormattedAccess {
       : access_(access),
         addressing_(access.wave, instruction, BufferAddressing::Kind::kFormatted),
         typed_(instruction.encoding() == Encoding::kMtbuf),
-        format_(typed_ ? instruction.memory.data_format : addressing_.resource().data_format(),
+        format_(typed_ ? instruction.memory.data_format : resource_data_format(),
                 typed_ ? instruction.memory.number_format : addressing_.resource().number_format(),
                 registers != FormatRegisters::kDwords, access.transfer.intent) {
     const Signature& signature = instruction.opcode->signature;
@@ -58,6 +58,12 @@ class FormattedAccess {
   }
 
  private:
+  // Nothing is read from an unbound resource, so any valid format will do.
+  std::uint32_t resource_data_format() const {
+    constexpr std::uint32_t kOneDword = 4;
+    return addressing_.unbound() ? kOneDword : addressing_.resource().data_format();
+  }
+
   std::uint32_t select(int component) const {
     return typed_ ? kSelectX + component : addressing_.resource().component_select(component);
   }

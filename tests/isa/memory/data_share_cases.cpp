@@ -8,7 +8,8 @@
 namespace gcnsim::test {
 namespace {
 
-// Offsets count elements, or 64 of them. A result overwrites the address, or the second argument.
+// Offsets count elements, or 64 of them; if they are equal, only the first argument is stored. A result
+// overwrites the address, or the second argument.
 MemoryCase pair_case(const std::string& mnemonic, std::array<int, 2> offsets) {
   const int bytes = mnemonic.ends_with("b64") ? 8 : 4;
   const int unit = bytes * (mnemonic.find("st64") != std::string::npos ? 64 : 1);
@@ -30,7 +31,8 @@ MemoryCase pair_case(const std::string& mnemonic, std::array<int, 2> offsets) {
               for (int i = 0; i < 2; ++i) {
                 const Place place{kLds, before.v[0][lane] + offsets.at(i) * unit};
                 if (reads) state.write_vgprs(result + i * bytes / 4, lane, bytes, before.read(place, bytes));
-                if (writes) state.write(place, bytes, before.read_vgprs(i == 0 ? kDataVgpr : kSecondVgpr, lane, bytes));
+                if (writes && (i == 0 || offsets[0] != offsets[1]))
+                  state.write(place, bytes, before.read_vgprs(i == 0 ? kDataVgpr : kSecondVgpr, lane, bytes));
               }
             }
             return state;
@@ -134,7 +136,8 @@ MemoryCase push_case() {
 std::vector<MemoryCase> data_share_cases(const std::string& mnemonic) {
   for (const char* stem : {"ds_read2", "ds_write2", "ds_wrxchg2"}) {
     if (mnemonic.starts_with(stem))
-      return {pair_case(mnemonic, {3, 17}), pair_case(mnemonic, {21, 1}), pair_case(mnemonic, {4, 5})};
+      return {pair_case(mnemonic, {3, 17}), pair_case(mnemonic, {21, 1}), pair_case(mnemonic, {4, 5}),
+              pair_case(mnemonic, {6, 6})};
   }
   if (mnemonic.find("_src2_") != std::string::npos) return second_source_cases(mnemonic);
   if (mnemonic.ends_with("_addtid_b32")) return {lane_id_case(mnemonic)};

@@ -122,7 +122,7 @@ TEST(BufferFormats, FollowTheResourcesSelects) {
 
 TEST(BufferFormats, RefuseWhatTheHardwareLeavesUndefined) {
   MemoryRig rig("gfx803", "buffer_store_format_x v0, off, s[8:11], 0");
-  for (const auto& [data_format, number_format] : {std::pair{0, 4}, {15, 4}, {1, 7}, {4, 2}}) {
+  for (const auto& [data_format, number_format] : {std::pair{15, 4}, {1, 7}, {4, 2}}) {
     rig.set_resource(rig.address(kBufferA), 16, 0, number_format << 12 | data_format << 15);
     EXPECT_THAT([&] { rig.run(); }, testing::ThrowsMessage<Fault>(testing::HasSubstr("cannot be stored")));
   }

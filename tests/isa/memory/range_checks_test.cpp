@@ -74,6 +74,23 @@ TEST(BufferRangeCheck, IsByDwordExceptForAtomicsAndFormats) {
   }
 }
 
+TEST(BufferRangeCheck, FailsEverywhereInAResourceWithDataFormatZero) {
+  for (const char* target : kOneTargetEach) {
+    MemoryRig rig(target, R"(
+        buffer_store_dword v0, off, s[8:11], 0
+        buffer_store_format_x v0, off, s[8:11], 0
+        buffer_atomic_add v0, off, s[8:11], 0 glc
+        buffer_load_dword v1, off, s[8:11], 0
+        buffer_load_format_xy v[2:3], off, s[8:11], 0)");
+    number_dwords(rig, kBufferA);
+    rig.set_resource(rig.address(kBufferA), 1024, 0, MemoryRig::kIdentitySelect);
+    for (int i = 0; i < 4; ++i) rig.v(i).fill(99);
+    rig.run();
+    EXPECT_THAT(lane_of_vgprs(rig, 5, 0, 4), ElementsAre(0, 0, 0, 0)) << target;
+    EXPECT_EQ(rig.dword(kBufferA, 0), 1) << target;
+  }
+}
+
 TEST(BufferAddress, SwizzlesByElementSizeAndIndexStride) {
   MemoryRig rig("gfx701", "buffer_load_dwordx2 v[2:3], v0, s[8:11], 0 idxen offset:4");
   number_dwords(rig, kBufferA);
