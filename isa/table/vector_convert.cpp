@@ -20,7 +20,13 @@ F16 to_narrow(float value) { return pick(value == 0, std::copysign(0.0F, value),
 template <typename Integer>
 Integer normalised(float value) {
   const double bounded = limited(std::isnan(value) ? 0.0F : value, std::is_signed_v<Integer> ? -1.0F : 0.0F, 1.0F);
-  return static_cast<Integer>(static_cast<I32>(std::rint(bounded * std::numeric_limits<Integer>::max())));
+  return static_cast<Integer>(std::lrint(bounded * std::numeric_limits<Integer>::max()));
+}
+
+// Unlike the truncating conversions, this takes a NaN for the infinity of its sign.
+template <std::floating_point T>
+I32 floor_to_integer(T value) {
+  return to_integer<I32>(pick(std::isnan(value), std::copysign(kInfinity<T>, value), std::floor(value)));
 }
 
 U32 pack_halves(U16 low, U16 high) { return U32{high} << 16 | low; }
@@ -40,11 +46,11 @@ void add_to_integer_rows(VectorRows& rows) {
   rows.vop1("v_cvt_u16_f16", from_gfx8(59), kConvert32, [](F16 a) { return to_integer<U16, float>(a); });
   rows.vop1("v_cvt_i16_f16", from_gfx8(60), kConvert32, [](F16 a) { return to_integer<I16, float>(a); });
   rows.vop1<kRoundsToNearest>("v_cvt_rpi_i32_f32", numbered(12, 12), kConvert32,
-                              [](float a) { return to_integer<I32>(std::floor(a + 0.5)); });
+                              [](float a) { return floor_to_integer(a + 0.5); });
   rows.vop1<kRoundsToNearest>("v_cvt_flr_i32_f32", numbered(13, 13), kConvert32,
-                              [](float a) { return to_integer<I32>(std::floor(a)); });
-  rows.vop1<kRoundsToNearest>("v_cvt_norm_i16_f16", on_gfx9(77), kConvert32, [](F16 a) { return normalised<I16>(a); });
-  rows.vop1<kRoundsToNearest>("v_cvt_norm_u16_f16", on_gfx9(78), kConvert32, [](F16 a) { return normalised<U16>(a); });
+                              [](float a) { return floor_to_integer(a); });
+  rows.vop1("v_cvt_norm_i16_f16", on_gfx9(77), kConvert32, [](F16 a) { return normalised<I16>(a); });
+  rows.vop1("v_cvt_norm_u16_f16", on_gfx9(78), kConvert32, [](F16 a) { return normalised<U16>(a); });
 }
 
 void add_from_integer_rows(VectorRows& rows) {
@@ -62,10 +68,29 @@ void add_from_integer_rows(VectorRows& rows) {
   rows.vop1("v_cvt_f32_ubyte3", numbered(20, 20), kConvert32, [](U32 a) { return float(I32(element<8>(a, 3))); });
 }
 
+// Before gfx8, MODE has no fields for f16: a conversion rounds as f32 does, and keeps f16 denormals.
+template <Handler kConvert>
+void convert_f16(Wave& wave, const Instruction& instruction) {
+  if (instruction.generation >= Generation::kGfx8) return kConvert(wave, instruction);
+  constexpr U32 kF16Rounding = 0xc;
+  constexpr U32 kF16Denormals = 0xc0;
+  const Mode mode = wave.mode;
+  wave.mode.bits = (mode.bits & ~kF16Rounding) | static_cast<U32>(mode.f32().rounding) << 2 | kF16Denormals;
+  kConvert(wave, instruction);
+  wave.mode = mode;
+}
+
+template <typename Expression>
+void add_f16_conversion(VectorRows& rows, std::string_view name, Numbers numbers, Expression) {
+  using Loop = LaneLoop<Expression>;
+  rows.add(Encoding::kVop1, name, numbers, Cost::kConvert32, Loop::kSignature,
+           {convert_f16<Loop::portable>, convert_f16<Loop::avx2>});
+}
+
 void add_float_width_rows(VectorRows& rows) {
   using enum Cost;
-  rows.vop1("v_cvt_f16_f32", numbered(10, 10), kConvert32, [](float a) { return to_narrow(a); });
-  rows.vop1("v_cvt_f32_f16", numbered(11, 11), kConvert32, [](F16 a) { return quieted<float>(a); });
+  add_f16_conversion(rows, "v_cvt_f16_f32", numbered(10, 10), [](float a) { return to_narrow(a); });
+  add_f16_conversion(rows, "v_cvt_f32_f16", numbered(11, 11), [](F16 a) { return quieted<float>(a); });
   rows.vop1("v_cvt_f32_f64", numbered(15, 15), kConvert64, [](double a) { return float(a); });
   rows.vop1("v_cvt_f64_f32", numbered(16, 16), kConvert64, [](float a) { return double(a); });
 }
@@ -73,9 +98,8 @@ void add_float_width_rows(VectorRows& rows) {
 void add_packing_rows(VectorRows& rows) {
   using enum Cost;
   constexpr auto kInsertByte = [](float a, U32 position, U32 into) { return insert_as_byte(a, position, into); };
-  rows.vop3<kRoundsToNearest>("v_cvt_pk_u8_f32", numbered(350, 477), kFullRate, kInsertByte);
-  rows.vop2_then_vop3<kRoundsToNearest>("v_cvt_pkaccum_u8_f32", numbered(44, 496), kFullRate, kInsertByte)
-      .with(Trait::kAccumulates);
+  rows.vop3("v_cvt_pk_u8_f32", numbered(350, 477), kFullRate, kInsertByte);
+  rows.vop2_then_vop3("v_cvt_pkaccum_u8_f32", numbered(44, 496), kFullRate, kInsertByte).with(Trait::kAccumulates);
   rows.vop2_then_vop3<kRoundsToNearest>("v_cvt_pknorm_i16_f32", numbered(45, 660), kFullRate, [](float a, float b) {
     return pack_halves(normalised<I16>(a), normalised<I16>(b));
   });

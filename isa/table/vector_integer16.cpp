@@ -14,7 +14,7 @@ void add_integer16_rows(VectorRows& rows) {
   constexpr auto kAddSigned = [](I16 a, I16 b) { return saturable<I16>(a + b); };
   constexpr auto kSubtractUnsigned = [](U16 a, U16 b) { return saturable<U16>(a - b); };
   constexpr auto kSubtractSigned = [](I16 a, I16 b) { return saturable<I16>(a - b); };
-  constexpr auto kMultiply = [](U16 a, U16 b) { return U16(U32{a} * b); };
+  constexpr auto kMultiply = [](U16 a, U16 b) { return saturable<U16>(U32{a} * b); };
   constexpr auto kMadUnsigned = [](U16 a, U16 b, U16 c) { return saturable<U16>(U32{a} * b + c); };
   constexpr auto kMadSigned = [](I16 a, I16 b, I16 c) { return saturable<I16>(a * b + c); };
   constexpr auto kShiftLeft = [](U16 n, U16 a) { return U16(a << (n & 15)); };

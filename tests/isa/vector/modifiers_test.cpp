@@ -159,6 +159,27 @@ TEST(VectorFloats, F16OverflowCanStopAtTheLargestNumber) {
                                  {"v_mul_f16 v0, v1, v2", {0x7c00, 0x3c00}, 0x7c00, kMode}});
 }
 
+TEST(VectorFloats, BytesAndNormalisedIntegersRoundByMode) {
+  // 0x3400 is 0.25, which is 8191.75 as a signed normalised integer and 16383.75 as an unsigned one.
+  expect_worked_cases("gfx900", {{"v_cvt_pk_u8_f32 v0, v1, 1, 0", {f32(2.5)}, 0x200, 0},
+                                 {"v_cvt_pk_u8_f32 v0, v1, 1, 0", {f32(2.5)}, 0x300, 1},
+                                 {"v_cvt_pkaccum_u8_f32 v0, v1, 0", {f32(3.75)}, 0xAAAABB03, 3},
+                                 {"v_cvt_norm_u16_f16 v0, v1", {0x3400}, 16384, 3},
+                                 {"v_cvt_norm_u16_f16 v0, v1", {0x3400}, 16383, 3 << 2},
+                                 {"v_cvt_norm_i16_f16 v0, v1", {0xb400}, 0x10000 - 8191, 1 << 2},
+                                 {"v_cvt_norm_i16_f16 v0, v1", {0xb400}, 0x10000 - 8192, 2 << 2}});
+}
+
+TEST(VectorFloats, F16ConversionsUseTheF64FieldsOnlyFromGfx8) {
+  for (const std::string target : {"gfx600", "gfx701", "gfx803"}) {
+    const bool early = target < "gfx8";
+    expect_worked_cases(target.c_str(), {{"v_cvt_f16_f32 v0, v1", {f32(1.0001F)}, early ? 0x3c01U : 0x3c00U, 1},
+                                         {"v_cvt_f16_f32 v0, v1", {f32(1.0001F)}, early ? 0x3c00U : 0x3c01U, 1 << 2},
+                                         {"v_cvt_f16_f32 v0, v1", {f32(0x1p-24F)}, early ? 1U : 0U, 0},
+                                         {"v_cvt_f32_f16 v0, v1", {1}, early ? f32(0x1p-24F) : 0U, 0}});
+  }
+}
+
 // Each control's effect on the list of lane numbers, built by moving whole ranges. -1 marks no source.
 std::map<std::string, std::vector<int>> dpp_patterns() {
   std::map<std::string, std::vector<int>> patterns;

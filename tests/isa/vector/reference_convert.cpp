@@ -12,6 +12,11 @@ Int truncated(long double value, long double low, long double high) {
   return std::isnan(value) ? 0 : static_cast<Int>(std::clamp(value, low, high));
 }
 
+Int floored(Value value, long double bias) {
+  if (std::isnan(value.f())) return value.i() < 0 ? INT32_MIN : INT32_MAX;
+  return truncated(std::floor(value.f() + bias), INT32_MIN, INT32_MAX);
+}
+
 Int snorm(double value) { return truncated(std::nearbyint(value * 32767), -32767, 32767) & 0xffff; }
 Int unorm(double value) { return truncated(std::nearbyint(value * 65535), 0, 65535); }
 
@@ -44,8 +49,8 @@ void add_conversion_rules(Rules& r) {
   r["v_cvt_u32_f64"] = RULE(truncated(a.d(), 0, UINT32_MAX));
   r["v_cvt_i16_f16"] = RULE(truncated(a.h(), INT16_MIN, INT16_MAX) & 0xffff);
   r["v_cvt_u16_f16"] = RULE(truncated(a.h(), 0, UINT16_MAX));
-  r["v_cvt_rpi_i32_f32"] = RULE(truncated(std::floor(a.f() + 0.5L), INT32_MIN, INT32_MAX));
-  r["v_cvt_flr_i32_f32"] = RULE(truncated(std::floor(a.f()), INT32_MIN, INT32_MAX));
+  r["v_cvt_rpi_i32_f32"] = RULE(floored(a, 0.5L));
+  r["v_cvt_flr_i32_f32"] = RULE(floored(a, 0));
   r["v_cvt_norm_i16_f16"] = RULE(snorm(a.h()));
   r["v_cvt_norm_u16_f16"] = RULE(unorm(a.h()));
   r["v_cvt_f32_i32"] = RULE(float(a.i()));

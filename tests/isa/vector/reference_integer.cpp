@@ -156,7 +156,7 @@ void add_16_bit_rules(Rules& r) {
   r["v_subrev_u16"] = RULE(fit_unsigned(in, 16, b.u(16) - a.u(16)));
   r["v_add_i16"] = RULE(keeping_high(in, fit_signed(in, 16, a.i(16) + b.i(16))));
   r["v_sub_i16"] = RULE(keeping_high(in, fit_signed(in, 16, a.i(16) - b.i(16))));
-  r["v_mul_lo_u16"] = RULE(a.u(16) * b.u(16) % 65536);
+  r["v_mul_lo_u16"] = RULE(fit_unsigned(in, 16, a.u(16) * b.u(16)));
   r["v_mad_legacy_u16"] = RULE(fit_unsigned(in, 16, a.u(16) * b.u(16) + c.u(16)));
   r["v_mad_legacy_i16"] = RULE(fit_signed(in, 16, a.i(16) * b.i(16) + c.i(16)));
   r["v_mad_u16"] = keeping_high_on_gfx9(r["v_mad_legacy_u16"]);
