@@ -6,6 +6,7 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 option(BUILD_TESTING "Build the tests" ON)
 option(GCNSIM_WERROR "Treat compiler warnings as errors" OFF)
+set(GCNSIM_SANITIZER "" CACHE STRING "Also build the OpenCL platform and its tests with this -fsanitize value")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

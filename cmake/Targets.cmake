@@ -17,6 +17,11 @@ function(gcnsim_optimise_lightly target)
   target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Og>)
 endfunction()
 
+function(gcnsim_sanitize target)
+  target_compile_options(${target} PRIVATE -g1 -fsanitize=${GCNSIM_SANITIZER} -fno-sanitize-recover=all)
+  target_link_options(${target} PRIVATE -fsanitize=${GCNSIM_SANITIZER})
+endfunction()
+
 # gcnsim_test(FOLDER LIBRARY...) builds the tests under tests/FOLDER into the program FOLDER_tests.
 function(gcnsim_test folder)
   gcnsim_sources(sources ${folder})

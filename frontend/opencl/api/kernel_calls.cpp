@@ -10,6 +10,7 @@ namespace gcnsim::frontend::icd {
 namespace {
 
 cl_kernel create_kernel(Program& program, const char* name) {
+  program.build_if_executable_binary();
   const Executable& executable = program.executable();
   require(name != nullptr, CL_INVALID_VALUE);
   const KernelInfo* info = executable.find_kernel(name);
@@ -18,6 +19,7 @@ cl_kernel create_kernel(Program& program, const char* name) {
 }
 
 void create_all_kernels(Program& program, cl_uint room, cl_kernel* kernels, cl_uint* count) {
+  program.build_if_executable_binary();
   const std::span<const KernelInfo> infos = program.executable().kernels();
   if (kernels != nullptr) {
     require(room >= infos.size(), CL_INVALID_VALUE);
@@ -78,6 +80,7 @@ Info kernel_argument_info(KernelObject& kernel, cl_uint position, cl_kernel_arg_
   constexpr std::array kAccesses{CL_KERNEL_ARG_ACCESS_NONE, CL_KERNEL_ARG_ACCESS_READ_ONLY,
                                  CL_KERNEL_ARG_ACCESS_WRITE_ONLY, CL_KERNEL_ARG_ACCESS_READ_WRITE};
   require(position < kernel.info().arguments.size(), CL_INVALID_ARG_INDEX);
+  require(kernel.program().describes_arguments(), CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
   const ArgumentInfo& argument = kernel.info().arguments[position];
   switch (name) {
     case CL_KERNEL_ARG_ADDRESS_QUALIFIER:

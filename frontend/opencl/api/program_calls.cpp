@@ -49,7 +49,8 @@ class BuildRequest {
  public:
   BuildRequest(cl_uint device_count, const cl_device_id* devices, const char* options, BuildCallback callback,
                void* user_data)
-      : options_(options != nullptr ? options : ""), callback_(callback), user_data_(user_data) {
+      : callback_(callback), user_data_(user_data) {
+    if (options != nullptr) options_ = options;
     Device::require_list(device_count, devices);
     require(callback != nullptr || user_data == nullptr, CL_INVALID_VALUE);
   }
@@ -62,19 +63,14 @@ class BuildRequest {
   }
 
  private:
-  std::string options_;
+  std::optional<std::string> options_;
   BuildCallback callback_;
   void* user_data_;
 };
 
 void build_program(Program& program, cl_uint device_count, const cl_device_id* devices, const char* option_text,
                    BuildCallback callback, void* user_data) {
-  const BuildRequest request(device_count, devices, option_text, callback, user_data);
-  require(program.source() || program.binary(), CL_INVALID_OPERATION);
-  const auto work = [&](const ProgramCompiler& compiler, const std::string& options) {
-    return program.source() ? compiler.build(*program.source(), options) : compiler.build(*program.binary(), options);
-  };
-  request.carry_out(program, {work, CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE});
+  BuildRequest(device_count, devices, option_text, callback, user_data).carry_out(program, program.build_step());
 }
 
 void compile_program(Program& program, cl_uint device_count, const cl_device_id* devices, const char* option_text,

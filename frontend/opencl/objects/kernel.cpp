@@ -50,6 +50,7 @@ void KernelObject::set_argument(cl_uint position, std::size_t size, const void* 
       arguments_[position] = {.is_set = true, .local_bytes = size};
       break;
     case KernelParameter::Kind::kUnsupported:
+      require(size == sizeof(cl_mem), CL_INVALID_ARG_SIZE);
       throw Error(parameter.type_name == "sampler_t" ? CL_INVALID_SAMPLER : CL_INVALID_MEM_OBJECT,
                   fmt::format("in kernel '{}': the type {} is not supported", info_.name, parameter.type_name));
   }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "frontend/opencl/objects/device.h"
+#include "frontend/support/strings.h"
 
 namespace gcnsim::frontend::icd {
 
@@ -11,12 +12,28 @@ Program::Program(Context& context, std::optional<std::string> source, std::optio
 
 Program::~Program() { unload(); }
 
+bool Program::describes_arguments() const {
+  return !source_ || !options_ || contains(*options_, "-cl-kernel-arg-info");
+}
+
 const Executable& Program::executable() const {
   require(executable_ != nullptr, CL_INVALID_PROGRAM_EXECUTABLE);
   return *executable_;
 }
 
-cl_int Program::make(const std::string& options, const Step& step) {
+void Program::build_if_executable_binary() {
+  if (status_ == CL_BUILD_NONE && binary_ && binary_->type == ProgramType::kExecutable) make({}, build_step());
+}
+
+Program::Step Program::build_step() const {
+  require(source_ || binary_, CL_INVALID_OPERATION);
+  const auto work = [this](const ProgramCompiler& compiler, const std::string& options) {
+    return source_ ? compiler.build(*source_, options) : compiler.build(*binary_, options);
+  };
+  return {work, CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE};
+}
+
+cl_int Program::make(const std::optional<std::string>& options, const Step& step) {
   require(kernels_ == 0 && status_ != CL_BUILD_IN_PROGRESS, CL_INVALID_OPERATION);
   const ProgramCompiler& compiler = Device::get().compiler();
   unload();
@@ -31,7 +48,7 @@ cl_int Program::make(const std::string& options, const Step& step) {
     return code;
   };
   try {
-    BuiltProgram built = Runtime::get().without_lock([&] { return step.work(compiler, options); });
+    BuiltProgram built = Runtime::get().without_lock([&] { return step.work(compiler, options.value_or("")); });
     binary_ = std::move(built.binary);
     log_ = std::move(built.log);
     executable_ = std::move(built.executable);

@@ -28,13 +28,18 @@ class Program : public Object<Program, cl_program, CL_INVALID_PROGRAM> {
   const std::optional<std::string>& source() const { return source_; }
   const std::optional<ProgramBinary>& binary() const { return binary_; }
   cl_build_status status() const { return status_; }
-  const std::string& options() const { return options_; }
+  std::string options() const { return options_.value_or(""); }
   const std::string& log() const { return log_; }
+  // False where a source was built with options that did not ask for it.
+  bool describes_arguments() const;
   // Throws unless it has been built.
   const Executable& executable() const;
+  // OpenCL asks for a build of an executable's binary too, but drivers do not insist, and programs leave it out.
+  void build_if_executable_binary();
 
   // Lets other threads in while the compiler runs. Returns the code for how that ended; throws if it cannot start.
-  cl_int make(const std::string& options, const Step& step);
+  cl_int make(const std::optional<std::string>& options, const Step& step);
+  Step build_step() const;
 
   // It cannot be built again while it has kernels.
   void attach_kernel() { ++kernels_; }
@@ -50,7 +55,7 @@ class Program : public Object<Program, cl_program, CL_INVALID_PROGRAM> {
   std::optional<std::string> source_;
   std::optional<ProgramBinary> binary_;
   cl_build_status status_ = CL_BUILD_NONE;
-  std::string options_;
+  std::optional<std::string> options_;
   std::string log_;
   std::shared_ptr<const Executable> executable_;
   std::map<const CodeObject*, isa::Address> loaded_;

@@ -21,6 +21,8 @@ bool starts_new_work(const Command& command) {
     case CL_COMMAND_TASK:
     case CL_COMMAND_WRITE_BUFFER:
     case CL_COMMAND_WRITE_BUFFER_RECT:
+    case CL_COMMAND_COPY_BUFFER:
+    case CL_COMMAND_COPY_BUFFER_RECT:
     case CL_COMMAND_FILL_BUFFER:
       return true;
     default:
