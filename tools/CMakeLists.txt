@@ -11,6 +11,7 @@ gcnsim_optimise_lightly(gcnsim_tools)
 add_executable(gcnsim main.cpp)
 target_compile_definitions(gcnsim PRIVATE GCNSIM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gcnsim PRIVATE gcnsim_tools)
+add_dependencies(gcnsim gcnsim_opencl)  # which `gcnsim exec` has programs load
 
 install(TARGETS gcnsim)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/workloads DESTINATION ${CMAKE_INSTALL_DATADIR}/gcnsim)

@@ -84,7 +84,9 @@ Command exec_command() {
       .option_groups = {{"Every kernel",
                          {{"vgprs", "N", "Compile to use at most N VGPRs"},
                           {"sgprs", "N", "Compile to use at most N SGPRs"},
-                          {"mode", "MODE", "timed (default) or functional (results only)"},
+                          {"mode", "MODE",
+                           "timed (default), functional (results only) or sampled (times only: long launches leave "
+                           "incomplete results)"},
                           {"max-cycles", "N", "Fail a launch that runs longer than this"},
                           {"compiler", "PROGRAM", "The clang to compile with"}}},
                         device_options(),

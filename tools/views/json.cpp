@@ -71,6 +71,7 @@ Json tally_fields(const frontend::KernelTally& tally, const sim::Device& device)
   const sim::Statistics& statistics = tally.statistics;
   Json fields{{"kernel", name},
               {"launches", tally.launches},
+              {"estimates", tally.estimates},
               {"faults", tally.faults},
               {"first_fault", tally.faults != 0 ? Json(tally.first_fault) : Json()},
               {"group_items", shape.demand.group_items},

@@ -32,7 +32,7 @@ std::string kernel_table(const std::vector<frontend::KernelTally>& kernels, cons
                                    byte_size(shape.scratch_bytes),
                                    waves_per_simd(occupancy, device),
                                    std::string(limiter_label(occupancy.limiter))};
-    if (timed) cells.push_back(main_stall_cell(statistics));
+    if (timed) cells.push_back(statistics.wave_cycles != 0 ? main_stall_cell(statistics) : "");
     table.add(cells);
   }
   return table.text();
@@ -41,8 +41,12 @@ std::string kernel_table(const std::vector<frontend::KernelTally>& kernels, cons
 std::string kernel_remarks(const frontend::KernelTally& tally, const frontend::Budget& budget) {
   const auto& [name, shape] = tally.variant;
   std::string text;
+  if (tally.estimates != 0)
+    text += fmt::format("Sampled {} of {}: the time is an estimate, and the results are incomplete.\n",
+                        launch_count(tally.estimates), name);
   if (tally.faults != 0)
-    text += fmt::format("{} of {} failed, the first with: {}\n", launch_count(tally.faults), name, tally.first_fault);
+    text += fmt::format("{} of {} failed, the first with: {}\n", launch_count(tally.faults), name,
+                        tally.first_fault.substr(0, tally.first_fault.find('\n')));
   if (shape.vgprs > budget.vgprs.value_or(shape.vgprs) || shape.sgprs > budget.sgprs.value_or(shape.sgprs))
     text += fmt::format("The compiler did not keep {} to the budget.\n", name);
   return text;

@@ -36,6 +36,7 @@ void Summary::add(const Report& report) {
     const KernelVariant variant{report.kernel, shape};
     KernelTally& tally = tallies_.try_emplace(variant, KernelTally{variant}).first->second;
     ++tally.launches;
+    if (statistics.is_estimate()) ++tally.estimates;
     if (event == Report::Event::kFaulted && tally.faults++ == 0) tally.first_fault = report.text;
     tally.seconds += seconds;
     add_statistics(tally.statistics, statistics);

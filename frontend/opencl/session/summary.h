@@ -20,7 +20,8 @@ struct KernelVariant {
 // The sums over the launches of one kernel.
 struct KernelTally {
   KernelVariant variant;
-  std::uint64_t launches = 0;  // with those that faulted
+  std::uint64_t launches = 0;   // with those that faulted
+  std::uint64_t estimates = 0;  // sampled launches, whose results are incomplete
   std::uint64_t faults = 0;
   std::string first_fault;
   double seconds = 0;
