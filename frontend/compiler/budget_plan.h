@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,6 +10,10 @@
 #include "frontend/compiler/source.h"
 
 namespace gcnsim::frontend {
+
+// A function that stays a call ignores its kernel's budget. These inline all that are not marked noinline.
+inline constexpr std::array kInliningOptions{"-mllvm", "-amdgpu-function-calls=false", "-mllvm",
+                                             "-amdgpu-early-inline-all=true"};
 
 // How to compile one kernel under a budget.
 struct BudgetPlan {

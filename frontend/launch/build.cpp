@@ -1,6 +1,6 @@
 #include "frontend/launch/build.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -131,9 +131,10 @@ Build KernelBuilder::compile(const Budget& budget) const {
     build.notes.push_back(
         fmt::format("The IR was made for {}, and was compiled for {}.", processor, object->target().name));
   if (!build.meets_budget() && object->functions().size() > object->kernels().size())
-    build.notes.emplace_back(
-        "Functions that stay calls do not keep to the kernel's budget. To inline them, add "
-        "--build-options '-mllvm -amdgpu-function-calls=false -mllvm -amdgpu-early-inline-all=true'.");
+    build.notes.push_back(
+        fmt::format("Functions that stay calls do not keep to the kernel's budget. To inline them, add "
+                    "--build-options '{}'.",
+                    fmt::join(kInliningOptions, " ")));
   return build;
 }
 

@@ -63,9 +63,9 @@ class Bench:
         """Compares the only launch in a folder with the client's output."""
         [launch] = map(str, (self.folder / launches).glob("*.toml"))
         self.gcnsim("run", launch, "--dump", f"{buffer}=replayed.npy")
-        replayed, output = [np.load(self.folder / name).tobytes()
+        replayed, output = [np.load(self.folder / name)
                             for name in ("replayed.npy", "output.npy")]
-        require(replayed == output, "the replay's output differs")
+        require(np.array_equal(replayed, output), "the replay's output differs")
         return launch
 
 
@@ -115,9 +115,10 @@ def clblast_replay(bench: Bench) -> str:
     (bench.folder / "launches").rename(bench.folder / "moved")
     launch = bench.check_replay("moved", "cgm")
     sweep = json.loads(bench.gcnsim("sweep", launch, "--json"))
-    points = sum(point["status"] == "ok" for point in sweep["points"])
-    require(points > 1 and sweep["same_output"], sweep["verdict"])
-    return f"same output, and at each of {points} budgets"
+    vgprs = {point["vgprs"] for point in sweep["points"]
+             if point["status"] == "ok"}
+    require(len(vgprs) > 2 and sweep["same_output"], sweep["verdict"])
+    return f"same output, also with {min(vgprs)} to {max(vgprs)} VGPRs"
 
 
 def pyopencl(bench: Bench) -> str:

@@ -23,8 +23,9 @@ constexpr std::size_t kItems = 256;
 constexpr const char* kSource = R"(
 #include "weights.h"
 typedef struct { char tag; float weight; } Mixed;
+typedef int Number;
 
-kernel void scale(global const int* in, global int* out, int factor) {
+kernel void scale(global const Number* in, global Number* out, int factor) {
   out[get_global_id(0)] = in[get_global_id(0)] * factor;
 }
 kernel void count(global int* counts) { ++counts[get_global_id(0)]; }

@@ -140,6 +140,7 @@ TEST_F(Exec, CapturesEachDistinctLaunchOnce) {
   EXPECT_EQ(launch_files(), "001-scale.toml 002-scale.toml 003-count.toml 004-count.toml\n");
   EXPECT_THAT(outcome.err, HasSubstr("Skipped 2 launches of scale: the same as a saved launch"));
   EXPECT_EQ(replay("launches/002-scale.toml", "out"), integers(0, 3));
+  EXPECT_EQ(frontend::parse_npy(read("replayed.npy")).format.scalar.name(), "int");  // behind a typedef
   EXPECT_EQ(replay("launches/004-count.toml", "counts"), integers(2, 3));
   // `in` once, and `out` before each of the four.
   EXPECT_EQ(shell("ls launches/data | wc -l").out, "5\n");

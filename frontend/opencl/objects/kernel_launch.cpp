@@ -81,7 +81,7 @@ std::string KernelLaunch::kernarg() const {
 }
 
 LaunchRecord KernelLaunch::record() const {
-  LaunchRecord record{&kernel_->program().executable().source(), &build_.kernel, grid_, demand_};
+  LaunchRecord record{&kernel_->program().executable(), &build_.kernel, grid_, demand_};
   // Only a capture reads the arguments, and a view of a whole buffer takes host memory for all of it.
   if (Device::get().session().settings().capture.folder.empty()) return record;
   for (std::size_t position = 0; position < arguments_.size(); ++position) {

@@ -44,6 +44,13 @@ const Build& Executable::build(std::string_view kernel, int group_items) const {
   return builds_.at(key);
 }
 
+const std::vector<KernelParameter>& Executable::typed_parameters(const Kernel& kernel) const {
+  const std::scoped_lock lock(mutex_);
+  const auto [typed, is_new] = typed_kernels_.try_emplace(kernel.symbol, kernel);
+  if (is_new) module_.complete_types(typed->second, {});
+  return typed->second.parameters;
+}
+
 std::string Executable::add_builds(std::span<const BudgetPlan> plans) const {
   std::vector<IrKernel> changed;
   std::ranges::transform(plans, std::back_inserter(changed), &BudgetPlan::kernel);

@@ -38,6 +38,9 @@ class Executable {
   // compiled_group_items. The result lives as long as this does. Throws InputError.
   const Build& build(std::string_view kernel, int group_items = 1) const;
 
+  // A kernel's parameters with the types behind typedefs and structs, which may take another run of the compiler.
+  const std::vector<KernelParameter>& typed_parameters(const Kernel& kernel) const;
+
  private:
   // Runs the back end once for all of them, and returns its warnings.
   std::string add_builds(std::span<const BudgetPlan> plans) const;
@@ -49,6 +52,7 @@ class Executable {
   std::vector<KernelInfo> kernels_;
   mutable std::mutex mutex_;
   mutable std::map<std::pair<std::string, int>, Build> builds_;  // by kernel and group bound
+  mutable std::map<std::string, Kernel> typed_kernels_;
 };
 
 }  // namespace gcnsim::frontend

@@ -1,4 +1,5 @@
 #include "frontend/opencl/program/program_compiler.h"
+#include "frontend/compiler/budget_plan.h"
 
 #include <algorithm>
 
@@ -101,6 +102,8 @@ std::string ProgramCompiler::linked_ir(std::span<const ProgramUnit> units) const
 BuiltProgram ProgramCompiler::make_executable(std::vector<ProgramUnit> units) const {
   PortableSource source = units.size() == 1 ? PortableSource{".cl", units[0].text, units[0].options}
                                             : PortableSource{".ll", linked_ir(units), shared_arithmetic(units)};
+  // With or without a budget, so that a sweep of a captured launch starts from the code that the program ran.
+  source.options.insert(source.options.end(), kInliningOptions.begin(), kInliningOptions.end());
   const auto executable = std::make_shared<const Executable>(clang_, std::move(source), *target_, budget_);
   return {binary_of(ProgramType::kExecutable, std::move(units)), executable->warnings(), executable};
 }

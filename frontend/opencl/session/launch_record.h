@@ -13,7 +13,7 @@
 // What the driver tells the session of a launch.
 namespace gcnsim::frontend {
 
-struct PortableSource;
+class Executable;
 
 struct RecordedValue {
   std::string bytes;
@@ -32,7 +32,7 @@ using RecordedArgument = std::variant<RecordedValue, RecordedLocal, RecordedNull
 
 // All that it refers to must stay valid until the launch has ended.
 struct LaunchRecord {
-  const PortableSource* source = nullptr;  // Executable::source()
+  const Executable* program = nullptr;
   const Kernel* kernel = nullptr;
   Grid grid;
   sim::Demand demand;

@@ -20,12 +20,14 @@ constexpr ScalarType kPlainBytes{ScalarType::Kind::kUnsigned, 1};
 
 class SnapshotTaker {
  public:
-  explicit SnapshotTaker(const LaunchRecord& launch) : launch_(launch) {}
+  explicit SnapshotTaker(const LaunchRecord& launch)
+      : launch_(launch), parameters_(launch.program->typed_parameters(*launch.kernel)) {}
 
   Snapshot take(const SessionSettings& settings) {
-    spec_.file = attach(Snapshot::kSources, launch_.source->extension, {.body = launch_.source->text});
+    const PortableSource& source = launch_.program->source();
+    spec_.file = attach(Snapshot::kSources, source.extension, {.body = source.text});
     spec_.kernel = launch_.kernel->name;
-    spec_.build_options = launch_.source->options;
+    spec_.build_options = source.options;
     spec_.compiler = settings.compiler;
     if (extension_of(settings.device_name) == ".toml") {
       spec_.device = attach(Snapshot::kDevices, ".toml", {.head = to_toml(settings.device)});
@@ -52,7 +54,7 @@ class SnapshotTaker {
   std::string argument_text(std::size_t position) {
     const RecordedArgument& argument = launch_.arguments[position];
     if (const auto* value = std::get_if<RecordedValue>(&argument))
-      return value_text(value->bytes, launch_.kernel->parameters[position].type);
+      return value_text(value->bytes, parameters_[position].type);
     if (const auto* local = std::get_if<RecordedLocal>(&argument)) return fmt::format("local[{}]", local->bytes);
     const auto* buffer = std::get_if<RecordedBuffer>(&argument);
     if (buffer == nullptr) return "null";
@@ -80,7 +82,7 @@ class SnapshotTaker {
   // The type that all of a buffer's users see in it, or else bytes.
   ScalarType element_type(std::uint64_t bytes, const std::vector<std::size_t>& users) const {
     const auto seen_by = [&](std::size_t position) {
-      const std::optional<ValueType>& pointee = launch_.kernel->parameters[position].type;
+      const std::optional<ValueType>& pointee = parameters_[position].type;
       return pointee ? pointee->common_scalar().value_or(kPlainBytes) : kPlainBytes;
     };
     const ScalarType type = seen_by(users.front());
@@ -97,6 +99,7 @@ class SnapshotTaker {
   }
 
   const LaunchRecord& launch_;
+  const std::vector<KernelParameter>& parameters_;
   LaunchSpec spec_;
   std::map<std::filesystem::path, Snapshot::File> files_;
 };
