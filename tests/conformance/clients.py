@@ -65,7 +65,7 @@ class Bench:
         self.gcnsim("run", launch, "--dump", f"{buffer}=replayed.npy")
         replayed, output = [np.load(self.folder / name)
                             for name in ("replayed.npy", "output.npy")]
-        require(np.array_equal(replayed, output), "the replay's output differs")
+        require(np.array_equal(replayed, output), "the replay differs")
         return launch
 
 
@@ -102,7 +102,7 @@ def clblast_test(routine: str, bench: Bench) -> str:
 
 
 def clblast_tuner(bench: Bench) -> str:
-    text = bench.exec([], "clblast_tuner_xaxpy", "-runs", "1")
+    text = bench.exec([], "clblast_tuner_xaxpy", "-n", "262144", "-runs", "1")
     [results] = bench.folder.glob("clblast_xaxpy*.json")
     timed = len(json.loads(results.read_text())["results"])
     require(f"Found {timed} configuration(s)" in text, text)
