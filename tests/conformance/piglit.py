@@ -18,6 +18,7 @@ from pathlib import Path
 
 PIGLIT = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH"), "piglit")
 DEVICES = ["hd7970", "r9-nano", "mi50"]
+BEFORE_GFX8 = "hd7970|r9-290x"
 # As a device, this name runs the tests on the system's own platform.
 REFERENCE = "pocl"
 JOBS = 2
@@ -32,10 +33,38 @@ class Exclusion:
     reason: str
     devices: str = ".*"
     subtests: str = ".*"
+    result: str = "pass|fail|skip"  # of the test as a whole
 
 
+# docs/conformance.md has the evidence for each.
 EXCLUSIONS = [
-    Exclusion(".*(image|sampler).*", "needs images"),
+    Exclusion(r"api-(enqueue-fill-image|get-image-info)"
+              r"|program/execute/(image-.*|sampler\.cl)", "needs images"),
+    Exclusion("api-set-kernel-arg", "needs images", subtests=".* sampler"),
+    Exclusion("interop-egl.*", "needs EGL"),
+    Exclusion(r"program/execute/.*16-generic\.cl", "needs OpenCL 2.0"),
+    Exclusion("program-predefined-macros", "needs OpenCL 2.0",
+              subtests="CL_VERSION_2_0 .*"),
+    Exclusion(r"program/(.*[-/]half[-.].*|execute/(mad-mix|amdgcn-.16-).*)",
+              "needs fp16", devices=BEFORE_GFX8, result="skip"),
+    Exclusion(r"program/execute/calls\.cl", "has gfx8 assembly",
+              devices=BEFORE_GFX8),
+    Exclusion(r".*-should-skip\.cl", "is meant to be skipped", result="skip"),
+    Exclusion(r"program/build/include-directories\.cl",
+              "Debian does not ship its header"),
+    Exclusion(r"program/execute/(bswap|clz-optimizations|constant-load"
+              r"|pyrit-wpa-psk)\.cl", "the test overruns its buffer",
+              subtests="v_bswap_v2u16|v_(clz|firstbit)_u16|.* write int|Full"),
+    Exclusion(r"program/execute/call-clobbers-amdgcn\.cl",
+              "the test expects a call to preserve v32",
+              subtests="Conditional call.*"),
+    Exclusion("program/builtin/int/.*-abs_diff-.*",
+              "the device library's subtraction overflows",
+              subtests="abs_diff (int|long)1"),
+    Exclusion("api-get-extension-function-address-for-platform",
+              "the loader replaces a null platform"),
+    Exclusion("custom-use-sub-buffer-in-kernel",
+              "the test's sub-buffer is misaligned"),
 ]
 
 
@@ -96,10 +125,11 @@ def run_test(launcher: list[str], test: Test) -> Outcome:
     return Outcome(test, result, subtests, process.stdout + process.stderr)
 
 
-def excuse(device: str, test: Test, subtest: str) -> str | None:
+def excuse(device: str, outcome: Outcome, subtest: str) -> str | None:
     for exclusion in EXCLUSIONS:
         if (re.fullmatch(exclusion.devices, device)
-                and re.fullmatch(exclusion.tests, test.name)
+                and re.fullmatch(exclusion.tests, outcome.test.name)
+                and re.fullmatch(exclusion.result, outcome.result)
                 and re.fullmatch(exclusion.subtests, subtest)):
             return exclusion.reason
     return None
@@ -120,7 +150,7 @@ def check_device(device: str, tests: list[Test],
         for outcome in pool.map(partial(run_test, launcher), tests):
             outcomes.append(outcome)
             test = outcome.test
-            reasons = {excuse(device, test, subtest)
+            reasons = {excuse(device, outcome, subtest)
                        for subtest in outcome.shortfalls()}
             for reason in sorted(r or "UNEXPECTED" for r in reasons):
                 print(f"{device} {outcome.result} {test.name}: {reason}",

@@ -51,12 +51,22 @@ std::string with_headers_in_place(const Clang& clang, std::string source, const 
   arguments.insert(arguments.end(), options.begin(), options.end());
   arguments.insert(arguments.end(), {"-O3", "-nogpulib", "-E", "-frewrite-includes", "-"});
 
-  std::string text = clang.run(arguments, source).contents;
+  const auto with_own_names = [&](std::string text) {
+    // Backwards, as a file's name may begin another's.
+    for (auto name = names.rbegin(); name != names.rend(); ++name)
+      text = replaced(std::move(text), name->first, name->second);
+    return text;
+  };
+  std::string text;
+  try {
+    text = clang.run(arguments, source).contents;
+  } catch (const CompileError& error) {
+    throw CompileError(with_own_names(error.what()));
+  }
   // The compiler's own header comes first.
   text.erase(0, text.find("# 1 \"<stdin>\"", text.find("# 1 \"<built-in>\" 2")));
   if (!contains(text, "expanded by -frewrite-includes") && !contains(source, "__has_include")) return source;
-  for (const auto& [file, name] : names) text = replaced(std::move(text), '"' + file + '"', '"' + name + '"');
-  return with_live_conditions(std::move(text));
+  return with_live_conditions(with_own_names(std::move(text)));
 }
 
 }  // namespace gcnsim::frontend

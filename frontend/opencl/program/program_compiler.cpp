@@ -26,9 +26,10 @@ template <typename Work>
 BuiltProgram blaming_options(Work&& work) try {
   return work();
 } catch (const CompileError& error) {
+  const std::string_view first = text_after(error.what(), "\n", "\n");
+  if (!first.starts_with("clang") && !first.starts_with("error: ")) throw;
   for (const std::string_view complaint : {"unknown argument", "unsupported option", "invalid value"})
-    for (const std::string_view speaker : {"\nerror: ", "\nclang: error: ", "\nclang-19: error: "})
-      if (contains(error.what(), std::string(speaker).append(complaint))) throw OptionsError(error.what());
+    if (contains(first, complaint)) throw OptionsError(error.what());
   throw;
 }
 

@@ -38,7 +38,8 @@ TEST_F(OpenClProgram, TellsBadOptionsFromBadSource) {
   for (const char* options : {"-DA", "-enable-link-options"}) EXPECT_THROW(parse_link_options(options), OptionsError);
   EXPECT_THROW(compiler.build("#error unknown argument", ""), CompileError);
   EXPECT_THAT(refusal([&] { compiler.build("\nkernel void k() { y; }", ""); }), HasSubstr("<source>:2:19: error"));
-  EXPECT_THAT(refusal([&] { compiler.build("#include \"absent.h\"", ""); }), HasSubstr("'absent.h' file not found"));
+  EXPECT_THAT(refusal([&] { compiler.build("#include \"absent.h\"", ""); }),
+              HasSubstr("<source>:1:10: fatal error: 'absent.h'"));
 }
 
 TEST_F(OpenClProgram, LogsWarningsAsTheOptionsAsk) {
