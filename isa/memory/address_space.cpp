@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -90,6 +91,26 @@ Buffer& AddressSpace::buffer_for(Address address, std::uint64_t size, Intent int
   if (!buffer->holds(address, size)) throw fault(describe_miss(*buffer, address, size));
   if (!buffer->permits(intent)) throw fault(fmt::format("is to {}, which is read-only", buffer->name()));
   return *buffer;
+}
+
+std::uint32_t AddressSpace::without_overrun(Address address, std::uint32_t size, Intent intent) {
+  const Buffer* buffer = buffer_near(address);
+  if (buffer == nullptr || address < buffer->address() || intent == Intent::kAtomic) return size;
+  const Address end = buffer->address() + buffer->size();
+  const auto ends_within = [&](std::uint64_t granule) {
+    return address + size <= (end + granule - 1) / granule * granule;
+  };
+  if (ends_within(1)) return size;
+  // Compilers widen an aligned load of three bytes or shorts to whole dwords, which is no error of the kernel's.
+  constexpr std::uint64_t kDword = sizeof(std::uint32_t);
+  const bool is_widened = intent == Intent::kLoad && address < end && address % kDword == 0 && ends_within(kDword);
+  if (!is_widened) {
+    if (!ends_within(overrun_granule_)) return size;
+    if (first_overrun_.empty())
+      first_overrun_ =
+          fmt::format("{} {}", describe_access(intent, address, size), describe_miss(*buffer, address, size));
+  }
+  return static_cast<std::uint32_t>(end - std::min(address, end));
 }
 
 std::span<std::byte> AddressSpace::bytes(Address address, std::uint64_t size) {

@@ -54,6 +54,17 @@ class AddressSpace {
   // The buffer that holds a range and permits the access. Throws a Fault that says why there is none.
   Buffer& buffer_for(Address address, std::uint64_t size, Intent intent, std::optional<int> lane = {}) const;
 
+  // From now on, a load or store may overrun a buffer as far as the next multiple of `granule` bytes, as a
+  // driver's allocations let it. It reads zeros there and stores nothing.
+  void forgive_overruns(std::uint64_t granule) {
+    overrun_granule_ = granule;
+    first_overrun_.clear();
+  }
+  // How many of an access's bytes to carry out: all, unless it is an overrun that is forgiven.
+  std::uint32_t without_overrun(Address address, std::uint32_t size, Intent intent);
+  // Describes the first one forgiven since forgive_overruns(); empty if there was none.
+  const std::string& first_overrun() const { return first_overrun_; }
+
  private:
   // Each buffer has a slot of the 48-bit space to itself, with at least kMargin unused on either side.
   static constexpr int kSlotBits = 34;
@@ -66,6 +77,8 @@ class AddressSpace {
   std::vector<std::unique_ptr<Buffer>> slots_;
   std::size_t latest_slot_ = 0;
   PhysicalAddress next_physical_ = 0;
+  std::uint64_t overrun_granule_ = 1;
+  std::string first_overrun_;
 };
 
 // How a fault begins: "load of 4 bytes at 0x500000010".

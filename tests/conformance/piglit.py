@@ -52,9 +52,9 @@ EXCLUSIONS = [
     Exclusion(r".*-should-skip\.cl", "is meant to be skipped", result="skip"),
     Exclusion(r"program/build/include-directories\.cl",
               "Debian does not ship its header"),
-    Exclusion(r"program/execute/(bswap|clz-optimizations|constant-load"
-              r"|pyrit-wpa-psk)\.cl", "the test overruns its buffer",
-              subtests="v_bswap_v2u16|v_(clz|firstbit)_u16|.* write int|Full"),
+    Exclusion(r"program/vstore/vstorea_half-.*-private\.cl",
+              "the device library stores four halves for three",
+              subtests=".*(float|double)3"),
     Exclusion(r"program/execute/call-clobbers-amdgcn\.cl",
               "the test expects a call to preserve v32",
               subtests="Conditional call.*"),
@@ -173,12 +173,12 @@ def main() -> int:
     parser.add_argument(
         "--device", action="append",
         help=f"a device, or {REFERENCE}; by default {', '.join(DEVICES)}")
-    parser.add_argument("--filter", type=re.compile, default="",
+    parser.add_argument("--filter", default="",
                         help="only tests whose names contain this pattern")
     parser.add_argument("--verbose", action="store_true",
                         help="show the output of unexpected failures")
     options = parser.parse_args()
-    tests = [test for test in find_tests() if options.filter.search(test.name)]
+    tests = [t for t in find_tests() if re.search(options.filter, t.name)]
     if not tests:
         parser.error(f"no test in {PIGLIT} matches; is piglit installed?")
     verdicts = [check_device(device, tests, options)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace gcnsim::frontend::icd {
 
@@ -60,6 +61,12 @@ LdsLayout KernelObject::lds_layout(const Kernel& code) const {
   std::vector<std::uint64_t> local_bytes(arguments_.size());
   std::ranges::transform(arguments_, local_bytes.begin(), &Argument::local_bytes);
   return lay_out_lds(code, local_bytes, 0);
+}
+
+void KernelObject::warn_once_of(const std::string& overrun) {
+  if (overrun.empty() || std::exchange(has_warned_, true)) return;
+  fmt::print(stderr, "gcnsim: warning: in kernel '{}': {}; there, loads gave zeros and stores were dropped\n",
+             info_.name, overrun);
 }
 
 }  // namespace gcnsim::frontend::icd

@@ -36,12 +36,15 @@ class KernelObject : public Object<KernelObject, cl_kernel, CL_INVALID_KERNEL> {
   void set_argument(cl_uint position, std::size_t size, const void* value);
   // With the local arguments as they now are.
   LdsLayout lds_layout(const Kernel& code) const;
+  // Of an overrun that the device forgave. Empty means none.
+  void warn_once_of(const std::string& overrun);
 
  private:
   std::shared_ptr<Program> program_;
   const KernelInfo& info_;
   const Kernel& code_;
   std::vector<Argument> arguments_;
+  bool has_warned_ = false;
 };
 
 }  // namespace gcnsim::frontend::icd

@@ -56,10 +56,13 @@ double KernelLaunch::run() const {
   Device& device = Device::get();
   const CodeObject& object = *build_.object;
   Dispatch dispatch(device.memory(), object, kernel_->program().load(object), build_.kernel, grid_, demand_, kernarg());
+  // Many programs overrun a buffer slightly, and work because every driver pads it.
+  device.memory().forgive_overruns(Device::kAlignmentBytes);
   const sim::Statistics statistics = device.session().run(record(), [&] {
     try {
       const sim::Statistics result = device.gpu().run(dispatch.launch(), device.session().settings().run);
       print(dispatch.take_printed_text(object));
+      kernel_->warn_once_of(device.memory().first_overrun());
       return result;
     } catch (const Fault& fault) {
       throw explained(fault);

@@ -53,6 +53,8 @@ std::uint32_t without_overhang(const Buffer& buffer, ScalarRange range) {
   if (scratch) require_own_scratch(wave, range.address, range.bytes, intent, {});
   if (buffer == nullptr || !buffer->holds(range.address, range.bytes) || !buffer->permits(intent)) [[unlikely]] {
     if (buffer != nullptr && intent == Intent::kLoad) range.bytes = without_overhang(*buffer, range);
+    range.bytes = machine.memory.without_overrun(range.address, range.bytes, intent);
+    if (range.bytes == 0) return {};
     buffer = &machine.memory.buffer_for(range.address, range.bytes, intent);
   }
   buffer->touch(range.address, range.bytes, intent);

@@ -27,10 +27,16 @@ void LaneTransfer::add_memory(Address address, std::uint32_t size) {
   const Buffer* near = machine.memory.buffer_near(address);
   const bool scratch = near != nullptr && near->contents() == Contents::kScratch;
   if (scratch) require_own_scratch(wave_, address, size, intent_, lane_);
-  Buffer& buffer = machine.memory.buffer_for(address, size, intent_, lane_);
+  const std::uint32_t inside = machine.memory.without_overrun(address, size, intent_);
+  if (inside == 0) {
+    add_dropped(size);
+    return;
+  }
+  Buffer& buffer = machine.memory.buffer_for(address, inside, intent_, lane_);
   require_aligned_atomic(address, size, intent_, lane_);
-  buffer.touch(address, size, intent_);
-  add(buffer.host(address), size);
+  buffer.touch(address, inside, intent_);
+  add(buffer.host(address), inside);
+  if (inside < size) add_dropped(size - inside);
 
   MemoryAccess& record = machine.access;
   if (!machine.record_accesses || (record.memory_lanes >> lane_ & 1) != 0) return;

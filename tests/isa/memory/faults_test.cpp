@@ -131,6 +131,39 @@ TEST(MemoryFaults, AWidenedScalarLoadMayOverhangWithinItsAlignment) {
   for (int i = 1; i < 4; ++i) EXPECT_THAT(memory_fault(rig, i), EndsWith("past the end of c (22 bytes)")) << i;
 }
 
+TEST(MemoryFaults, AWidenedVectorLoadMayFinishTheLastDword) {
+  MemoryRig rig("gfx900", R"(
+      global_load_dwordx2 v[2:3], v[0:1], off offset:8
+      global_load_dwordx3 v[2:4], v[0:1], off offset:8
+      global_load_ushort v2, v[0:1], off offset:14
+      global_store_dwordx2 v[0:1], v[2:3], off offset:8)");
+  const isa::Address small = rig.memory.allocate({.name = "c", .bytes = 14});
+  std::ranges::fill(rig.memory.bytes(small, 14), std::byte{0x11});
+  rig.set_pointers(0, small, 0);
+  EXPECT_EQ(memory_fault(rig, 0), "");
+  EXPECT_EQ(rig.v(3)[0], 0x1111);
+  for (int i = 1; i < 4; ++i) EXPECT_THAT(memory_fault(rig, i), EndsWith("past the end of c (14 bytes)")) << i;
+}
+
+TEST(MemoryFaults, AForgivenOverrunReadsZerosAndIsDescribed) {
+  MemoryRig rig("gfx900", R"(
+      global_store_dword v[0:1], v0, off
+      global_load_dword v2, v[0:1], off
+      s_load_dword s0, s[8:9], 252
+      global_load_dword v2, v[0:1], off offset:4
+      global_atomic_add v[0:1], v2, off)");
+  const isa::Address small = rig.memory.allocate({.name = "c", .bytes = 8});
+  rig.memory.forgive_overruns(256);
+  rig.set_pointers(0, small, 4);
+  rig.set_resource(small, 0);
+  rig.s(0) = rig.v(2)[2] = 1;
+  for (int i = 0; i < 3; ++i) EXPECT_EQ(memory_fault(rig, i), "") << i;
+  EXPECT_THAT((std::array{rig.v(2)[1], rig.v(2)[2], rig.s(0)}), ElementsAre(rig.v(0)[1], 0, 0));
+  EXPECT_THAT(rig.memory.first_overrun(),
+              testing::AllOf(StartsWith("store"), EndsWith("0 bytes past the end of c (8 bytes)")));
+  for (int i = 3; i < 5; ++i) EXPECT_THAT(memory_fault(rig, i), EndsWith("past the end of c (8 bytes)")) << i;
+}
+
 TEST(TouchedPages, AreExactlyThoseThatLanesUse) {
   MemoryRig rig("gfx900", "global_load_dword v2, v[0:1], off\nglobal_store_dwordx2 v[0:1], v[2:3], off");
   std::vector<std::uint64_t> filled;
