@@ -57,7 +57,8 @@ double KernelLaunch::run() const {
   const CodeObject& object = *build_.object;
   Dispatch dispatch(device.memory(), object, kernel_->program().load(object), build_.kernel, grid_, demand_, kernarg());
   // Many programs overrun a buffer slightly, and work because every driver pads it.
-  device.memory().forgive_overruns(Device::kAlignmentBytes);
+  constexpr std::uint64_t kPaddedToBytes = 256;
+  device.memory().forgive_overruns(kPaddedToBytes);
   const sim::Statistics statistics = device.session().run(record(), [&] {
     try {
       const sim::Statistics result = device.gpu().run(dispatch.launch(), device.session().settings().run);
