@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "frontend/arguments/fillers.h"
 #include "frontend/arguments/literals.h"
@@ -121,13 +122,13 @@ isa::Address BoundArguments::bind_buffer(std::size_t position, std::string_view 
 
 void BoundArguments::bind_shared(std::span<const Assignment> shared_buffers) {
   // Of two with one name, the later wins.
-  for (auto shared = shared_buffers.rbegin(); shared != shared_buffers.rend(); ++shared) {
-    if (find_shared(shared->name) != nullptr) continue;
-    explaining(shared->name, shared->value, [&] {
-      const auto seed = static_cast<std::uint32_t>(Hash().add(shared->name).low_bits());
-      BufferValue value = parse_buffer(shared->value, std::nullopt, seed);
+  for (const Assignment& shared : std::views::reverse(shared_buffers)) {
+    if (find_shared(shared.name) != nullptr) continue;
+    explaining(shared.name, shared.value, [&] {
+      const auto seed = static_cast<std::uint32_t>(Hash().add(shared.name).low_bits());
+      BufferValue value = parse_buffer(shared.value, std::nullopt, seed);
       if (!value.bytes) throw InputError("a shared buffer needs a size");
-      allocate({.label = shared->name, .value = std::move(value), .role = Role::kShared});
+      allocate({.label = shared.name, .value = std::move(value), .role = Role::kShared});
     });
   }
 }

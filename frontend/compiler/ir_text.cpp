@@ -108,21 +108,21 @@ std::vector<IrKernel> IrText::kernels() const {
 std::string IrText::with_attributes(const std::vector<IrKernel>& kernels) const {
   std::string edited;
   std::string new_groups;
-  const char* copied = text_.data();
+  const char* copied = text_.begin();
   std::size_t next_group = definitions_.size();
   for (const KernelLine& line : kernel_lines_) {
     const auto kernel = std::ranges::find(kernels, line.symbol, &IrKernel::symbol);
     if (kernel == kernels.end()) continue;
     // Functions share groups, so the kernel gets one of its own.
-    edited.append(copied, line.group.data()).append(fmt::format("#{} ", next_group));
-    copied = line.group.data() + line.group.size();
+    edited.append(copied, line.group.begin()).append(fmt::format("#{} ", next_group));
+    copied = line.group.end();
     new_groups += fmt::format("attributes #{} = {{{}", next_group++, text_after(node(line.group), "{", "\"}"));
     // LLVM refuses an empty group, and no AMDGPU function unwinds.
     if (kernel->attributes.empty()) new_groups += " nounwind";
     for (const auto& [key, value] : kernel->attributes) new_groups += fmt::format(R"( "{}"="{}")", key, value);
     new_groups += " }\n";
   }
-  return edited.append(copied, text_.data() + text_.size()) + new_groups;
+  return edited.append(copied, text_.end()) + new_groups;
 }
 
 bool uses_v5_arguments(std::string_view ir) {

@@ -47,7 +47,7 @@ const isa::Target& choose_target(const std::set<std::string>& processors, const 
   const auto can_run = [&](const isa::Target& target) {
     return std::ranges::any_of(processors, [&](const std::string& processor) { return runs_on(processor, target); });
   };
-  if (can_run(preferred)) return preferred;
+  if (can_run(preferred)) return gcn_target(preferred.name);
   const auto found = std::ranges::find_if(isa::targets(), can_run);
   return found != isa::targets().end() ? *found : gcn_target(*processors.begin());
 }

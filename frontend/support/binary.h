@@ -20,13 +20,13 @@ inline std::string_view slice(std::string_view bytes, std::uint64_t offset, std:
 template <typename T>
 T read_at(std::string_view bytes, std::uint64_t offset) {
   T value;
-  std::memcpy(&value, slice(bytes, offset, sizeof value).data(), sizeof value);
+  slice(bytes, offset, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
   return value;
 }
 
 template <typename T>
 std::string bytes_of(const T& value) {
-  return {reinterpret_cast<const char*>(&value), sizeof value};
+  return {reinterpret_cast<const char*>(&value), sizeof(T)};  // NOLINT(bugprone-sizeof-expression): handles too
 }
 
 inline std::string_view as_text(std::span<const std::byte> bytes) {

@@ -1,6 +1,7 @@
 #include "isa/analysis/control_flow.h"
 
 #include <map>
+#include <ranges>
 #include <tuple>
 
 #include "isa/analysis/register_use.h"
@@ -39,8 +40,7 @@ const Instruction* computed_destination(const Program& program, const Instructio
     if (writer.dst.kind != OperandKind::kScalar || writer.dst.code != code) return nullptr;
     if (writer.opcode->has(Trait::kSavesPc) && writer.cost != Cost::kBranch) {
       std::uint32_t offset = writer.offset + writer.size;
-      for (auto step = steps.rbegin(); step != steps.rend(); ++step)
-        offset = evaluate(**step, (*step)->src[0].code, offset);
+      for (const Instruction* step : std::views::reverse(steps)) offset = evaluate(*step, step->src[0].code, offset);
       return program.at(offset);
     }
     if (!derives_from_one_sgpr(writer)) return nullptr;

@@ -79,7 +79,7 @@ Parameter argument(Wave& wave, const Instruction& instruction, int source) {
   } else if constexpr (std::is_same_v<Parameter, Wave&>) {
     return wave;
   } else if constexpr (std::is_same_v<Parameter, const Instruction&>) {
-    return instruction;
+    return instruction;  // NOLINT(bugprone-return-const-ref-from-parameter): it lives in the program
   } else if constexpr (std::is_same_v<Parameter, Scc>) {
     return {wave.scc};
   } else if constexpr (std::is_same_v<Parameter, Simm16>) {
@@ -135,7 +135,8 @@ struct Rows {
     using Row = Behaviour<Lambda>;
     Opcode& row = add(mnemonic, numbers, Row::kSignature, Row::run);
     if (Row::template kTakes<Simm16>) row.with(Immediate::kNumber);
-    if (Row::template kTakes<Old<U32>> || Row::template kTakes<Old<U64>>) row.with(Trait::kReadsDestination);
+    if (Row::template kTakes<Old<U32>>) row.with(Trait::kReadsDestination);
+    if (Row::template kTakes<Old<U64>>) row.with(Trait::kReadsDestination);
     return row;
   }
 

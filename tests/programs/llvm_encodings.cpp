@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <iostream>
 #include <map>
 #include <regex>
 #include <set>
@@ -62,7 +63,7 @@ void collect(const std::filesystem::path& file, EncodingsByTarget& encodings) {
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   if (argc != 2 || !std::filesystem::is_directory(argv[1])) {
     fmt::print(stderr, "usage: llvm_encodings LLVM-SOURCE/llvm/test/MC/AMDGPU\n");
     return 2;
@@ -82,4 +83,7 @@ int main(int argc, char** argv) {
   }
   fmt::print("all     {:6} of {:6} encodings round-trip\n", total - failed, total);
   return total > 0 && failed == 0 ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }

@@ -19,7 +19,7 @@ Progress::Progress()
       next_report_(Clock::now() + (terminal_ ? kQuietOnTerminal : kLogInterval)) {}
 
 Progress::~Progress() {
-  if (drawn_) std::fputs(kEraseLine.data(), stderr);
+  if (drawn_) std::fwrite(kEraseLine.data(), 1, kEraseLine.size(), stderr);
 }
 
 void Progress::report(std::string_view activity, double share) {

@@ -1,5 +1,7 @@
 #include "tools/sweep/sweep.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "tools/cli/launch_options.h"
@@ -19,7 +21,13 @@ Sweep sweep_with_progress(const Arguments& arguments) {
 
 std::string sweep_budgets(const Arguments& arguments) {
   const Sweep result = sweep_with_progress(arguments);
-  print_notes(result.best_run().build);
+  frontend::Build noted = result.best_run().build;
+  for (const SweepPoint& point : result.points) {
+    for (const std::string& note : point.notes) {
+      if (std::ranges::count(noted.notes, note) == 0) noted.notes.push_back(note);
+    }
+  }
+  print_notes(noted);
   return arguments.has("json") ? sweep_json(result) : sweep_text(result);
 }
 

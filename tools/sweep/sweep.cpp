@@ -89,6 +89,7 @@ class Sweeper {
       if (build.meets_budget()) {
         builds_[index] = std::move(build);
       } else {
+        point.notes = std::move(build.notes);
         point.failure = fmt::format("not met: the compiler still used {} VGPRs and {} SGPRs", build.kernel.vgprs,
                                     build.kernel.sgprs);
       }

@@ -19,6 +19,7 @@ struct SweepPoint {
 
   std::optional<frontend::RunResult> run;
   std::string failure;                 // why there is no run
+  std::vector<std::string> notes;      // of a build that did not meet its budget
   std::optional<std::size_t> same_as;  // an earlier point with the same binary, whose simulation this one shares
 };
 

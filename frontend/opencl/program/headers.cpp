@@ -1,6 +1,7 @@
 #include "frontend/opencl/program/headers.h"
 
 #include <map>
+#include <ranges>
 
 #include "frontend/compiler/module.h"
 #include "frontend/support/strings.h"
@@ -42,10 +43,10 @@ std::string with_headers_in_place(const Clang& clang, std::string source, const 
     arguments.emplace_back("-I.");
   }
   // Of two with one name, the first must count, and clang takes the last.
-  for (auto header = embedded.rbegin(); header != embedded.rend(); ++header) {
-    const std::string file = folder->add_file(header->text);
-    names[file] = header->name;
-    const std::filesystem::path place = std::filesystem::path(".") / header->name;
+  for (const auto& header : std::views::reverse(embedded)) {
+    const std::string file = folder->add_file(header.text);
+    names[file] = header.name;
+    const std::filesystem::path place = std::filesystem::path(".") / header.name;
     arguments.insert(arguments.end(), {"-Xclang", "-remap-file", "-Xclang", place.string() + ';' + file});
   }
   arguments.insert(arguments.end(), options.begin(), options.end());
@@ -53,8 +54,7 @@ std::string with_headers_in_place(const Clang& clang, std::string source, const 
 
   const auto with_own_names = [&](std::string text) {
     // Backwards, as a file's name may begin another's.
-    for (auto name = names.rbegin(); name != names.rend(); ++name)
-      text = replaced(std::move(text), name->first, name->second);
+    for (const auto& [file, name] : std::views::reverse(names)) text = replaced(std::move(text), file, name);
     return text;
   };
   std::string text;
