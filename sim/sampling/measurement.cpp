@@ -68,8 +68,7 @@ Measurement measure(const Job& job, L2Cache& l2, Cycle start, Effort effort, con
       for (const Workgroup& group : run.dispatcher().groups())
         result.progress.push_back(static_cast<double>(group.executed));
     }
-    if (Statistics moment = run.statistics(); is_worth_keeping(moment, moments.back()))
-      moments.push_back(std::move(moment));
+    if (const Statistics moment = run.statistics(); is_worth_keeping(moment, moments.back())) moments.push_back(moment);
 
     const double executed = instructions_of(moments.back());
     job.report(static_cast<std::uint64_t>(std::min(executed, effort.instructions)),

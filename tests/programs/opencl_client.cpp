@@ -105,7 +105,8 @@ class Client {
     check(clEnqueueNDRangeKernel(queue_, kernel, global.size(), offset.data(), global.data(), local.data(), 0, nullptr,
                                  &event));
     check(clWaitForEvents(1, &event));
-    std::cout << time_of(event, CL_PROFILING_COMMAND_END) - time_of(event, CL_PROFILING_COMMAND_START) << std::endl;
+    std::cout << time_of(event, CL_PROFILING_COMMAND_END) - time_of(event, CL_PROFILING_COMMAND_START) << '\n'
+              << std::flush;
     check(clReleaseEvent(event));
   }
 
@@ -118,7 +119,8 @@ class Client {
  private:
   template <typename Value>
   static void set_argument(cl_kernel kernel, cl_uint position, const Value& value) {
-    check(clSetKernelArg(kernel, position, sizeof(Value), &value));  // NOLINT(bugprone-sizeof-expression): a handle
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): a handle
+    check(clSetKernelArg(kernel, position, sizeof(Value), static_cast<const void*>(&value)));
   }
   static void set_argument(cl_kernel kernel, cl_uint position, const LocalBytes& local) {
     check(clSetKernelArg(kernel, position, local.bytes, nullptr));

@@ -125,7 +125,7 @@ TEST(L2, KeepsItsContentsBetweenLaunchesAndHasABandwidth) {
   EXPECT_GE(bench.run(128).counters.dram_read_bytes, 128 * 16384);
   const sim::Statistics warm = bench.run(128);
   EXPECT_EQ(warm.counters.dram_read_bytes, 0);
-  EXPECT_NEAR(warm.cycles, 128 * 16384 / (16 * 8), 800);
+  EXPECT_NEAR(warm.cycles, 128 * 16384 / (16 * 8.0), 800);
 }
 
 sim::Cycle cycles_with_vgprs(const std::string& source, int vgprs) {
