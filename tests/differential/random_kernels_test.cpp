@@ -1,4 +1,4 @@
-// Random kernels against PoCL. GCNSIM_RANDOM_KERNELS and GCNSIM_FIRST_SEED choose a longer run.
+// Random kernels against PoCL. `tools/dev random-kernels` makes a longer run.
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
@@ -10,11 +10,13 @@
 #include "frontend/device/device_file.h"
 #include "frontend/launch/bound_launch.h"
 #include "tests/differential/kernel_generator.h"
+#include "tests/differential/miscompiled_seeds.h"
 #include "tests/differential/pocl.h"
 
 namespace gcnsim::test {
 namespace {
 
+constexpr std::uint32_t kKernelsByDefault = 12;
 constexpr std::uint32_t kKernelsInAFile = 25;
 constexpr std::string_view kExactDivision = "-cl-fp32-correctly-rounded-divide-sqrt";
 
@@ -75,7 +77,7 @@ testing::AssertionResult agree(const Results& expected, const Results& actual) {
 }
 
 // Returns how many of the builds used scratch.
-int compare_with_pocl(std::uint32_t first, std::uint32_t count) {
+int compare_with_pocl(std::uint32_t first, std::uint32_t count, std::string_view optimisation) {
   const std::string source = generate_kernels(first, count);
   PoclProgram oracle(source, fmt::format("-w -DBUDGET= {}", kExactDivision));
   std::vector<Results> expected;
@@ -87,12 +89,14 @@ int compare_with_pocl(std::uint32_t first, std::uint32_t count) {
     // The compiler's choice, 24 VGPRs and 64.
     for (const std::string_view budget :
          {"", "__attribute__((amdgpu_waves_per_eu(10,10)))", "__attribute__((amdgpu_waves_per_eu(4,4)))"}) {
-      const frontend::Module module(frontend::Clang(""), {.path = "random.cl", .text = source},
-                                    {"-w", std::string(kExactDivision), fmt::format("-DBUDGET={}", budget)},
-                                    *device.target);
+      const frontend::Module module(
+          frontend::Clang(""), {.path = "random.cl", .text = source},
+          {"-w", std::string(optimisation), std::string(kExactDivision), fmt::format("-DBUDGET={}", budget)},
+          *device.target);
       const auto object = std::make_shared<const frontend::CodeObject>(module.compile().contents);
       for (std::uint32_t seed = first; seed < first + count; ++seed) {
-        SCOPED_TRACE(fmt::format("seed {} on {} {}", seed, name, budget));
+        if (optimisation != "-O0" && is_miscompiled(seed)) continue;
+        SCOPED_TRACE(fmt::format("seed {} on {} {} {}", seed, name, optimisation, budget));
         const frontend::Build build{.object = object, .kernel = object->kernel(fmt::format("k{}", seed))};
         with_scratch += static_cast<int>(build.kernel.scratch_bytes != 0);
         EXPECT_NO_THROW(EXPECT_TRUE(agree(expected[seed - first], simulate(device, build, seed))));
@@ -104,14 +108,20 @@ int compare_with_pocl(std::uint32_t first, std::uint32_t count) {
 
 TEST(RandomKernels, AgreeWithPoclOnFourGenerationsAtThreeBudgets) {
   const std::uint32_t first = from_environment("GCNSIM_FIRST_SEED", 0);
-  const std::uint32_t end = first + from_environment("GCNSIM_RANDOM_KERNELS", 12);
+  const std::uint32_t end = first + from_environment("GCNSIM_RANDOM_KERNELS", kKernelsByDefault);
   int with_scratch = 0;
   for (std::uint32_t seed = first; seed < end; seed += kKernelsInAFile) {
     const std::uint32_t count = std::min(kKernelsInAFile, end - seed);
-    with_scratch += compare_with_pocl(seed, count);
+    with_scratch += compare_with_pocl(seed, count, "-O3");
+    for (std::uint32_t alone = seed; alone < seed + count; ++alone) {
+      if (!is_miscompiled(alone)) continue;
+      compare_with_pocl(alone, 1, "-O0");
+      fmt::print("seed {} meets a known compiler bug, and was checked at -O0\n", alone);
+    }
     fmt::print("seeds {} to {} are done; {} builds used scratch\n", first, seed + count - 1, with_scratch);
     std::fflush(stdout);
   }
+  if (end - first < kKernelsByDefault) return;
   EXPECT_GT(with_scratch, 0) << "the budgets no longer make anything spill";
 }
 

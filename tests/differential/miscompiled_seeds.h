@@ -1,0 +1,24 @@
+// The generated kernels that LLVM 19 compiles wrongly when it optimises. docs/instruction-set.md shows each bug.
+// A seed belongs here only if its assembly is wrong. Any change to the generator's random stream voids the lists.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+namespace gcnsim::test {
+
+// In `a | ~b` of 64 bits, where b's high half is zero, the result's high half is a's instead of all ones.
+inline constexpr auto kWrongOrNotSeeds =
+    std::to_array<std::uint32_t>({290, 431, 491, 593, 663, 694, 783, 789, 895, 923});
+// An unsigned 64-bit division is narrowed although an operand is a sign-extended negative number.
+inline constexpr auto kNarrowedDivisionSeeds = std::to_array<std::uint32_t>({469, 624});
+// On gfx8, saturating arithmetic with a literal loses its clamp bit.
+inline constexpr auto kLostClampSeeds = std::to_array<std::uint32_t>({426});
+
+inline bool is_miscompiled(std::uint32_t seed) {
+  const auto is_in = [seed](const auto& seeds) { return std::ranges::find(seeds, seed) != seeds.end(); };
+  return is_in(kWrongOrNotSeeds) || is_in(kNarrowedDivisionSeeds) || is_in(kLostClampSeeds);
+}
+
+}  // namespace gcnsim::test
