@@ -11,6 +11,10 @@ namespace {
 // By then every phase of a group has been seen, whatever the mix says.
 constexpr double kRoundsThatShowAll = 2.5;
 constexpr double kRampUpShare = 1.0 / 3;
+// A mix that misses at first shows that the kernel has phases. The sample then nears the right mix from one
+// side, so all of the tolerance would become error.
+constexpr double kFirstTolerance = 0.15;
+constexpr double kLaterTolerance = 0.03;
 
 double instructions_of(const Statistics& moment) { return static_cast<double>(moment.instructions); }
 
@@ -58,6 +62,7 @@ Measurement measure(const Job& job, L2Cache& l2, Cycle start, Effort effort, con
   Measurement result;
   std::vector<Statistics> moments(1);
   bool is_draining = false;
+  double tolerance = kFirstTolerance;
   while (!is_draining) {
     run.resume();
     // The steady state ends when a finished group has none to replace it.
@@ -78,9 +83,10 @@ Measurement measure(const Job& job, L2Cache& l2, Cycle start, Effort effort, con
     result.settled = moment_at(moments, executed - steady);
     result.halfway = moment_at(moments, executed - steady / 2);
     result.stopped = moments.back();
-    result.representative =
-        executed >= kRoundsThatShowAll * effort.round || mix_between(result.settled, result.stopped).resembles(mix);
+    result.representative = executed >= kRoundsThatShowAll * effort.round ||
+                            mix_between(result.settled, result.stopped).resembles(mix, tolerance);
     if (result.representative) break;
+    tolerance = kLaterTolerance;
   }
   l2.settle();
   return result;

@@ -58,13 +58,12 @@ double count_group(const Job& job, std::uint64_t group, double limit, const Func
 
 }  // namespace
 
-bool InstructionMix::resembles(const InstructionMix& other) const {
-  constexpr double kRelative = 0.15;
-  constexpr double kAbsolute = 0.002;
+bool InstructionMix::resembles(const InstructionMix& other, double tolerance) const {
+  constexpr double kNegligible = 0.002;
   const auto agree = [&](double InstructionMix::* kind) {
     const double mine = this->*kind / all;
     const double theirs = other.*kind / other.all;
-    return std::abs(mine - theirs) <= kRelative * std::max(mine, theirs) + kAbsolute;
+    return std::abs(mine - theirs) <= tolerance * std::max(mine, theirs) + kNegligible;
   };
   return agree(&InstructionMix::branch) && agree(&InstructionMix::vector_memory) && agree(&InstructionMix::lds);
 }

@@ -14,7 +14,8 @@ struct InstructionMix {
   double vector_memory = 0;
   double lds = 0;
 
-  bool resembles(const InstructionMix& other) const;
+  // Whether each kind's share is within `tolerance` of the other's, or too small to matter.
+  bool resembles(const InstructionMix& other, double tolerance) const;
 };
 
 // What running some of a launch's groups to their ends, without timing, tells about all of it.
