@@ -10,15 +10,18 @@ namespace gcnsim::test {
 
 // In `a | ~b` of 64 bits, where b's high half is zero, the result's high half is a's instead of all ones.
 inline constexpr auto kWrongOrNotSeeds =
-    std::to_array<std::uint32_t>({290, 431, 491, 593, 663, 694, 783, 789, 895, 923});
+    std::to_array<std::uint32_t>({290, 431, 491, 593, 663, 694, 783, 789, 895, 923, 1145});
 // An unsigned 64-bit division is narrowed although an operand is a sign-extended negative number.
-inline constexpr auto kNarrowedDivisionSeeds = std::to_array<std::uint32_t>({469, 624});
+inline constexpr auto kNarrowedDivisionSeeds = std::to_array<std::uint32_t>({469, 624, 978, 1167});
 // On gfx8, saturating arithmetic with a literal loses its clamp bit.
-inline constexpr auto kLostClampSeeds = std::to_array<std::uint32_t>({426});
+inline constexpr auto kLostClampSeeds = std::to_array<std::uint32_t>({426, 1098});
+// From gfx8, an SDWA operand extends a signed byte to 32 bits where 16 are meant.
+inline constexpr auto kOverextendedByteSeeds = std::to_array<std::uint32_t>({1071});
 
 inline bool is_miscompiled(std::uint32_t seed) {
   const auto is_in = [seed](const auto& seeds) { return std::ranges::find(seeds, seed) != seeds.end(); };
-  return is_in(kWrongOrNotSeeds) || is_in(kNarrowedDivisionSeeds) || is_in(kLostClampSeeds);
+  return is_in(kWrongOrNotSeeds) || is_in(kNarrowedDivisionSeeds) || is_in(kLostClampSeeds) ||
+         is_in(kOverextendedByteSeeds);
 }
 
 }  // namespace gcnsim::test
