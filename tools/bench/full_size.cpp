@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <limits>
+
 #include <thread>
 
 #include "frontend/launch/bound_launch.h"
@@ -36,14 +36,14 @@ double sweep_seconds_on(int jobs) {
 }
 
 struct GridCost {
-  double seconds = std::numeric_limits<double>::infinity();
+  double seconds = 0;
   double peak_megabytes = 0;
   double buffer_megabytes = 0;
 };
 
-// The best of a few runs, since a short one is easily disturbed.
+// The mean over as many runs as make the same work at any size, so that the host disturbs each size alike.
 GridCost time_fir(std::uint32_t times_the_grid) {
-  constexpr int kRuns = 2;
+  const std::uint32_t runs = 20 / times_the_grid;
   constexpr std::uint32_t kOutputsPerItem = 16;
   constexpr std::uint32_t kTaps = 64;
   frontend::LaunchSpec spec = open_workload("fir", kLargestDevice);
@@ -58,8 +58,8 @@ GridCost time_fir(std::uint32_t times_the_grid) {
 
   GridCost cost{.buffer_megabytes = buffer_megabytes(spec)};
   reset_peak_memory();
-  for (int run = 0; run < kRuns; ++run) {
-    cost.seconds = std::min(cost.seconds, cpu_seconds_of([&] { frontend::run_launch(spec, build, device); }));
+  for (std::uint32_t run = 0; run < runs; ++run) {
+    cost.seconds += cpu_seconds_of([&] { frontend::run_launch(spec, build, device); }) / runs;
   }
   cost.peak_megabytes = peak_megabytes();
   return cost;

@@ -41,9 +41,6 @@ std::string kernel_table(const std::vector<frontend::KernelTally>& kernels, cons
 std::string kernel_remarks(const frontend::KernelTally& tally, const frontend::Budget& budget) {
   const auto& [name, shape] = tally.variant;
   std::string text;
-  if (tally.estimates != 0)
-    text += fmt::format("Sampled {} of {}: the time is an estimate, and the results are incomplete.\n",
-                        launch_count(tally.estimates), name);
   if (tally.faults != 0)
     text += fmt::format("{} of {} failed, the first with: {}\n", launch_count(tally.faults), name,
                         tally.first_fault.substr(0, tally.first_fault.find('\n')));
@@ -68,7 +65,14 @@ std::string summary_text(const frontend::Summary& summary, const frontend::Sessi
   std::string text = fmt::format("gcnsim: {} on {} ({}){}\n", launch_count(summary.launches()), device.name,
                                  device.target->name, timed ? " took " + duration(summary.seconds()) : "");
   if (!kernels.empty()) text += kernel_table(kernels, device, timed);
-  for (const frontend::KernelTally& tally : kernels) text += kernel_remarks(tally, settings.budget);
+  std::uint64_t estimates = 0;
+  for (const frontend::KernelTally& tally : kernels) {
+    text += kernel_remarks(tally, settings.budget);
+    estimates += tally.estimates;
+  }
+  if (estimates != 0)
+    text +=
+        fmt::format("Sampled {}: the times are estimates, and the results are incomplete.\n", launch_count(estimates));
   return settings.capture.folder.empty() ? text : text + capture_remarks(summary, settings.capture.folder);
 }
 
