@@ -60,7 +60,7 @@ void Simd::add_open_stalls(Statistics& statistics, Cycle now) const {
 
 // An instruction's way through a wave
 
-inline void Simd::begin(Wavefront& wave, Stall waited_for, Cycle now) {
+[[gnu::always_inline]] inline void Simd::begin(Wavefront& wave, Stall waited_for, Cycle now) {
   if (wave.executed_ahead == 0) launch_.run_ahead.execute(wave, now);
   --wave.executed_ahead;
   ++issued_[index(wave.step->unit)];
@@ -74,7 +74,7 @@ inline void Simd::advance(Wavefront& wave, Cycle now, Cycle issued_at) {
 }
 
 // Brings the wave to the first turn in which it could issue to a unit.
-inline void Simd::prepare(Wavefront& wave, Cycle now) {
+[[gnu::always_inline]] inline void Simd::prepare(Wavefront& wave, Cycle now) {
   for (;;) {
     stall_until(wave, Stall::kFetch, fetch_.arrival(wave.buffer, wave.step->last_byte));
     if (wave.step->unit < Unit::kVectorMemory) [[likely]]

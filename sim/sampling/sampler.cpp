@@ -27,6 +27,7 @@ constexpr double kMostRounds = 2.5;
 constexpr double kUsualShare = 0.25;
 constexpr double kLeastGain = 1.5;
 constexpr std::uint64_t kCompletedGroups = 2;
+constexpr double kShareThatHidesAColdStart = 0.03;
 constexpr std::size_t kMostRemembered = 4096;
 
 // How the launch fills the device, and how much of it to time.
@@ -194,9 +195,10 @@ Statistics Sampler::estimate(const Job& job, L2Cache& l2, Cycle start) {
   const Probe probed = probe(job);
   if (earlier_.size() == kMostRemembered) earlier_.clear();
   Earlier& earlier = earlier_[probed.signature];
-  if (earlier.launches < 2) {
+  if (!earlier.is_final) {
+    const bool is_warm = earlier.statistics.sampling.has_value();
     earlier.statistics = measure_and_project(job, l2, start, probed);
-    ++earlier.launches;
+    earlier.is_final = is_warm || earlier.statistics.sampling->timed_share < kShareThatHidesAColdStart;
   }
   if (earlier.statistics.is_estimate()) earlier.statistics.sampling->completed_groups = complete_some_groups(job);
   return earlier.statistics;

@@ -26,11 +26,11 @@ class Sampler {
 
  private:
   struct Earlier {
-    int launches = 0;
     Statistics statistics;
+    bool is_final = false;  // L2 was warm, or the launch is too long for that to matter
   };
 
-  // By the probe's signature. Benchmarks repeat a launch many times, and from the second on L2 is as warm.
+  // By the probe's signature. Benchmarks repeat a launch many times.
   std::unordered_map<std::uint64_t, Earlier> earlier_;
 };
 
