@@ -181,11 +181,14 @@ class Sweeper {
     }
   }
 
-  // Jobs take seconds and differ in length, so each is a task of its own.
+  // Jobs take seconds, so each is a task of its own. They start in order, which puts the small budgets, slow with
+  // their spills, first, and leaves short jobs to fill the end.
   void in_parallel(std::string_view activity, std::size_t jobs,
                    const std::function<void(std::size_t job, const Report&)>& work) const {
     std::atomic<double> all_done = 0;
-    const auto run_job = [&](std::size_t job) {
+    std::atomic<std::size_t> next_job = 0;
+    const auto run_job = [&](std::size_t) {
+      const std::size_t job = next_job++;
       double done = 0;
       const Report report = [&](double share) {
         options_.progress(activity, (all_done += share - std::exchange(done, share)) / static_cast<double>(jobs));
