@@ -1,6 +1,7 @@
 #include "sim/cu/run_ahead.h"
 
 #include "isa/error.h"
+#include "isa/memory/instructions/buffer_resource.h"
 
 namespace gcnsim::sim {
 namespace {
@@ -13,16 +14,15 @@ constexpr std::size_t kBatchRecords = 192;
 // A loop this short that reads LDS may be polling a flag, which it must read afresh each time round.
 constexpr std::ptrdiff_t kPollingLoopInstructions = 16;
 
-bool stores_to_scratch(const isa::Wave& wave, const isa::Instruction& store) {
-  constexpr std::uint32_t kAddThreadId = 1U << 23;  // in a resource's last dword
+bool stores_to_scratch(isa::Wave& wave, const isa::Instruction& store) {
   const isa::Encoding encoding = store.encoding();
   return encoding == isa::Encoding::kScratch ||
-         (encoding == isa::Encoding::kMubuf && (wave.sgpr[store.src[isa::kBase].code + 3] & kAddThreadId) != 0);
+         (encoding == isa::Encoding::kMubuf && isa::BufferResource(wave, store).adds_lane());
 }
 
 // Whether another wave could tell if this executed early. Plain loads promise no order until a barrier,
 // an atomic or a cache invalidation, all of which end a batch.
-bool must_wait_for_issue(const isa::Wave& wave, const isa::Instruction& instruction) {
+bool must_wait_for_issue(isa::Wave& wave, const isa::Instruction& instruction) {
   switch (instruction.cost) {
     case Cost::kBranch:
     case Cost::kLdsCrossbar:

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "isa/encoding/operand_codes.h"
 #include "sim/arithmetic.h"
 
 namespace gcnsim::sim {
@@ -140,13 +141,12 @@ int WaveSetup::waves_in(const Dim3& group) const { return divide_up(item_count(e
 void WaveSetup::start_group(std::vector<std::byte>& lds) const { lds.assign(footprint_.lds_bytes, std::byte{0}); }
 
 void WaveSetup::start_wave(WaveContext& context, const Dim3& group, int index, std::span<std::byte> lds) const {
-  constexpr int kAddressableVgprs = 256;
   const SystemRegisters enabled(launch_.settings.rsrc2);
   const Dim3 extent = extent_of(group);
   const std::uint32_t scratch_offset = context.scratch_slot * prototype_.scratch_bytes;
   context.group = group;
   context.index_in_group = index;
-  context.registers.resize(std::clamp<int>(footprint_.vgprs, static_cast<int>(enabled.local_ids), kAddressableVgprs));
+  context.registers.resize(std::clamp<int>(footprint_.vgprs, static_cast<int>(enabled.local_ids), isa::kVgprs));
 
   isa::Wave& wave = context.wave = prototype_;
   wave.vgpr = context.registers;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "isa/encoding/operand_codes.h"
 #include "isa/error.h"
 #include "isa/execution/lanes.h"
 #include "sim/arithmetic.h"
@@ -12,8 +13,6 @@
 
 namespace gcnsim::sim {
 namespace {
-
-constexpr int kAddressableVgprs = 256;
 
 void require_fit(std::string_view what, int wanted, std::string_view holder, int available) {
   if (wanted < 0) throw InputError(fmt::format("the number of {} cannot be negative", what));
@@ -83,7 +82,7 @@ std::optional<Demand> demand_for_next_group(const Device& device, const Demand& 
 }
 
 int vgprs_for_waves(const Device& device, int waves) {
-  return std::min(kAddressableVgprs, largest_share(device.simd_vgprs, waves, device.simd_vgpr_granule));
+  return std::min(isa::kVgprs, largest_share(device.simd_vgprs, waves, device.simd_vgpr_granule));
 }
 
 }  // namespace gcnsim::sim

@@ -14,7 +14,6 @@ namespace gcnsim::sim {
 namespace {
 
 // All in wavefront instructions, so that no host's speed changes a result.
-
 constexpr double kLeastSample = 4e6;
 constexpr double kLargestSampleOfRounds = 24e6;
 constexpr double kSampleOfLongGroups = 8e6;
