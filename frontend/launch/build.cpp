@@ -56,9 +56,13 @@ Build build_machine_code(const LaunchSpec& spec, const isa::Target& target) {
   return build;
 }
 
+sim::Dim3 planned_group(const IrKernel& kernel, const LaunchSpec& spec) {
+  return choose_group(spec, kernel.required_group, group_bound(kernel));
+}
+
 BudgetPlan plan_launch(const Module& module, const LaunchSpec& spec, const Budget& budget) {
   const IrKernel& kernel = launch_kernel(module, spec);
-  const sim::Dim3 group = choose_group(spec, kernel.required_group, group_bound(kernel));
+  const sim::Dim3 group = planned_group(kernel, spec);
   BudgetPlan plan = plan_budget(kernel, module.language(), budget, group_items(group));
   if (spec.global && has_partial_group(*spec.global, group)) allow_partial_groups(plan);
   return plan;
@@ -103,6 +107,10 @@ KernelBuilder::KernelBuilder(const LaunchSpec& spec, const isa::Target& target) 
     machine_code_ = build_machine_code(spec, target);
   }
   opening_seconds_ = stopwatch.seconds();
+}
+
+int KernelBuilder::planned_group_items() const {
+  return group_items(planned_group(launch_kernel(*module_, spec_), spec_));
 }
 
 Build KernelBuilder::build(const Budget& budget) const {

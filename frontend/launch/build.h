@@ -48,6 +48,8 @@ class KernelBuilder {
 
   // False for assembly and binaries, which take no budget.
   bool has_source() const { return module_ != nullptr; }
+  // The size of group for which a source will be compiled.
+  int planned_group_items() const;
   // Throws BudgetError if the budget is too small, and InputError for any other failure.
   Build build(const Budget& budget = {}) const;
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <filesystem>
-
 #include <thread>
 
 #include "frontend/launch/bound_launch.h"
@@ -33,6 +32,22 @@ double sweep_seconds_on(int jobs) {
   std::vector<std::string> arguments = large_gemm_sweep();
   arguments.push_back(fmt::format("--jobs={}", jobs));
   return first_run_seconds(arguments);
+}
+
+struct ThreadPair {
+  double one = 0;
+  double two = 0;
+
+  double speed_up() const { return one / two; }
+};
+
+// A shared host's speed drifts by more than the effect, so the runs alternate. In order of speed-up.
+std::vector<ThreadPair> time_thread_pairs() {
+  constexpr std::size_t kPairs = 5;
+  std::vector<ThreadPair> pairs(kPairs);
+  for (ThreadPair& pair : pairs) pair = {.one = sweep_seconds_on(1), .two = sweep_seconds_on(2)};
+  std::ranges::sort(pairs, {}, &ThreadPair::speed_up);
+  return pairs;
 }
 
 struct GridCost {
@@ -80,13 +95,15 @@ std::string bench_full_size(WorkloadNames /*names*/) {
 }
 
 std::string bench_scaling(WorkloadNames /*names*/) {
-  const double one = sweep_seconds_on(1);
-  const double two = sweep_seconds_on(2);
+  const std::vector<ThreadPair> pairs = time_thread_pairs();
+  const ThreadPair median = pairs[pairs.size() / 2];
   const GridCost small = time_fir(1);
   const GridCost large = time_fir(10);
   return paragraph(fmt::format(
-             "The large SGEMM sweep takes {:.1f} s on one thread and {:.1f} s on two: {:.2f} times as fast.", one, two,
-             one / two)) +
+             "The large SGEMM sweep takes {:.1f} s on one thread and {:.1f} s on two: {:.2f} times as fast. That is "
+             "the median of {} pairs, which gave {:.2f} to {:.2f}.",
+             median.one, median.two, median.speed_up(), pairs.size(), pairs.front().speed_up(),
+             pairs.back().speed_up())) +
          paragraph(fmt::format("Ten times the grid of fir takes {:.1f} times the CPU time when timed, and {:.1f} MB "
                                "more memory, where its buffers add {:.1f} MB.",
                                large.seconds / small.seconds, large.peak_megabytes - small.peak_megabytes,

@@ -28,16 +28,16 @@ class Sweeper {
       : spec_(spec), options_(options), device_(frontend::launch_device(spec)), builder_(spec, *device_.target) {}
 
   Sweep run() {
-    const frontend::Build own_choice = builder_.build();
-    check_launch(own_choice);
-    plan(frontend::launch_demand(spec_, own_choice.kernel, device_));
-
+    plan();
     builds_.resize(points_.size());
-    builds_.front() = own_choice;
-    in_parallel("Compiling", points_.size() - 1, [&](std::size_t job, const auto&) { compile(job + 1); });
+    in_parallel("Compiling", points_.size(), [&](std::size_t job, const auto&) {
+      compile(job);
+      if (builds_[job]) size_up(job);
+    });
 
     const std::vector<std::size_t> distinct = find_distinct_points();
-    mode_ = spec_.mode ? *spec_.mode : choose_mode(distinct);
+    // One mode for all, so that no point wins by how it was measured.
+    mode_ = spec_.mode.value_or(any_is_long_ ? sim::Mode::kSampled : sim::Mode::kTimed);
     in_parallel(fmt::format("Simulating {} binaries", distinct.size()), distinct.size(),
                 [&](std::size_t job, const auto& report) { simulate(distinct[job], report); });
     share_simulations();
@@ -53,22 +53,16 @@ class Sweeper {
  private:
   using Report = std::function<void(double share)>;
 
-  // Refuses bad arguments before any time goes into other budgets.
-  void check_launch(const frontend::Build& build) const {
-    sim::Gpu gpu(device_);
-    const frontend::BoundLaunch launch(gpu, spec_, build);
-  }
-
-  void plan(const sim::Demand& own_demand) {
+  // Needs no compiled code, so that the compiler's own choice need not be built before the rest.
+  void plan() {
     std::vector<int> vgprs = spec_.vgprs;
     std::vector<int> reservations = spec_.reserve_vgprs;
     if (vgprs.empty() && reservations.empty() && spec_.sgprs.empty()) {
-      for (const OccupancyStep& step : occupancy_steps(device_, own_demand)) {
-        if (builder_.has_source()) {
-          vgprs.push_back(step.vgprs);
-        } else if (step.vgprs > own_demand.vgprs) {
-          reservations.push_back(step.vgprs);
-        }
+      const sim::Demand demand = builder_.has_source()
+                                     ? sim::Demand{.group_items = builder_.planned_group_items()}
+                                     : frontend::launch_demand(spec_, builder_.build().kernel, device_);
+      for (const OccupancyStep& step : occupancy_steps(device_, demand)) {
+        if (step.vgprs > demand.vgprs) (builder_.has_source() ? vgprs : reservations).push_back(step.vgprs);
       }
     }
 
@@ -85,7 +79,7 @@ class Sweeper {
   void compile(std::size_t index) {
     SweepPoint& point = points_[index];
     try {
-      frontend::Build build = point.budget.is_set() ? builder_.build(point.budget) : *builds_.front();
+      frontend::Build build = builder_.build(point.budget);
       if (build.meets_budget()) {
         builds_[index] = std::move(build);
       } else {
@@ -115,25 +109,28 @@ class Sweeper {
     return distinct;
   }
 
-  // One mode for all, so that no point wins by how it was measured.
-  sim::Mode choose_mode(const std::vector<std::size_t>& distinct) const {
-    std::atomic<bool> any_is_long = false;
-    in_parallel("Sizing up the launch", distinct.size(), [&](std::size_t job, const auto&) {
-      if (!any_is_long && is_long(distinct[job])) any_is_long = true;
+  // Binding the compiler's choice refuses bad arguments before any time goes into simulating. Any other point that
+  // cannot run has no say in the mode; it fails again, and is reported, when it is simulated.
+  void size_up(std::size_t index) {
+    if (index != 0 && (spec_.mode || any_is_long_)) return;
+    failure_of(index, [&] {
+      sim::Gpu gpu(device_);
+      const frontend::BoundLaunch launch(gpu, spec_, *builds_[index], points_[index].reserve_vgprs);
+      if (!any_is_long_ && launch.choose_mode() == sim::Mode::kSampled) any_is_long_ = true;
     });
-    return any_is_long ? sim::Mode::kSampled : sim::Mode::kTimed;
   }
 
-  // A point that cannot run has no say. It fails again, and is reported, when it is simulated.
-  bool is_long(std::size_t index) const {
+  // Only the compiler's own choice takes the sweep down with it.
+  static std::string failure_of(std::size_t index, const std::function<void()>& work) {
     try {
-      sim::Gpu gpu(device_);
-      return frontend::BoundLaunch(gpu, spec_, *builds_[index], points_[index].reserve_vgprs).choose_mode() ==
-             sim::Mode::kSampled;
-    } catch (const InputError&) {
-      return false;
-    } catch (const Fault&) {
-      return false;
+      work();
+      return {};
+    } catch (const InputError& error) {
+      if (index == 0) throw;
+      return error.what();
+    } catch (const Fault& fault) {
+      if (index == 0) throw;
+      return fault.what();
     }
   }
 
@@ -157,16 +154,9 @@ class Sweeper {
     frontend::LaunchSpec spec = spec_;
     spec.mode = mode_;
     if (index != 0 || mode_ == sim::Mode::kSampled) spec.dumps.clear();
-    const sim::RunOptions options = reporting_to(report);
-    try {
-      point.run = frontend::run_launch(spec, *builds_[index], device_, point.reserve_vgprs, options);
-    } catch (const InputError& error) {
-      if (index == 0) throw;
-      point.failure = error.what();
-    } catch (const Fault& fault) {
-      if (index == 0) throw;
-      point.failure = fault.what();
-    }
+    point.failure = failure_of(index, [&] {
+      point.run = frontend::run_launch(spec, *builds_[index], device_, point.reserve_vgprs, reporting_to(report));
+    });
   }
 
   void share_simulations() {
@@ -206,6 +196,7 @@ class Sweeper {
   const SweepOptions& options_;
   sim::Device device_;
   sim::Mode mode_ = sim::Mode::kTimed;
+  std::atomic<bool> any_is_long_ = false;
   frontend::KernelBuilder builder_;
   std::vector<SweepPoint> points_;
   std::vector<std::optional<frontend::Build>> builds_;  // by point; absent where its budget failed
