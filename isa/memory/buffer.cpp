@@ -6,7 +6,9 @@
 namespace gcnsim::isa {
 
 Buffer::Buffer(Position start, BufferRequest request)
-    : start_(start), request_(std::move(request)), storage_(request_.bytes) {}
+    : start_(start), request_(std::move(request)), storage_(request_.bytes) {
+  if (contents() == Contents::kScratch) storage_.expect_dense_use();
+}
 
 Buffer::Buffer(Position start, std::string name, std::span<std::byte> borrowed)
     : start_(start), request_{.name = std::move(name), .bytes = borrowed.size()}, storage_(borrowed) {}

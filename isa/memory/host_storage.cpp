@@ -13,6 +13,7 @@ namespace {
 constexpr std::uint64_t kLargestHeapBuffer = 128 << 10;
 // Smaller chunks would take more system calls and mappings; larger ones would waste the data limit.
 constexpr std::uint64_t kChunkBytes = 64 << 10;
+constexpr std::uint64_t kLargestDenseBuffer = 256 << 20;
 
 }  // namespace
 
@@ -32,6 +33,13 @@ HostStorage::HostStorage(std::uint64_t size) {
 
 HostStorage::~HostStorage() {
   if (!committed_chunks_.empty()) munmap(bytes_.data(), bytes_.size());
+}
+
+void HostStorage::expect_dense_use() {
+  if (committed_chunks_.empty() || bytes_.size() > kLargestDenseBuffer) return;
+  madvise(bytes_.data(), bytes_.size(), MADV_HUGEPAGE);
+  if (mprotect(bytes_.data(), bytes_.size(), PROT_READ | PROT_WRITE) == 0)
+    committed_chunks_.assign(committed_chunks_.size(), true);
 }
 
 void HostStorage::commit(std::uint64_t offset) {

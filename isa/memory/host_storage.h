@@ -21,6 +21,9 @@ class HostStorage {
   HostStorage& operator=(const HostStorage&) = delete;
 
   std::span<std::byte> bytes() const { return bytes_; }
+  // For a buffer that will be used all over: commits it in the host's large pages, which spare faults and TLB misses.
+  // One too large to commit on a guess stays as it is.
+  void expect_dense_use();
   // Makes the page around `offset` usable. Throws InputError if the host refuses.
   void commit(std::uint64_t offset);
 
