@@ -30,10 +30,21 @@ bool quads_are_compact(const isa::MemoryAccess& access, int first, int count) {
 Coalescer::Coalescer(const Device& device)
     : line_shift_(exact_log2(device.line_bytes)),
       coalesced_lanes_(std::max(device.vmem_coalesced_lanes, device.vmem_scattered_lanes)),
-      scattered_lanes_(device.vmem_scattered_lanes) {}
+      scattered_lanes_(device.vmem_scattered_lanes),
+      triple_passes_(device.vmem_triple_passes),
+      strided_cycles_(device.vmem_strided_cycles),
+      merges_strided_(device.l1_merges_strided != 0) {}
+
+bool Coalescer::is_wide_and_strided(const isa::MemoryAccess& access) {
+  return access.bytes > 8 && !access.consecutive && !quads_are_compact(access, 0, isa::kLanes);
+}
 
 int Coalescer::address_cycles(const isa::MemoryAccess& access, isa::Cost cost) const {
-  if (access.bytes > 4 || cost == isa::Cost::kVectorAtomic) return access.pieces * isa::kLanes / scattered_lanes_;
+  if (access.bytes > 4 || cost == isa::Cost::kVectorAtomic) {
+    const int cycles = access.pieces * isa::kLanes / scattered_lanes_;
+    if (!is_wide_and_strided(access)) return cycles;
+    return access.bytes == 12 ? cycles * triple_passes_ : cycles + strided_cycles_;
+  }
   if (access.consecutive || access.memory_lanes == 0) return access.pieces * isa::kLanes / coalesced_lanes_;
   const int lanes = std::max(coalesced_lanes_, kQuad);
   int cycles = 0;

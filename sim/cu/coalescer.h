@@ -22,7 +22,12 @@ class Coalescer {
   // less, and each four of them are neighbours in memory.
   int address_cycles(const isa::MemoryAccess& access, isa::Cost cost) const;
 
+  // Whether L1 fetches again a line of this load that is already on its way.
+  bool is_unmerged(const isa::MemoryAccess& access) const { return !merges_strided_ && is_wide_and_strided(access); }
+
  private:
+  static bool is_wide_and_strided(const isa::MemoryAccess& access);
+
   // Every lane may touch four pieces, each across the end of a line.
   static constexpr std::size_t kMaxLines = isa::kLanes * 8;
   static constexpr int kHashBits = 10;
@@ -35,6 +40,9 @@ class Coalescer {
   int line_shift_;
   int coalesced_lanes_;
   int scattered_lanes_;
+  int triple_passes_;
+  int strided_cycles_;
+  bool merges_strided_;
   std::size_t count_ = 0;
   std::array<LineAccess, kMaxLines> lines_{};
   // An open hash table of indexes into lines_. A bucket is in use if its entry points back at it, so

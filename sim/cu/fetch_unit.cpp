@@ -16,12 +16,29 @@ void FetchUnit::fetch(InstructionBuffer& buffer, Cycle now, Cycle time) {
   if (hit) {
     ++counters_.icache_hits;
   } else {
-    ++counters_.icache_misses;
-    line_arrives_at = l2_.read(line, time, counters_) + miss_latency_;
+    line_arrives_at = read_from_l2(line, time);
   }
   buffer.arrives_at[(offset >> block_shift_) % InstructionBuffer::kBlocks] =
       std::max(time + hit_latency_, line_arrives_at);
   buffer.requested_end += 1 << block_shift_;
+  const bool starts_line = (code_address_ + offset) % (1U << line_shift_) == 0;
+  if (!hit || (buffer.prefetches && starts_line)) [[unlikely]]
+    buffer.prefetches = prefetch_after(line, time);
+}
+
+Cycle FetchUnit::read_from_l2(Line line, Cycle time) {
+  ++counters_.icache_misses;
+  return l2_.read(line, time, counters_) + miss_latency_;
+}
+
+bool FetchUnit::prefetch_after(Line line, Cycle time) {
+  bool missed = false;
+  for (int ahead = 1; ahead <= prefetch_lines_; ++ahead) {
+    const auto [hit, arrives_at] = icache_.access(line + ahead);
+    if (!hit) arrives_at = read_from_l2(line + ahead, time);
+    missed |= arrives_at > time;
+  }
+  return missed;
 }
 
 }  // namespace gcnsim::sim

@@ -16,6 +16,7 @@ class FetchUnit {
         turn_(device.cu_simds),
         hit_latency_(device.icache_latency),
         miss_latency_(device.scalar_cache_miss_latency),
+        prefetch_lines_(device.icache_prefetch_lines),
         code_address_(code_address),
         icache_(icache),
         l2_(l2),
@@ -38,6 +39,9 @@ class FetchUnit {
 
  private:
   void fetch(InstructionBuffer& buffer, Cycle now, Cycle time);
+  Cycle read_from_l2(Line line, Cycle time);
+  // Returns whether any line was missing.
+  bool prefetch_after(Line line, Cycle time);
 
   int block_shift_;
   int line_shift_;
@@ -45,6 +49,7 @@ class FetchUnit {
   int turn_;
   int hit_latency_;
   int miss_latency_;
+  int prefetch_lines_;
   Cycle port_free_at_ = 0;
   std::uint64_t code_address_;  // physical
   FirstLevelCache& icache_;

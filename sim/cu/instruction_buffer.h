@@ -13,6 +13,7 @@ struct InstructionBuffer {
 
   std::int64_t requested_end = 0;           // the offset of the next block to fetch
   std::array<Cycle, kBlocks> arrives_at{};  // by block number, modulo kBlocks
+  bool prefetches = false;                  // from a miss, until the code ahead turns out to be cached
 };
 
 }  // namespace gcnsim::sim

@@ -121,6 +121,8 @@ void RunAhead::record_access(const isa::Instruction& instruction, const isa::Mem
     trace.put(record);
     return;
   }
+  record.consecutive = access.consecutive && access.pieces == 1;
+  record.unmerged = cost == Cost::kVectorLoad && !record.bypasses_cache && coalescer_.is_unmerged(access);
   const std::span<const LineAccess> lines = coalescer_.lines(access, cost);
   record.lines = static_cast<std::uint16_t>(lines.size());
   trace.put(record);

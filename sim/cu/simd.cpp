@@ -262,6 +262,7 @@ void Simd::admit(Wavefront& wave) {
   wave.time = wave.allocated_at;
   wave.executed_ahead = 0;
   wave.priority = 0;
+  wave.buffer.prefetches = false;
   wave.vm.clear();
   wave.lgkm.clear();
   wave.context.wave.placement.slot = lowest_free_slot();

@@ -16,8 +16,11 @@ struct AccessRecord {
   std::uint16_t lines = 0;
   std::uint16_t address_cycles = 0;
   std::uint16_t bank_cycles = 0;
-  bool scratch = false;
-  bool bypasses_cache = false;
+  bool scratch : 1 = false;
+  bool bypasses_cache : 1 = false;
+  bool unmerged : 1 = false;  // does not share a line that is on its way
+  bool consecutive : 1 = false;
+  std::uint16_t unused : 12 = 0;
 };
 
 // What timing needs to know of the instructions that a wave has executed and not yet issued: a record for

@@ -23,6 +23,16 @@ Cycle VectorMemoryUnit::send_to_l2(Cycle& time, Request request) {
   return done;
 }
 
+Cycle VectorMemoryUnit::load_unmerged(Line line, Cycle issued_at, Cycle& time) {
+  const auto [hit, arrives_at] = l1_.access(line);
+  if (hit && arrives_at <= issued_at) {
+    ++counters_.l1_hits;
+    return arrives_at;
+  }
+  ++counters_.l1_misses;
+  return arrives_at = send_to_l2(time, [&] { return l2_.read_unmerged(line, issued_at, time, counters_); });
+}
+
 inline Cycle VectorMemoryUnit::load(Line line, bool bypass, Cycle& time) {
   const auto [hit, arrives_at] = l1_.access(line);
   if (hit && !bypass) {
@@ -54,7 +64,9 @@ Service VectorMemoryUnit::access(isa::Cost cost, const AccessRecord& record, Tra
   for (int i = 0; i < record.lines; ++i) l2_.prefetch(trace.peek<LineAccess>(i).line);
   for (int i = 0; i < record.lines; ++i, ++time) {
     const auto access = trace.take<LineAccess>();
-    if (cost == isa::Cost::kVectorLoad) {
+    if (record.unmerged) {
+      done = std::max(done, load_unmerged(access.line, now, time));
+    } else if (cost == isa::Cost::kVectorLoad) {
       done = std::max(done, load(access.line, record.bypasses_cache, time));
     } else if (cost == isa::Cost::kVectorStore) {
       done = std::max(done, store(access, record.bypasses_cache, time));
@@ -62,9 +74,11 @@ Service VectorMemoryUnit::access(isa::Cost cost, const AccessRecord& record, Tra
       done = std::max(done, atomic(access, time));
     }
   }
-  const int busy = std::max(record.address_cycles, record.lines);
+  // One run of bytes streams out at a line a cycle, wherever it starts.
+  const int busy = record.consecutive ? record.address_cycles : std::max(record.address_cycles, record.lines);
+  const Cycle stalled = time - start - record.lines;
   counters_.vmem_busy_cycles += busy;
-  free_at_ = std::max(start + busy, time);
+  free_at_ = start + std::max<Cycle>(busy, stalled + std::min<int>(busy, record.lines));
   // The latency is that of the quickest access, which has its address cycles in it.
   done = std::max(done, free_at_ - least_address_cycles_ + l1_latency_);
   if (cost != isa::Cost::kVectorStore) done = last_return_ = std::max(done, last_return_ + record.address_cycles);

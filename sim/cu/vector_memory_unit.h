@@ -21,6 +21,7 @@ class VectorMemoryUnit {
  private:
   // These return when the line's access is done, and advance `time` if they had to stall.
   Cycle load(Line line, bool bypass, Cycle& time);
+  Cycle load_unmerged(Line line, Cycle issued_at, Cycle& time);
   Cycle store(LineAccess access, bool bypass, Cycle& time);
   Cycle atomic(LineAccess access, Cycle& time);
   template <typename Request>

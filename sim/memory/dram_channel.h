@@ -11,21 +11,29 @@ namespace gcnsim::sim {
 class DramChannel {
  public:
   explicit DramChannel(const Device& device)
-      : line_time_(device.line_bytes * device.l2_slices * device.clock_mhz /
-                   (device.dram_gb_per_s * device.dram_efficiency * 1000)),
-        latency_(std::llround(device.dram_latency_ns * device.clock_mhz / 1000)) {}
+      : read_time_(line_time(device, device.dram_efficiency)),
+        write_time_(line_time(device, device.dram_write_efficiency)),
+        read_latency_(cycles(device, device.dram_latency_ns)),
+        write_latency_(cycles(device, device.dram_write_latency_ns)) {}
 
   // When the line has arrived.
-  Cycle read(Cycle present, Cycle time) { return bus_.reserve(present, time, line_time_) + latency_; }
-  // When the channel has taken the line.
-  Cycle write(Cycle present, Cycle time) { return bus_.reserve(present, time, line_time_); }
+  Cycle read(Cycle present, Cycle time) { return bus_.reserve(present, time, read_time_) + read_latency_; }
+  // When the line is written, and its place in L2 free.
+  Cycle write(Cycle present, Cycle time) { return bus_.reserve(present, time, write_time_) + write_latency_; }
 
   void settle() { bus_ = {}; }
 
  private:
+  static Cycle cycles(const Device& device, double ns) { return std::llround(ns * device.clock_mhz / 1000); }
+  static double line_time(const Device& device, double efficiency) {
+    return device.line_bytes * device.l2_slices * device.clock_mhz / (device.dram_gb_per_s * efficiency * 1000);
+  }
+
   Throughput bus_;
-  ServiceTime line_time_;
-  Cycle latency_;
+  ServiceTime read_time_;
+  ServiceTime write_time_;
+  Cycle read_latency_;
+  Cycle write_latency_;
 };
 
 }  // namespace gcnsim::sim

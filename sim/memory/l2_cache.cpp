@@ -55,35 +55,50 @@ inline L2Cache::Entry L2Cache::allocate(Line line, Cycle time, int passes, Count
   time = slice.port.reserve(present_, time, line_time_, passes);
   const auto [slot, hit] = tags_.access(place.set, line);
   LineState& state = lines_[slot];
+  Cycle free_at = time;
   if (!hit) {
     if (state.dirty != 0) {
-      time = slice.channel.write(present_, time);
+      free_at = slice.channel.write(present_, time);
       counters.dram_write_bytes += line_bytes_;
     }
     state = {};
   }
-  return {slice, state, time};
+  return {slice, state, time, free_at};
+}
+
+inline Cycle L2Cache::fill(Slice& slice, LineState& state, Cycle time, Counters& counters) const {
+  ++counters.l2_misses;
+  counters.dram_read_bytes += line_bytes_;
+  state = {.arrives_at = slice.channel.read(present_, time), .valid = kWholeLine, .dirty = state.dirty};
+  return state.arrives_at;
 }
 
 Cycle L2Cache::load(Line line, Cycle time, int passes, bool modifies, Counters& counters) {
-  const auto [slice, state, served] = allocate(line, time, passes, counters);
+  const auto [slice, state, served, free_at] = allocate(line, time, passes, counters);
   if (state.valid == kWholeLine) {
     ++counters.l2_hits;
   } else {
-    ++counters.l2_misses;
-    counters.dram_read_bytes += line_bytes_;
-    state = {.arrives_at = slice.channel.read(present_, served), .valid = kWholeLine, .dirty = state.dirty};
+    fill(slice, state, served, counters);
   }
   if (modifies) state.dirty = 1;
   return std::max<Cycle>(served, state.arrives_at);
 }
 
+Cycle L2Cache::read_unmerged(Line line, Cycle issued_at, Cycle time, Counters& counters) {
+  const auto [slice, state, served, free_at] = allocate(line, time, 1, counters);
+  if (state.valid == kWholeLine && state.arrives_at <= issued_at) {
+    ++counters.l2_hits;
+    return served;
+  }
+  return fill(slice, state, served, counters);
+}
+
 Cycle L2Cache::write(LineAccess access, Cycle time, Counters& counters) {
-  const auto [slice, state, served] = allocate(access.line, time, 1, counters);
+  const auto [slice, state, served, free_at] = allocate(access.line, time, 1, counters);
   ++counters.l2_writes;
   state.valid |= access.parts;
   state.dirty = 1;
-  return served;
+  return free_at;
 }
 
 Cycle L2Cache::atomic(LineAccess access, Cycle time, Counters& counters) {

@@ -28,6 +28,8 @@ class L2Cache {
   void prefetch(Line line) const;
 
   Cycle read(Line line, Cycle time, Counters& counters) { return load(line, time, 1, false, counters); }
+  // Like read(), but a line that is still on its way from DRAM at `issued_at` is fetched once more.
+  Cycle read_unmerged(Line line, Cycle issued_at, Cycle time, Counters& counters);
   Cycle write(LineAccess access, Cycle time, Counters& counters);
   Cycle atomic(LineAccess access, Cycle time, Counters& counters);
 
@@ -44,7 +46,8 @@ class L2Cache {
   struct Entry {
     Slice& slice;
     LineState& state;
-    Cycle time;
+    Cycle served;
+    Cycle free_at;  // when the line that it replaces has left
   };
 
   struct Place {
@@ -54,6 +57,7 @@ class L2Cache {
 
   Place place_of(Line line) const;
   Entry allocate(Line line, Cycle time, int passes, Counters& counters);
+  Cycle fill(Slice& slice, LineState& state, Cycle time, Counters& counters) const;
   Cycle load(Line line, Cycle time, int passes, bool modifies, Counters& counters);
 
   Divisor slice_count_;

@@ -41,6 +41,7 @@ void note(Probe& probe, isa::Cost cost, const isa::MemoryAccess& access) {
   if (cost < kVectorLoad || cost > kVectorCache) return;
   ++probe.mix.vector_memory;
   if (cost == kVectorCache || access.memory_lanes == 0 || access.scratch) return;
+  probe.mix.buffer_bytes += std::popcount(access.memory_lanes) * access.bytes * access.pieces;
   sign(probe.signature, access.address[std::countr_zero(access.memory_lanes)]);
   if (!access.consecutive) sign(probe.signature, access.address[std::bit_width(access.memory_lanes) - 1]);
 }

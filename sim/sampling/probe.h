@@ -13,6 +13,7 @@ struct InstructionMix {
   double branch = 0;
   double vector_memory = 0;
   double lds = 0;
+  double buffer_bytes = 0;  // that those accesses move, other than in scratch
 
   // Whether each kind's share is within `tolerance` of the other's, or too small to matter.
   bool resembles(const InstructionMix& other, double tolerance) const;

@@ -20,6 +20,9 @@ constexpr double kSampleOfLongGroups = 8e6;
 constexpr double kCostOfAnAccess = 4;  // what a vector memory instruction adds to the host's work
 constexpr double kLeastSampleOfOneCu = 50e3;
 
+// Bytes, and many times any L2. Wide loads get there in few instructions, each of which is slow to time.
+constexpr double kAmpleTraffic = 128e6;
+
 // A third of a sample is ramp-up, and the rest should be a whole round.
 constexpr double kFewestRounds = 1.5;
 constexpr double kMostRounds = 2.5;
@@ -39,7 +42,8 @@ struct Plan {
         resident(std::min(groups, groups_per_cu * job.device.cus)) {
     const double round = mean_work * static_cast<double>(resident);
     const double rounds = std::clamp(kUsualShare * work.total(), kFewestRounds * round, kMostRounds * round);
-    const double least = work.is_even() ? kLeastSample : 2 * kLeastSample;
+    const double enough = kLeastSample / std::max(1.0, kLeastSample * mix.buffer_bytes / mix.all / kAmpleTraffic);
+    const double least = work.is_even() ? enough : 2 * enough;
     const double cost = 1 + kCostOfAnAccess * mix.vector_memory / mix.all;
     instructions = rounds <= kLargestSampleOfRounds ? std::max(least, rounds) : kSampleOfLongGroups / cost;
   }
