@@ -37,6 +37,7 @@ std::string* text_setting(DeviceFile& file, std::string_view key) {
   if (key == "name") return &file.device.name;
   if (key == "scheduler") return &file.device.scheduler;
   if (key == "description") return &file.description;
+  if (key == "checked_against") return &file.checked_against;
   return key == "chip" ? &file.chip : nullptr;
 }
 
@@ -44,7 +45,7 @@ const sim::Parameter& find_parameter(std::string_view key) {
   const auto parameters = sim::parameters();
   const auto found = std::ranges::find(parameters, key, &sim::Parameter::key);
   if (found != parameters.end()) return *found;
-  std::vector<std::string> keys{"name", "chip", "description", "target", "scheduler"};
+  std::vector<std::string> keys{"name", "chip", "description", "checked_against", "target", "scheduler"};
   for (const sim::Parameter& parameter : parameters) keys.emplace_back(parameter.key);
   throw InputError(fmt::format("unknown device parameter '{}'{}", key, suggestion(key, keys)));
 }
@@ -125,6 +126,7 @@ DeviceFile parse_device(std::string_view text, std::string_view origin, std::str
     file = family != kFamilies.end() ? parse_device(family->text, base, base) : built_in_device(base);
   }
   file.device.name = default_name;
+  file.checked_against.clear();
   set_from_table(file, table, "", origin);
   return file;
 }
@@ -152,6 +154,7 @@ DeviceFile built_in_device(std::string_view name) {
                                             [](const DeviceFile& card) { return card.device.target->generation; });
     nearest.description = fmt::format("{} with the parameters of the {}", target->name, nearest.description);
     nearest.device.name = target->name;
+    nearest.checked_against.clear();
     nearest.device.target = target;
     return nearest;
   }
@@ -212,10 +215,10 @@ DeviceFile load_device(std::string_view name, std::span<const std::string> setti
 
 std::string to_toml(const DeviceFile& file) {
   const sim::Device& device = file.device;
-  std::string text =
-      fmt::format("format = {}\nname = {}\nchip = {}\ndescription = {}\ntarget = {}\nscheduler = {}\n", kDeviceFormat,
-                  toml_string(device.name), toml_string(file.chip), toml_string(file.description),
-                  toml_string(device.target->name), toml_string(device.scheduler));
+  std::string text = fmt::format(
+      "format = {}\nname = {}\nchip = {}\ndescription = {}\nchecked_against = {}\ntarget = {}\nscheduler = {}\n",
+      kDeviceFormat, toml_string(device.name), toml_string(file.chip), toml_string(file.description),
+      toml_string(file.checked_against), toml_string(device.target->name), toml_string(device.scheduler));
   std::string_view current_section;
   for (const sim::Parameter& parameter : sim::parameters()) {
     const std::size_t dot = parameter.key.find('.');

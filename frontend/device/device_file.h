@@ -17,6 +17,7 @@ struct DeviceFile {
   sim::Device device;
   std::string description;
   std::string chip;
+  std::string checked_against;                              // timings of real cards; empty if there are none
   std::map<std::string, std::string, std::less<>> sources;  // by parameter key
 };
 

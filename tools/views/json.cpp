@@ -211,6 +211,7 @@ std::string devices_json(const std::vector<frontend::DeviceFile>& devices) {
                     {"chip", file.chip},
                     {"target", device.target->name},
                     {"description", file.description},
+                    {"checked_against", file.checked_against},
                     {"parameters", parameters}});
   }
   return document({{"devices", list}});
