@@ -1,6 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <span>
+#include <vector>
 
 #include "isa/instruction.h"
 #include "sim/statistics.h"
@@ -13,6 +16,15 @@ struct WaveId {
   int simd;
 };
 
+// A wave, as the dispatcher places it.
+struct Arrival {
+  WaveId wave;
+  std::array<std::uint32_t, 3> group;
+  int index_in_group;
+  int slot;  // on its SIMD
+  Cycle time;
+};
+
 // A stretch of one wave's life, charged to one instruction and one reason. Each executed instruction has
 // exactly one charge of Stall::kIssue, which starts in the cycle that it issued.
 struct Charge {
@@ -21,13 +33,43 @@ struct Charge {
   Stall reason;
   Cycle start;
   Cycle cycles;
+  const isa::Instruction* awaited = nullptr;  // in a wait for memory, the access whose completion ends it
 };
 
-// Sees a timed run in detail. One wave's charges come in order of time; different waves' do not.
+// Sums over all executions of one instruction.
+struct Tally {
+  std::uint64_t executions = 0;
+  std::uint64_t idle_lanes = 0;  // those off in EXEC
+  std::array<Cycle, kStallReasons> stalls{};
+  Cycle awaited_cycles = 0;  // charged to the waits that this access ended
+  std::uint64_t lds_conflict_cycles = 0;
+  std::uint64_t cache_lines = 0;
+  bool went_to_scratch = false;
+};
+
+// Sees a timed run in detail. Times are on the device's clock. One wave's events come in order of time; different
+// waves' do not.
 class Observer {
  public:
   virtual ~Observer() = default;
+
+  // Timing starts, and what came before is void: a sample that proves of no use is followed by the whole launch.
+  virtual void started(Cycle /*time*/) {}
+  // The launch has been timed up to here, where it may end or be left.
+  virtual void reached(Cycle /*time*/) {}
+  virtual void arrived(const Arrival& /*arrival*/) {}
+  virtual void departed(const WaveId& /*wave*/, Cycle /*time*/) {}
+
+  // A call for each charge is slow, so it is made only for the CUs that are watched.
+  virtual bool watches(int /*cu*/) const { return true; }
   virtual void charged(const Charge& charge) = 0;
+
+  // One for each of the program's instructions, which the run adds to directly, on all CUs.
+  std::span<Tally> tallies() { return tallies_; }
+  void clear_tallies(std::size_t instructions) { tallies_.assign(instructions, {}); }
+
+ private:
+  std::vector<Tally> tallies_;
 };
 
 }  // namespace gcnsim::sim

@@ -4,13 +4,13 @@
 
 namespace gcnsim::sim {
 
-ComputeUnit::ComputeUnit(const LaunchContext& launch, CuCluster& cluster)
+ComputeUnit::ComputeUnit(const LaunchContext& launch, int cu, CuCluster& cluster)
     : units_{ScalarMemoryUnit(launch.device, cluster.scalar_cache, launch.l2, launch.statistics.counters),
              VectorMemoryUnit(launch.device, launch.l2, launch.statistics.counters),
              LdsUnit(launch.device, launch.statistics.counters)} {
   simds_.reserve(launch.device.cu_simds);
   for (int number = 0; number < launch.device.cu_simds; ++number)
-    simds_.emplace_back(launch, number, units_, cluster.icache);
+    simds_.emplace_back(launch, cu, number, units_, cluster.icache);
 }
 
 void ComputeUnit::run_skipping_idle_time(Cycle end) {

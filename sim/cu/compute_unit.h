@@ -20,7 +20,7 @@ struct CuCluster {
 // SIMDs that take turns, one in each cycle, and the units that they share.
 class ComputeUnit {
  public:
-  ComputeUnit(const LaunchContext& launch, CuCluster& cluster);
+  ComputeUnit(const LaunchContext& launch, int cu, CuCluster& cluster);
   ComputeUnit(const ComputeUnit&) = delete;
   ComputeUnit& operator=(const ComputeUnit&) = delete;
 

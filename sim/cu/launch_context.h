@@ -30,6 +30,8 @@ struct LaunchContext {
   EndedWaves& ended;
   Statistics& statistics;
   Observer* observer;
+
+  Tally* tallies() const { return observer == nullptr ? nullptr : observer->tallies().data(); }
 };
 
 }  // namespace gcnsim::sim

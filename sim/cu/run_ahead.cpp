@@ -1,5 +1,7 @@
 #include "sim/cu/run_ahead.h"
 
+#include <bit>
+
 #include "isa/error.h"
 #include "isa/memory/instructions/buffer_resource.h"
 
@@ -57,19 +59,30 @@ void RunAhead::execute(Wavefront& wave, Cycle now) {
   wave.trace.clear();
   if (wave.step->cost == Cost::kClock) setup_.set_clocks(now);
   try {
-    wave.executed_ahead = execute_batch(wave.context.wave, wave.trace);
+    wave.executed_ahead = tallies_.empty() ? execute_batch<false>(wave.context.wave, wave.trace)
+                                           : execute_batch<true>(wave.context.wave, wave.trace);
   } catch (const Fault& fault) {
     throw setup_.located(fault, wave.context);
   }
   wave.group->executed += wave.executed_ahead;
 }
 
+template <bool kTallied>
 int RunAhead::execute_batch(isa::Wave& wave, Trace& trace) {
+  const isa::Instruction* const first = kTallied ? wave.machine->program.instructions().data() : nullptr;
+  const auto step = [&] {
+    if constexpr (kTallied) {
+      Tally& tally = tallies_[wave.next - first];
+      ++tally.executions;
+      if (const isa::LaneMask idle = ~wave.exec(); idle != 0) tally.idle_lanes += std::popcount(idle);
+    }
+    isa::step(wave);
+  };
   int executed = 0;
   bool has_read_lds = false;
   do {
     const isa::Instruction& instruction = *wave.next;
-    isa::step(wave);
+    step();
     ++executed;
     switch (instruction.cost) {
       case Cost::kBranch: {
@@ -87,7 +100,7 @@ int RunAhead::execute_batch(isa::Wave& wave, Trace& trace) {
       case Cost::kVectorLoad:
       case Cost::kVectorStore:
       case Cost::kVectorAtomic:
-        record_access(instruction, wave.machine->access, trace);
+        record_access(instruction, wave.machine->access, trace, kTallied ? &tallies_[&instruction - first] : nullptr);
         has_read_lds |= wave.machine->access.lds_lanes != 0;
         break;
       case Cost::kLdsCrossbar:
@@ -101,18 +114,20 @@ int RunAhead::execute_batch(isa::Wave& wave, Trace& trace) {
         break;
     }
     if (!batches_) break;
-    for (; isa::is_alu(wave.next->cost); ++executed) isa::step(wave);
+    for (; isa::is_alu(wave.next->cost); ++executed) step();
   } while (executed < kBatchInstructions && trace.size() < kBatchRecords && !must_wait_for_issue(wave, *wave.next));
   return executed;
 }
 
-void RunAhead::record_access(const isa::Instruction& instruction, const isa::MemoryAccess& access, Trace& trace) {
+void RunAhead::record_access(const isa::Instruction& instruction, const isa::MemoryAccess& access, Trace& trace,
+                             Tally* tally) {
   const Cost cost = instruction.cost;
   AccessRecord record{.scratch = access.memory_lanes != 0 && access.scratch, .bypasses_cache = instruction.memory.glc};
   if (access.lds_lanes != 0) {
     const BankCycles banks = banks_.cycles(access, cost == Cost::kLdsAtomic || cost == Cost::kVectorAtomic);
     record.bank_cycles = static_cast<std::uint16_t>(banks.total);
     counters_.lds_conflict_cycles += banks.conflicts;
+    if (tally != nullptr) tally->lds_conflict_cycles += banks.conflicts;
   }
   if (cost == Cost::kVectorLoad || cost == Cost::kVectorStore || cost == Cost::kVectorAtomic) {
     record.address_cycles = static_cast<std::uint16_t>(coalescer_.address_cycles(access, cost));
@@ -125,6 +140,10 @@ void RunAhead::record_access(const isa::Instruction& instruction, const isa::Mem
   record.unmerged = cost == Cost::kVectorLoad && !record.bypasses_cache && coalescer_.is_unmerged(access);
   const std::span<const LineAccess> lines = coalescer_.lines(access, cost);
   record.lines = static_cast<std::uint16_t>(lines.size());
+  if (tally != nullptr) {
+    tally->cache_lines += lines.size();
+    tally->went_to_scratch |= access.scratch;
+  }
   trace.put(record);
   for (const LineAccess& line : lines) trace.put(line);
 }

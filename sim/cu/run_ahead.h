@@ -18,9 +18,13 @@ class RunAhead {
   // Executes at least the instruction that issues at `now`. Throws a Fault that says where it happened.
   void execute(Wavefront& wave, Cycle now);
 
+  // From now on, counts in these what each of the program's instructions executes.
+  void keep_tallies(std::span<Tally> tallies) { tallies_ = tallies; }
+
  private:
+  template <bool kTallied>
   int execute_batch(isa::Wave& wave, Trace& trace);
-  void record_access(const isa::Instruction& instruction, const isa::MemoryAccess& access, Trace& trace);
+  void record_access(const isa::Instruction& instruction, const isa::MemoryAccess& access, Trace& trace, Tally* tally);
 
   const WaveSetup& setup_;
   bool batches_;
@@ -28,6 +32,7 @@ class RunAhead {
   Counters& counters_;
   Coalescer coalescer_;
   LdsBanks banks_;
+  std::span<Tally> tallies_;
 };
 
 }  // namespace gcnsim::sim

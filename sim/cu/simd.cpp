@@ -23,14 +23,16 @@ constexpr Stall busy_reason(Unit unit) {
 
 }  // namespace
 
-Simd::Simd(const LaunchContext& launch, int number, SharedUnits& units, FirstLevelCache& icache)
+Simd::Simd(const LaunchContext& launch, int cu, int number, SharedUnits& units, FirstLevelCache& icache)
     : number_(number),
       turn_(launch.device.cu_simds),
       counter_limits_(isa::wait_counts(-1, launch.program.target().generation)),
       launch_(launch),
       instructions_(launch.program.instructions().data()),
       statistics_(launch.statistics),
-      observer_(launch.observer),
+      tallies_(launch.tallies()),
+      steps_(launch.steps.data()),
+      watcher_(launch.observer != nullptr && launch.observer->watches(cu) ? launch.observer : nullptr),
       units_(units),
       policy_(launch.policy.make()),
       fetch_(launch.device, launch.code_address, icache, launch.l2, launch.statistics.counters),
@@ -39,16 +41,39 @@ Simd::Simd(const LaunchContext& launch, int number, SharedUnits& units, FirstLev
 
 // Charging
 
-inline void Simd::charge(Wavefront& wave, Stall reason, Cycle cycles) {
+inline void Simd::charge(Wavefront& wave, Stall reason, Cycle cycles, const isa::Instruction* awaited) {
   statistics_.stalls[static_cast<std::size_t>(reason)] += cycles;
-  if (observer_ != nullptr && cycles != 0) [[unlikely]] {
-    observer_->charged({wave.id, instruction_of(wave), reason, wave.time, cycles});
+  if (tallies_ != nullptr) [[unlikely]] {
+    tallies_[index_of(wave)].stalls[static_cast<std::size_t>(reason)] += cycles;
+    if (watcher_ != nullptr && cycles != 0) [[unlikely]] {
+      watcher_->charged({wave.id, instruction_of(wave), reason, wave.time, cycles, awaited});
+    }
   }
   wave.time += cycles;
 }
 
 inline void Simd::stall_until(Wavefront& wave, Stall reason, Cycle time) {
   if (time > wave.time) charge(wave, reason, turn_at_or_after(time) - wave.time);
+}
+
+inline void Simd::wait_for(Wavefront& wave, Completion completion) {
+  if (completion.time <= wave.time) return;
+  const Cycle cycles = turn_at_or_after(completion.time) - wave.time;
+  const isa::Instruction* awaited = nullptr;
+  if (tallies_ != nullptr) [[unlikely]] {
+    const std::size_t access = wave.pending.instruction_of(completion);
+    tallies_[access].awaited_cycles += cycles;
+    awaited = &instructions_[access];
+  }
+  charge(wave, completion.reason, cycles, awaited);
+}
+
+template <unsigned kCapacity>
+inline void Simd::count_access(Wavefront& wave, WaitCounter<kCapacity>& counter, Completion completion, Cycle now) {
+  counter.add(completion, now);
+  if (tallies_ != nullptr) [[unlikely]] {
+    wave.pending.add(completion, index_of(wave), now);
+  }
 }
 
 void Simd::add_open_stalls(Statistics& statistics, Cycle now) const {
@@ -129,7 +154,7 @@ void Simd::issue_scalar_memory(Wavefront& wave, Cycle now) {
     const auto record = wave.trace.take<AccessRecord>();
     done = unit.access(cost, record, wave.trace, now);
   }
-  wave.lgkm.add({done, Stall::kScalarWait}, now);
+  count_access(wave, wave.lgkm, {done, Stall::kScalarWait}, now);
 }
 
 void Simd::issue_vector_memory(Wavefront& wave, Cycle now) {
@@ -138,23 +163,24 @@ void Simd::issue_vector_memory(Wavefront& wave, Cycle now) {
   const auto record = invalidates ? AccessRecord{} : wave.trace.take<AccessRecord>();
   const Service service =
       invalidates ? units_.vector_memory.invalidate(now) : units_.vector_memory.access(cost, record, wave.trace, now);
-  wave.vm.add({service.done, record.scratch ? Stall::kScratchWait : Stall::kMemoryWait}, now);
+  count_access(wave, wave.vm, {service.done, record.scratch ? Stall::kScratchWait : Stall::kMemoryWait}, now);
   statistics_.counters.scratch_instructions += static_cast<int>(record.scratch);
   vector_memory_queue_.push(service.start);
   unit_free_at_[index(Unit::kVectorMemory)] = vector_memory_queue_.room_at();
 
   if (record.bank_cycles != 0) {
-    wave.lgkm.add({units_.lds.access(number_, wave.step->cycles, record.bank_cycles, now).done, Stall::kLdsWait}, now);
+    count_access(wave, wave.lgkm,
+                 {units_.lds.access(number_, wave.step->cycles, record.bank_cycles, now).done, Stall::kLdsWait}, now);
   } else if (wave.step->flat) {
     // FLAT counts in lgkmcnt as well, until the LDS has found that no lane is its own.
-    wave.lgkm.add({service.start + launch_.device.lds_latency, Stall::kMemoryWait}, now);
+    count_access(wave, wave.lgkm, {service.start + launch_.device.lds_latency, Stall::kMemoryWait}, now);
   }
 }
 
 void Simd::issue_lds(Wavefront& wave, Cycle now) {
   const Service service =
       units_.lds.access(number_, wave.step->cycles, wave.trace.take<AccessRecord>().bank_cycles, now);
-  wave.lgkm.add({service.done, Stall::kLdsWait}, now);
+  count_access(wave, wave.lgkm, {service.done, Stall::kLdsWait}, now);
   lds_queue_.push(service.start);
   unit_free_at_[index(Unit::kLds)] = lds_queue_.room_at();
 }
@@ -270,6 +296,11 @@ void Simd::admit(Wavefront& wave) {
   wakes_at_.push_back(0);
   numbers_.push_back(wave.id.number);
 
+  if (launch_.observer != nullptr) {
+    wave.pending.clear();
+    launch_.observer->arrived({wave.id, wave.context.group, wave.context.index_in_group,
+                               wave.context.wave.placement.slot, wave.allocated_at});
+  }
   stall_until(wave, Stall::kLaunch, starts_at);
   fetch_.redirect(wave.buffer, first.offset, wave.allocated_at, wave.time);
   wake_later(wave, wave.allocated_at);

@@ -29,7 +29,7 @@ struct SharedUnits {
 // turn in which its next could issue, and sleeps until then; nothing is polled.
 class Simd {
  public:
-  Simd(const LaunchContext& launch, int number, SharedUnits& units, FirstLevelCache& icache);
+  Simd(const LaunchContext& launch, int cu, int number, SharedUnits& units, FirstLevelCache& icache);
 
   // The wave was allocated at wave.allocated_at, and starts after the dispatch latency.
   void admit(Wavefront& wave);
@@ -71,13 +71,14 @@ class Simd {
   void release_barrier_if_full(Workgroup& group, Cycle now);
   void wake_later(Wavefront& wave, Cycle now);
 
-  void charge(Wavefront& wave, Stall reason, Cycle cycles);
+  void charge(Wavefront& wave, Stall reason, Cycle cycles, const isa::Instruction* awaited = nullptr);
   void stall_until(Wavefront& wave, Stall reason, Cycle time);
-  void wait_for(Wavefront& wave, Completion completion) { stall_until(wave, completion.reason, completion.time); }
+  void wait_for(Wavefront& wave, Completion completion);
+  template <unsigned kCapacity>
+  void count_access(Wavefront& wave, WaitCounter<kCapacity>& counter, Completion completion, Cycle now);
   Cycle turn_at_or_after(Cycle time) const { return time + ((number_ - time) & (turn_ - 1)); }
-  const isa::Instruction& instruction_of(const Wavefront& wave) const {
-    return instructions_[wave.step - launch_.steps.data()];
-  }
+  std::size_t index_of(const Wavefront& wave) const { return wave.step - steps_; }
+  const isa::Instruction& instruction_of(const Wavefront& wave) const { return instructions_[index_of(wave)]; }
 
   Cycle next_turn_ = kNever;
   Cycle next_wake_ = kNever;
@@ -96,7 +97,9 @@ class Simd {
   const LaunchContext& launch_;
   const isa::Instruction* instructions_;
   Statistics& statistics_;
-  Observer* observer_;
+  Tally* tallies_;  // null unless the run is observed
+  const Step* steps_;
+  Observer* watcher_;  // null unless it watches this CU
   SharedUnits& units_;
   std::unique_ptr<SchedulingPolicy> policy_;
   FetchUnit fetch_;

@@ -11,6 +11,8 @@ namespace gcnsim::sim {
 struct Completion {
   Cycle time : 56 = 0;
   Stall reason : 8 = Stall::kIssue;
+
+  bool operator==(const Completion&) const = default;
 };
 
 // vmcnt or lgkmcnt. An access's completion is known when it issues, so a wait is a look-up.

@@ -4,6 +4,7 @@
 
 #include "sim/cu/instruction_buffer.h"
 #include "sim/cu/issue_table.h"
+#include "sim/cu/pending_accesses.h"
 #include "sim/cu/trace.h"
 #include "sim/cu/wait_counter.h"
 #include "sim/dispatch/wave_setup.h"
@@ -31,6 +32,7 @@ struct alignas(64) Wavefront {
   Simd* simd = nullptr;
   Workgroup* group = nullptr;
   WaveContext context;
+  PendingAccesses pending;
 };
 
 struct Workgroup {

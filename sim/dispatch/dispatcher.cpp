@@ -81,6 +81,7 @@ void Dispatcher::free_waves_ended_by(Cycle time) {
     launch_.ended.pop();
     launch_.statistics.wave_cycles += wave.time - wave.allocated_at;
     last_wave_end_ = wave.time;
+    if (launch_.observer != nullptr) launch_.observer->departed(wave.id, wave.time);
 
     CuAllocator& allocator = allocators_[wave.id.cu];
     const bool had_room = allocator.has_room();

@@ -32,9 +32,14 @@ TimedRun::TimedRun(const Job& job, L2Cache& l2, Cycle start)
                .statistics = statistics_,
                .observer = job.options.observer},
       dispatcher_(context_, job.setup, cus_, start) {
+  if (Observer* observer = context_.observer) {
+    observer->clear_tallies(steps_.size());
+    observer->started(start);
+    run_ahead_.keep_tallies(observer->tallies());
+  }
   for (int cu = 0; cu < job.device.cus; ++cu) {
     if (cu % job.device.icache_cus == 0) clusters_.emplace_back(job.device);
-    cus_.emplace_back(context_, clusters_.back());
+    cus_.emplace_back(context_, cu, clusters_.back());
   }
 }
 
@@ -47,6 +52,7 @@ void TimedRun::resume() {
     run_window();
   }
   job_.machine.float_mode.use({});
+  if (context_.observer != nullptr) context_.observer->reached(done() ? dispatcher_.last_wave_end() : now_);
 }
 
 void TimedRun::run_window() {

@@ -202,6 +202,10 @@ Statistics Sampler::estimate(const Job& job, L2Cache& l2, Cycle start) {
     const bool is_warm = earlier.statistics.sampling.has_value();
     earlier.statistics = measure_and_project(job, l2, start, probed);
     earlier.is_final = is_warm || earlier.statistics.sampling->timed_share < kShareThatHidesAColdStart;
+  } else if (job.options.observer != nullptr) {
+    // For the observer alone: being watched must not change the estimate.
+    L2Cache untouched = l2;
+    measure_and_project(job, untouched, start, probed);
   }
   if (earlier.statistics.is_estimate()) earlier.statistics.sampling->completed_groups = complete_some_groups(job);
   return earlier.statistics;

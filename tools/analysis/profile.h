@@ -1,0 +1,83 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "sim/statistics.h"
+#include "tools/analysis/listing.h"
+
+namespace gcnsim::tools {
+
+// Why an instruction is in the code.
+enum class Origin : std::uint8_t {
+  kKernel,
+  kPrivateMemory,  // the kernel's own access to scratch: a private array, or an argument on the stack
+  kVgprSpill,      // a store to scratch or a reload, which the compiler added
+  kSgprSpill,      // a move to or from a lane of a VGPR, likewise
+};
+
+constexpr bool is_spill(Origin origin) { return origin == Origin::kVgprSpill || origin == Origin::kSgprSpill; }
+
+// What one instruction took, or several together. Times are in wave-cycles.
+struct Costs {
+  std::uint64_t count = 0;  // executions by a wave
+  // Where the waves stood: a wait for memory is charged to the s_waitcnt.
+  std::array<sim::Cycle, sim::kStallReasons> stalls{};
+  sim::Cycle caused_wait = 0;      // the waits that this access ended, wherever they were charged
+  std::uint64_t vector_count = 0;  // the part of `count` that obeys EXEC
+  std::uint64_t active_lanes = 0;  // summed over those
+  std::uint64_t lds_conflict_cycles = 0;
+  std::uint64_t cache_lines = 0;
+
+  sim::Cycle stall(sim::Stall reason) const { return stalls[static_cast<std::size_t>(reason)]; }
+  sim::Cycle wave_cycles() const;  // the sum of `stalls`
+  // The same with each wait moved to the access that caused it. Both have the same sum over a kernel.
+  sim::Cycle blamed_cycles() const;
+  // Nothing for scalar code, or code that never ran.
+  std::optional<double> mean_active_lanes() const;
+
+  Costs& operator+=(const Costs& other);
+};
+
+struct ProfiledInstruction {
+  ListedInstruction code;  // offset, text, source line and live VGPRs
+  Origin origin = Origin::kKernel;
+  Costs costs;
+};
+
+struct ProfiledLine {
+  std::optional<frontend::SourceLine> source;  // nothing for the code that belongs to no line
+  Costs costs;
+  // Blamed cycles by reason: a wait counts at the line of the access that caused it.
+  std::array<sim::Cycle, sim::kStallReasons> blamed{};
+  sim::Cycle spill_cycles = 0;  // the part of those that is due to spill code
+  int live_vgprs = 0;           // the most at any of its instructions
+};
+
+// The waves on the whole device, as means over equal spans of time from cycle 0. The last span may be shorter.
+struct ResidentWaves {
+  static constexpr std::size_t kMostBuckets = 256;
+
+  sim::Cycle bucket_cycles = 1;
+  std::vector<double> waves;
+};
+
+// Where a launch's time went in its code.
+struct Profile {
+  Listing listing;
+  std::vector<ProfiledInstruction> instructions;  // in address order, whether they ran or not
+  std::vector<ProfiledLine> lines;                // most blamed cycles first
+  Costs total;
+  ResidentWaves resident;
+  sim::Cycle cycles = 0;  // that it covers
+  // It covers only the timed part of a sampled run: shares stand for the launch, and counts do not.
+  bool is_sample = false;
+
+  Costs costs_of(Origin origin) const;
+  // Null unless one of `instructions` starts there.
+  const ProfiledInstruction* at(std::uint32_t offset) const;
+};
+
+}  // namespace gcnsim::tools

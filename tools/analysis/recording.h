@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "sim/launch.h"
+#include "sim/statistics.h"
+
+// All times are cycles from the launch's start.
+namespace gcnsim::tools {
+
+// What to record.
+struct Window {
+  std::vector<int> cus{0};
+  sim::Cycle start = 0;
+  sim::Cycle cycles = 20'000;
+  std::size_t most_stretches = 200'000;  // the window ends early rather than hold more
+};
+
+// A time in which a wave stood at one instruction for one reason. Each Stall::kIssue is one execution.
+struct Stretch {
+  sim::Cycle start = 0;
+  sim::Cycle cycles = 0;
+  std::uint32_t instruction = 0;  // indexes Profile::instructions
+  sim::Stall reason = sim::Stall::kIssue;
+  std::optional<std::uint32_t> awaited;  // in a wait for memory, the access that ends it; indexed likewise
+
+  sim::Cycle end() const { return start + cycles; }
+};
+
+struct RecordedWave {
+  std::uint64_t number = 0;  // in order of dispatch
+  sim::Dim3 group{};
+  int index_in_group = 0;
+  int cu = 0;
+  int simd = 0;
+  int slot = 0;  // free again once s_endpgm issues, so the next wave may overlap this one's last stores
+  // It holds its registers from `start` to before `end`, either of which may lie outside the window.
+  sim::Cycle start = 0;
+  sim::Cycle end = 0;
+  std::vector<Stretch> stretches;  // in order, without gaps, and cut to the window
+};
+
+// What each wave of some CUs did in each cycle of a window.
+struct Recording {
+  std::vector<int> cus;
+  sim::Cycle start = 0;
+  sim::Cycle end = 0;      // no later than the launch's
+  bool cut_short = false;  // by Window::most_stretches
+  // Each wave holds these VGPRs and SGPRs. Its group holds the LDS until its last wave ends.
+  sim::Footprint held{};
+  std::vector<RecordedWave> waves;  // those resident in the window, in order of dispatch
+};
+
+}  // namespace gcnsim::tools
