@@ -41,7 +41,7 @@ struct Tally {
   std::uint64_t executions = 0;
   std::uint64_t idle_lanes = 0;  // those off in EXEC
   std::array<Cycle, kStallReasons> stalls{};
-  Cycle awaited_cycles = 0;  // charged to the waits that this access ended
+  std::array<Cycle, kStallReasons> awaited{};  // charged to the waits that this access ended
   std::uint64_t lds_conflict_cycles = 0;
   std::uint64_t cache_lines = 0;
   bool went_to_scratch = false;

@@ -62,7 +62,7 @@ inline void Simd::wait_for(Wavefront& wave, Completion completion) {
   const isa::Instruction* awaited = nullptr;
   if (tallies_ != nullptr) [[unlikely]] {
     const std::size_t access = wave.pending.instruction_of(completion);
-    tallies_[access].awaited_cycles += cycles;
+    tallies_[access].awaited[static_cast<std::size_t>(completion.reason)] += cycles;
     awaited = &instructions_[access];
   }
   charge(wave, completion.reason, cycles, awaited);
