@@ -20,6 +20,12 @@ enum class Origin : std::uint8_t {
 
 constexpr bool is_spill(Origin origin) { return origin == Origin::kVgprSpill || origin == Origin::kSgprSpill; }
 
+// Whether the time is traced to the access that caused it.
+constexpr bool is_wait_for_access(sim::Stall reason) {
+  using enum sim::Stall;
+  return reason == kMemoryWait || reason == kScratchWait || reason == kLdsWait || reason == kScalarWait;
+}
+
 // What one instruction took, or several together. Times are in wave-cycles.
 struct Costs {
   std::uint64_t count = 0;  // executions by a wave

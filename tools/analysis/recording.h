@@ -25,6 +25,7 @@ struct Stretch {
   std::uint32_t instruction = 0;  // indexes Profile::instructions
   sim::Stall reason = sim::Stall::kIssue;
   std::optional<std::uint32_t> awaited;  // in a wait for memory, the access that ends it; indexed likewise
+  bool began_earlier = false;            // than the window
 
   sim::Cycle end() const { return start + cycles; }
 };

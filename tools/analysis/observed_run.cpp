@@ -1,0 +1,87 @@
+#include "tools/analysis/observed_run.h"
+
+#include <fmt/core.h>
+
+#include "frontend/launch/bound_launch.h"
+#include "tools/analysis/profiler.h"
+#include "tools/analysis/recorder.h"
+#include "tools/analysis/residency_meter.h"
+
+namespace gcnsim::tools {
+namespace {
+
+// Hands a run's events to the meter and the recorder, with times from the launch's start.
+class LaunchObserver final : public sim::Observer {
+ public:
+  explicit LaunchObserver(std::optional<Window> window) : window_(std::move(window)) {}
+
+  void started(sim::Cycle time) override {
+    start_ = time;
+    meter_ = {};
+    if (window_) recorder_.emplace(*window_);
+  }
+
+  void reached(sim::Cycle time) override { cycles_ = time - start_; }
+
+  void arrived(const sim::Arrival& arrival) override {
+    sim::Arrival shifted = arrival;
+    shifted.time -= start_;
+    meter_.add(shifted.time, 1);
+    if (recorder_) recorder_->arrive(shifted);
+  }
+
+  void departed(const sim::WaveId& wave, sim::Cycle time) override {
+    meter_.add(time - start_, -1);
+    if (recorder_) recorder_->depart(wave, time - start_);
+  }
+
+  bool watches(int cu) const override { return recorder_ && recorder_->watches(cu); }
+
+  void charged(const sim::Charge& charge) override {
+    sim::Charge shifted = charge;
+    shifted.start -= start_;
+    if (recorder_) recorder_->charge(shifted);
+  }
+
+  ObservedRun finish(frontend::RunResult run) && {
+    Profile profile = profile_code(run.build, tallies());
+    profile.resident = meter_.until(cycles_);
+    profile.cycles = cycles_;
+    profile.is_sample = run.statistics.is_estimate();
+    std::optional<Recording> recording;
+    if (recorder_) recording = std::move(*recorder_).finish(profile, run.footprint);
+    return {std::move(run), std::move(profile), std::move(recording)};
+  }
+
+ private:
+  std::optional<Window> window_;
+  sim::Cycle start_ = 0;
+  sim::Cycle cycles_ = 0;
+  ResidencyMeter meter_;
+  std::optional<Recorder> recorder_;
+};
+
+void check_window(const Window& window, const sim::Device& device) {
+  for (const int cu : window.cus) {
+    if (cu < 0 || cu >= device.cus) {
+      throw InputError(fmt::format("there is no CU {}: those of {} are 0 to {}", cu, device.name, device.cus - 1));
+    }
+  }
+}
+
+}  // namespace
+
+ObservedRun observe_launch(const frontend::LaunchSpec& spec, const frontend::Build& build, const sim::Device& device,
+                           const Observation& wanted, std::optional<int> reserve_vgprs, sim::RunOptions options) {
+  if (!wanted.profile && !wanted.window) return {frontend::run_launch(spec, build, device, reserve_vgprs, options)};
+  if (spec.mode == sim::Mode::kFunctional) {
+    throw InputError("a functional run keeps no time, so it has no profile, timeline or trace: use --mode timed");
+  }
+  if (wanted.window) check_window(*wanted.window, device);
+  LaunchObserver observer(wanted.window);
+  options.observer = &observer;
+  frontend::RunResult run = frontend::run_launch(spec, build, device, reserve_vgprs, options);
+  return std::move(observer).finish(std::move(run));
+}
+
+}  // namespace gcnsim::tools

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+
+#include "sim/observer.h"
+#include "tools/analysis/profile.h"
+#include "tools/analysis/recording.h"
+
+namespace gcnsim::tools {
+
+// Keeps those of a run's events that fall in a window. Their times count from the launch's start.
+class Recorder {
+ public:
+  explicit Recorder(const Window& window);
+
+  bool watches(int cu) const;
+  void arrive(const sim::Arrival& arrival);
+  void charge(const sim::Charge& charge);
+  void depart(const sim::WaveId& wave, sim::Cycle time);
+
+  Recording finish(const Profile& profile, const sim::Footprint& held) &&;
+
+ private:
+  void end_at(sim::Cycle end);
+
+  Recording recording_;
+  std::size_t most_stretches_;
+  std::size_t stretches_ = 0;
+  // By number. Until finish(), a stretch knows instructions by their offsets.
+  std::map<std::uint64_t, RecordedWave> waves_;
+};
+
+}  // namespace gcnsim::tools
