@@ -31,8 +31,10 @@ TEST(Issue, LoneWaveIssuesAVectorInstructionEveryFourCycles) {
 }
 
 TEST(Issue, FourWavesTakeAsLongAsOneAndEightTwiceAsLong) {
-  EXPECT_EQ(cycles_each(one_cu(), kAdd, 4), 4);
-  EXPECT_EQ(cycles_each(one_cu(), kAdd, 8), 8);
+  // Quick misses, so that the cold first pass leaves the waves in step.
+  const sim::Device device = device_with("mi50", {"cus=1", "scalar_cache.miss_latency=8", "dram.latency_ns=0"});
+  EXPECT_EQ(cycles_each(device, kAdd, 4), 4);
+  EXPECT_EQ(cycles_each(device, kAdd, 8), 8);
 }
 
 TEST(Issue, EachClassHasItsRate) {
@@ -161,7 +163,12 @@ TEST(Fetch, LoopLargerThanTheInstructionCacheSlowsDown) {
     return cycles_per_pass(device, "", repeat(kib * 256, kAdd)) / (kib * 256);
   };
   EXPECT_NEAR(per_instruction(one_cu(), 31), 4, 0.01);
-  EXPECT_GT(per_instruction(one_cu(), 48), 8);
+  const double without_prefetch = per_instruction(device_with("mi50", {"cus=1", "icache.prefetch_lines=0"}), 48);
+  EXPECT_GT(without_prefetch, 8);
+  // With it, at most two lines of 16 instructions are on their way at a time.
+  const double with_prefetch = per_instruction(one_cu(), 48);
+  EXPECT_GE(with_prefetch, one_cu().scalar_cache_miss_latency / 32.0);
+  EXPECT_LT(with_prefetch, without_prefetch / 1.5);
   EXPECT_NEAR(per_instruction(device_with("mi50", {"cus=1", "icache.kib=64"}), 48), 4, 0.01);
 }
 
@@ -177,8 +184,8 @@ TEST(Fetch, NeighbouringCusShareAnInstructionCache) {
     KernelBench bench(device_with("r9-nano", {"cus=8", fmt::format("icache.cus={}", sharing)}), repeat(1600, kAdd));
     return bench.run(8).counters.icache_misses;
   };
-  EXPECT_EQ(misses(4), 2 * 101);  // 6,404 bytes are 101 lines
-  EXPECT_EQ(misses(1), 8 * 101);
+  EXPECT_EQ(misses(4), 2 * 102);  // 6,404 bytes are 101 lines, and one more is prefetched
+  EXPECT_EQ(misses(1), 8 * 102);
 }
 
 TEST(Clock, MemtimeReadsTheCycleOfItsIssue) {

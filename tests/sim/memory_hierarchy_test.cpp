@@ -80,6 +80,9 @@ TEST(VectorMemory, AddressRateDependsOnThePattern) {
   EXPECT_NEAR(cycles("global_load_dwordx2 v[2:3], v1, s[4:5]", 8), 16, 0.05);
   EXPECT_NEAR(cycles("global_load_dwordx4 v[4:7], v1, s[4:5]", 16), 16, 0.05);
   EXPECT_NEAR(cycles("global_load_dword v2, v1, s[4:5]", 64), 64, 0.05);
+  EXPECT_NEAR(cycles("global_load_dword v2, v1, s[4:5] offset:4", 4), 4, 0.05);
+  EXPECT_NEAR(cycles("global_load_dwordx3 v[4:6], v1, s[4:5]", 12), 16, 0.05);
+  EXPECT_NEAR(cycles("global_load_dwordx3 v[4:6], v1, s[4:5]", 16), 32, 0.05);
 }
 
 TEST(VectorMemory, EachLevelHasItsLatency) {
@@ -108,16 +111,46 @@ constexpr std::string_view kWideLoad = "global_load_dwordx4 v[4:7], v1, s[4:5]";
 TEST(Dram, StreamsRunAtItsBandwidth) {
   for (const std::string_view access : {kWideLoad, std::string_view("global_store_dwordx4 v1, v[4:7], s[4:5]")}) {
     for (const int peak : {50, 200}) {
-      KernelBench bench(
-          device_with("vega64", {fmt::format("dram.gb_per_s={}", peak), "dram.efficiency=0.8", "l2.slice_kib=16"}),
-          stream(access));
+      KernelBench bench(device_with("vega64", {fmt::format("dram.gb_per_s={}", peak), "dram.efficiency=0.8",
+                                               "dram.write_efficiency=0.6", "l2.slice_kib=16"}),
+                        stream(access));
       const sim::Statistics statistics = bench.run(2048);
       const double gb_per_s = 2048 * 16384e-9 / bench.gpu.device().seconds(statistics.cycles);
-      EXPECT_NEAR(gb_per_s, 0.8 * peak, 0.02 * peak) << access;
+      EXPECT_NEAR(gb_per_s, (access == kWideLoad ? 0.8 : 0.6) * peak, 0.02 * peak) << access;
       // Whole lines are written without being read first.
       EXPECT_NEAR(statistics.counters.dram_read_bytes + statistics.counters.dram_write_bytes, 2048 * 16384, 16 * 16384);
     }
   }
+}
+
+// clpeak's float8, whose two halves are two loads that touch the same lines.
+TEST(Dram, OnlyChipsBeforePolarisFetchALineAgainForAStridedLoad) {
+  const auto lines_read = [](std::string_view card, int lane_shift, int second_offset) {
+    KernelBench bench(device_with(card, {"cus=1"}), fmt::format(R"(
+        v_lshlrev_b32 v1, {}, v0
+        v_mov_b32 v2, s5
+        v_add_u32 v1, vcc, s4, v1
+        v_add_u32 v12, vcc, {}, v1
+        v_mov_b32 v13, s5
+        flat_load_dwordx4 v[4:7], v[1:2]
+        flat_load_dwordx4 v[8:11], v[12:13])",
+                                                                lane_shift, second_offset));
+    const sim::Counters counters = bench.run().counters;
+    return counters.dram_read_bytes / 64 - counters.icache_misses;
+  };
+  EXPECT_EQ(lines_read("r9-nano", 5, 16), 64);
+  EXPECT_EQ(lines_read("rx580", 5, 16), 32);
+  EXPECT_EQ(lines_read("r9-nano", 4, 0), 16);
+}
+
+TEST(L2, StoreWaitsForTheWriteBackOfTheLineThatItReplaces) {
+  const auto trip = [](int write_latency_ns) {
+    const sim::Device device = device_with("mi50", {"cus=1", "clock_mhz=1000", "l2.slices=1", "l2.slice_kib=1",
+                                                    fmt::format("dram.write_latency_ns={}", write_latency_ns)});
+    return cycles_per_pass(device, "v_lshlrev_b32 v1, 2, v0",
+                           "global_store_dword v1, v0, s[4:5]\nv_add_u32 v1, 256, v1\ns_waitcnt vmcnt(0)");
+  };
+  EXPECT_EQ(trip(400) - trip(0), 400);
 }
 
 TEST(L2, KeepsItsContentsBetweenLaunchesAndHasABandwidth) {
@@ -125,7 +158,7 @@ TEST(L2, KeepsItsContentsBetweenLaunchesAndHasABandwidth) {
   EXPECT_GE(bench.run(128).counters.dram_read_bytes, 128 * 16384);
   const sim::Statistics warm = bench.run(128);
   EXPECT_EQ(warm.counters.dram_read_bytes, 0);
-  EXPECT_NEAR(warm.cycles, 128 * 16384 / (16 * 8.0), 800);
+  EXPECT_NEAR(warm.cycles - bench.run(64).cycles, 64 * 16384 / (16 * 8.0), 200);
 }
 
 sim::Cycle cycles_with_vgprs(const std::string& source, int vgprs) {

@@ -103,6 +103,13 @@ TEST_F(SweepCommand, ReservationsChangeOccupancyAlone) {
   EXPECT_GT(points[2]["cycles"], points[1]["cycles"]);
 }
 
+TEST_F(SweepCommand, SaysWhichBudgetsLieWithinTheModelsErrorOfTheBest) {
+  // 24 registers leave all ten waves, and 256 only one.
+  EXPECT_THAT(prose("sweep " + kLatencyBound + " --reserve-vgprs 24,256"),
+              HasSubstr("within the model's error, about 7%, of 24 reserved, so time both"));
+  EXPECT_THAT(prose("sweep " + kLatencyBound + " --reserve-vgprs 256"), testing::Not(HasSubstr("model's error")));
+}
+
 TEST_F(SweepCommand, ListsAreCrossed) {
   const nlohmann::json sweep = json("sweep " + kLatencyBound + " --vgprs 24,64 --sgprs 32,48");
   EXPECT_EQ(column(sweep, "/vgpr_budget"), R"([null, 24, 24, 64, 64])"_json);

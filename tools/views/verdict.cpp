@@ -1,6 +1,6 @@
 #include "tools/views/verdict.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -13,8 +13,8 @@ namespace {
 
 using frontend::RunResult;
 
-// A smaller gain than this is within what a model of the hardware can tell.
-constexpr double kNotableSpeedUp = 1.01;
+// The median error against real cards, from docs/accuracy.md. A smaller gain may not be there on hardware.
+constexpr double kModelError = 0.07;
 constexpr double kNotablyFewerMisses = 0.9;
 
 std::uint32_t scratch(const RunResult& run) { return run.build.kernel.scratch_bytes; }
@@ -26,6 +26,15 @@ std::string describe_setting(const SweepPoint& point) {
   if (limits.empty()) return fmt::format("Reserving {} VGPRs", *point.reserve_vgprs);
   const std::string reserved = point.reserve_vgprs ? fmt::format(" with {} reserved", *point.reserve_vgprs) : "";
   return "A budget of " + listed(limits) + reserved;
+}
+
+std::string short_setting(const SweepPoint& point) {
+  if (!point.budget.is_set() && !point.reserve_vgprs) return "the compiler's own choice";
+  std::vector<std::string> parts;
+  if (point.budget.vgprs) parts.push_back(fmt::format("{} VGPRs", *point.budget.vgprs));
+  if (point.budget.sgprs) parts.push_back(fmt::format("{} SGPRs", *point.budget.sgprs));
+  if (point.reserve_vgprs) parts.push_back(fmt::format("{} reserved", *point.reserve_vgprs));
+  return fmt::format("{}", fmt::join(parts, " with "));
 }
 
 // The stall that lost the largest share of the waves' time from one run to the other.
@@ -103,11 +112,21 @@ std::string main_sentence(const Sweep& sweep) {
     return setting +
            " seems fastest, but by less than the sampling error, so the compiler's own choice may be as good.";
   }
-  if (speed_up < kNotableSpeedUp) {
-    return setting + " is fastest, but by less than 1%, so the compiler's own choice is as good.";
-  }
   return fmt::format("{} is fastest, {:.2f} times as fast as the compiler's own choice: {}.", setting, speed_up,
                      why_it_beats(sweep.best_run(), own));
+}
+
+// Names the other binaries that hardware might rank first.
+std::string near_tie_warning(const Sweep& sweep) {
+  if (sweep.baseline().mode == sim::Mode::kFunctional) return {};
+  std::vector<std::string> rivals;
+  for (const SweepPoint& point : sweep.points) {
+    if (!point.run || point.same_as || &point == &sweep.points[sweep.best]) continue;
+    if (point.run->seconds() < (1 + kModelError) * sweep.best_run().seconds()) rivals.push_back(short_setting(point));
+  }
+  if (rivals.empty()) return {};
+  return fmt::format("That is within the model's error, about {:.0f}%, of {}, so time {} on a real card.",
+                     100 * kModelError, listed(rivals), rivals.size() == 1 ? "both" : "these");
 }
 
 std::string sampling_warning(const Sweep& sweep) {
@@ -143,7 +162,8 @@ std::string lds_warning(const Sweep& sweep) {
 std::vector<std::string> verdict(const Sweep& sweep) {
   std::string small_grid = small_grid_warning(sweep.baseline());
   if (small_grid.empty()) small_grid = small_grid_warning(sweep.best_run());
-  std::vector sentences{main_sentence(sweep), small_grid, lds_warning(sweep), sampling_warning(sweep)};
+  std::vector sentences{main_sentence(sweep), near_tie_warning(sweep), small_grid, lds_warning(sweep),
+                        sampling_warning(sweep)};
   std::erase(sentences, "");
   return sentences;
 }

@@ -14,7 +14,7 @@ CARDS = {
     "Mac_Pro_Late_2013_": Card("FirePro D700", "hd7970"),
 }
 SET_ASIDE = {
-    "Mac_Pro_Late_2013_": "it reaches 75% of its f64 peak where the others reach 96% or more, so it ran below its clock",
+    "Mac_Pro_Late_2013_": "it ran below its clock, with f64 at 75% of the peak where the others reach 96% or more",
 }
 # The option that runs each test, and the start of its heading in clpeak's output.
 TESTS = {
