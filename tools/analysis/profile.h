@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "sim/statistics.h"
@@ -18,6 +19,17 @@ enum class Origin : std::uint8_t {
   kSgprSpill,      // a move to or from a lane of a VGPR, likewise
 };
 
+struct OriginName {
+  Origin origin;
+  std::string_view key;    // in JSON
+  std::string_view label;  // in a table
+};
+inline constexpr std::array<OriginName, 4> kOriginNames{{{Origin::kKernel, "kernel", "the kernel's own"},
+                                                         {Origin::kPrivateMemory, "private_memory", "private memory"},
+                                                         {Origin::kVgprSpill, "vgpr_spill", "VGPR spill"},
+                                                         {Origin::kSgprSpill, "sgpr_spill", "SGPR spill"}}};
+
+constexpr const OriginName& describe(Origin origin) { return kOriginNames[static_cast<std::size_t>(origin)]; }
 constexpr bool is_spill(Origin origin) { return origin == Origin::kVgprSpill || origin == Origin::kSgprSpill; }
 
 // Whether the time is traced to the access that caused it.

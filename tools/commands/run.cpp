@@ -1,47 +1,107 @@
 #include <fmt/core.h>
 
-#include "frontend/launch/bound_launch.h"
+#include "frontend/support/files.h"
+#include "tools/analysis/observed_run.h"
 #include "tools/cli/launch_options.h"
 #include "tools/cli/progress.h"
+#include "tools/cli/window_options.h"
 #include "tools/commands/commands.h"
 #include "tools/views/json.h"
+#include "tools/views/observations.h"
 #include "tools/views/tables.h"
+#include "tools/views/text.h"
 
 namespace gcnsim::tools {
 namespace {
 
+constexpr sim::Cycle kTimelineCycles = 1024;
+
+// Nothing unless a view needs one.
+std::optional<WindowChoice> choose_window(const Arguments& arguments) {
+  if (arguments.has("timeline") && arguments.has("json")) {
+    throw InputError("--timeline is text and cannot go with --json; --trace FILE gives the same as JSON");
+  }
+  if (arguments.has("timeline")) return read_window(arguments, {.cycles = kTimelineCycles});
+  if (arguments.has("trace")) return read_window(arguments, {});
+  for (const Option& option : window_options().options) {
+    if (arguments.has(option.name)) throw InputError(fmt::format("--{} needs --timeline or --trace", option.name));
+  }
+  return std::nullopt;
+}
+
+void check_recording(const ObservedRun& observed) {
+  const Recording& recording = observed.recording.value();
+  const Profile& profile = observed.profile.value();
+  if (recording.start >= profile.cycles) {
+    throw InputError(fmt::format("--from {} is past the end of the {}, which takes {}", recording.start,
+                                 profile.is_sample ? "sample" : "launch", counted(profile.cycles, "cycle")));
+  }
+  if (recording.cut_short) {
+    fmt::print(stderr, "gcnsim: note: The window ends early, at cycle {}, to bound its size.\n",
+               grouped(recording.end));
+  }
+}
+
 std::string run_one_launch(const Arguments& arguments) {
   const frontend::LaunchSpec spec = read_launch(arguments);
   const sim::Device device = frontend::launch_device(spec);
+  std::optional<WindowChoice> choice = choose_window(arguments);
+  const frontend::Build build = single_build(spec, device);
   Progress progress;
   const sim::RunOptions options{.progress = [&](std::uint64_t finished, std::uint64_t total) {
     progress.report("Simulating", static_cast<double>(finished) / static_cast<double>(total));
   }};
-  const frontend::RunResult result =
-      frontend::run_launch(spec, single_build(spec, device), device, single_reservation(spec), options);
+  const auto observe = [&](const Observation& wanted) {
+    return observe_launch(spec, build, device, wanted, single_reservation(spec), options);
+  };
+  if (choice && choice->start_share) {
+    const sim::Cycle cycles = observe({.profile = true}).profile.value().cycles;
+    choice->window.start = static_cast<sim::Cycle>(*choice->start_share * static_cast<double>(cycles));
+  }
+  const bool shows_hot_lines = !arguments.has("json") && spec.mode != sim::Mode::kFunctional;
+  const ObservedRun observed = observe({.profile = shows_hot_lines || arguments.has("profile"),
+                                        .window = choice ? std::optional(choice->window) : std::nullopt});
+  const frontend::RunResult& result = observed.run;
   fmt::print(stderr, "{}", result.printed_text);
-  if (arguments.has("json")) return run_json(result);
-  return run_text(result) + (arguments.has("counters") ? '\n' + counters_text(result.statistics.counters) : "");
+  if (choice) check_recording(observed);
+  if (const std::optional<std::string> path = arguments.value("trace")) {
+    frontend::write_file_atomically(*path, {chrome_trace(observed)});
+  }
+
+  if (arguments.has("json")) return run_json(result, arguments.has("profile") ? &observed.profile.value() : nullptr);
+  std::string text = run_text(result);
+  if (arguments.has("counters")) text += '\n' + counters_text(result.statistics.counters);
+  if (arguments.has("profile")) text += '\n' + profile_text(observed.profile.value());
+  if (arguments.has("timeline")) text += '\n' + timeline_text(observed);
+  return text;
 }
 
 }  // namespace
 
 Command run_command() {
-  return {
-      .name = "run",
-      .operand = "FILE",
-      .summary = "Run one launch and explain its time",
-      .description = fmt::format("Runs one launch, and shows its time, its occupancy, how busy each unit was and "
-                                 "what its waves waited for. {}",
-                                 kFileHelp),
-      .option_groups = {kernel_options(),
-                        launch_options(),
-                        budget_options(),
-                        device_options(),
-                        {"Output", {json_option(), {"counters", "", "Also list every counter"}}}},
-      .examples = {"spmv.cl --global 163840 --local 256 --arg row_entries=20",
-                   "gemm.toml --vgprs 64 --set cus=8 --json", "histogram.toml --mode functional --dump bins=bins.npy"},
-      .run = run_one_launch};
+  return {.name = "run",
+          .operand = "FILE",
+          .summary = "Run one launch and explain its time",
+          .description = fmt::format("Runs one launch, and shows its time, its occupancy, how busy each unit was and "
+                                     "what its waves waited for. {}",
+                                     kFileHelp),
+          .option_groups =
+              {kernel_options(),
+               launch_options(),
+               budget_options(),
+               device_options(),
+               {"Output",
+                {json_option(),
+                 {"counters", "", "Also list every counter"},
+                 {"profile", "",
+                  "Also list the code, with each instruction's count, stalls, active lanes and bank conflicts"},
+                 {"timeline", "", "Also draw a CU's waves cycle by cycle, with why each did not issue"},
+                 {"trace", "FILE", "Write a trace for Perfetto"}}},
+               window_options()},
+          .examples = {"spmv.cl --global 163840 --local 256 --arg row_entries=20",
+                       "gemm.toml --vgprs 64 --set cus=8 --json", "gemm.toml --profile",
+                       "spmv.toml --timeline --from 50%", "histogram.toml --mode functional --dump bins=bins.npy"},
+          .run = run_one_launch};
 }
 
 }  // namespace gcnsim::tools

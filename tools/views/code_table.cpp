@@ -72,20 +72,22 @@ std::string code_summary_text(const Listing& listing, const sim::Device& device)
   return table.text();
 }
 
-std::string annotated_code_text(const Listing& listing) {
+std::string annotated_code_text(const Listing& listing, const Annotations& annotations) {
   const std::map<std::uint32_t, std::string> labels = branch_labels(listing);
   const int most_live = listing.peak().live_vgprs;
   SourceQuoter quoter;
-  std::string text = "offset  line  live  (VGPRs; * marks the peak)\n";
+  std::string text = "offset  line  live " + annotations.heading + '\n';
   for (const ListedFunction& listed : listing.functions) {
     text += listed.function.name + ":\n";
     for (const auto& [offset, assembly, branch_target, source, live_vgprs] : listed.instructions) {
       if (labels.contains(offset)) text += labels.at(offset) + ":\n";
       if (source) text += quoter.quote(*source);
+      const std::string remark = annotations.remark(offset);
       text += fmt::format(
-          "{:06x} {:>5} {:>5}{} {}\n", offset, source ? std::to_string(source->line) : "", live_vgprs,
-          live_vgprs == most_live ? '*' : ' ',
-          branch_target ? assembly.substr(0, assembly.rfind(' ') + 1) + labels.at(*branch_target) : assembly);
+          "{:06x} {:>5} {:>5}{}{} {}{}\n", offset, source ? std::to_string(source->line) : "", live_vgprs,
+          live_vgprs == most_live ? '*' : ' ', annotations.columns(offset),
+          branch_target ? assembly.substr(0, assembly.rfind(' ') + 1) + labels.at(*branch_target) : assembly,
+          remark.empty() ? "" : "  ; " + remark);
     }
   }
   return text;

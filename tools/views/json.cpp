@@ -118,6 +118,49 @@ Json run_fields(const frontend::RunResult& run) {
   return fields;
 }
 
+Json source_fields(const std::optional<frontend::SourceLine>& source) {
+  return {{"file", source ? Json(source->file) : Json()}, {"line", source ? Json(source->line) : Json()}};
+}
+
+Json instruction_fields(const ListedInstruction& instruction) {
+  Json fields{{"offset", instruction.offset},
+              {"text", instruction.text},
+              {"branch_target", or_null(instruction.branch_target)}};
+  fields.update(source_fields(instruction.source));
+  fields["live_vgprs"] = instruction.live_vgprs;
+  return fields;
+}
+
+Json cost_fields(const Costs& costs) {
+  Json stalls = Json::object();
+  for (const sim::StallReason& reason : sim::stall_reasons()) {
+    if (costs.stall(reason.stall) != 0) stalls[reason.key] = costs.stall(reason.stall);
+  }
+  return {{"count", costs.count},
+          {"wave_cycles", costs.wave_cycles()},
+          {"stalls", stalls},
+          {"caused_wait", costs.caused_wait},
+          {"blamed_cycles", costs.blamed_cycles()},
+          {"active_lanes", or_null(costs.mean_active_lanes())},
+          {"lds_conflict_cycles", costs.lds_conflict_cycles},
+          {"cache_lines", costs.cache_lines}};
+}
+
+Json profile_fields(const Profile& profile) {
+  Json fields{{"is_sample", profile.is_sample}, {"cycles", profile.cycles}, {"total", cost_fields(profile.total)}};
+  for (const OriginName& name : kOriginNames) fields["origins"][name.key] = cost_fields(profile.costs_of(name.origin));
+  fields["resident"] = {{"bucket_cycles", profile.resident.bucket_cycles}, {"waves", profile.resident.waves}};
+  for (const ProfiledLine& line : profile.lines) {
+    fields["lines"].emplace_back(source_fields(line.source)).update(cost_fields(line.costs));
+  }
+  for (const ProfiledInstruction& instruction : profile.instructions) {
+    Json& entry = fields["instructions"].emplace_back(instruction_fields(instruction.code));
+    entry["origin"] = describe(instruction.origin).key;
+    entry.update(cost_fields(instruction.costs));
+  }
+  return fields;
+}
+
 Json setting_fields(const SweepPoint& point) {
   const auto& [vgprs, sgprs] = point.budget;
   return {{"budget", or_null(vgprs   ? vgprs
@@ -130,7 +173,11 @@ Json setting_fields(const SweepPoint& point) {
 
 }  // namespace
 
-std::string run_json(const frontend::RunResult& run) { return document(run_fields(run)); }
+std::string run_json(const frontend::RunResult& run, const Profile* profile) {
+  Json fields = run_fields(run);
+  if (profile != nullptr) fields["profile"] = profile_fields(*profile);
+  return document(fields);
+}
 
 std::string sweep_json(const Sweep& sweep) {
   Json points;
@@ -186,14 +233,10 @@ std::string listing_json(const Listing& listing) {
   Json fields = listing_fields(listing);
   fields["target"] = listing.build.object->target().name;
   for (const ListedFunction& listed : listing.functions) {
-    for (const auto& [offset, text, branch_target, source, live_vgprs] : listed.instructions) {
-      fields["instructions"].push_back({{"function", listed.function.name},
-                                        {"offset", offset},
-                                        {"text", text},
-                                        {"branch_target", or_null(branch_target)},
-                                        {"file", source ? Json(source->file) : Json()},
-                                        {"line", source ? Json(source->line) : Json()},
-                                        {"live_vgprs", live_vgprs}});
+    for (const ListedInstruction& instruction : listed.instructions) {
+      fields["instructions"]
+          .emplace_back(Json{{"function", listed.function.name}})
+          .update(instruction_fields(instruction));
     }
   }
   return document(fields);

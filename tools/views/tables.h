@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "frontend/device/device_file.h"
@@ -23,8 +24,14 @@ std::string residency_text(const Residency& residency);
 
 // Registers, scratch, and the code's size against the instruction cache.
 std::string code_summary_text(const Listing& listing, const sim::Device& device);
+// What a view adds to each instruction of a listing, given its offset.
+struct Annotations {
+  std::string heading = " (VGPRs; * marks the peak)";
+  std::function<std::string(std::uint32_t)> columns = [](std::uint32_t) { return std::string(); };
+  std::function<std::string(std::uint32_t)> remark = [](std::uint32_t) { return std::string(); };
+};
 // Reads the kernel's source files, where they still exist, to quote them.
-std::string annotated_code_text(const Listing& listing);
+std::string annotated_code_text(const Listing& listing, const Annotations& annotations = {});
 // One instruction a line, with the padding between functions, so that it assembles to the same bytes.
 std::string plain_code_text(const Listing& listing);
 

@@ -1,0 +1,137 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "tools/views/observations.h"
+#include "tools/views/text.h"
+
+namespace gcnsim::tools {
+namespace {
+
+using sim::Cycle;
+using sim::Stall;
+
+constexpr int kBlockColumns = 64;
+constexpr int kColumnsPerTick = 16;
+constexpr std::string_view kTimelineRow = "{:>4} {:>4} {:>5}  {:{}}  {}";
+
+// In the order of Stall. A small letter is a wave that is ready for the unit of that capital.
+constexpr std::string_view kStallMarks = "=vsml.,:'|fjz_";
+static_assert(kStallMarks.size() == sim::kStallReasons);
+
+char issue_mark(isa::Cost cost) {
+  using enum isa::Cost;
+  if (cost < kScalar) return 'V';
+  if (cost == kBranch) return 'J';
+  if (cost <= kClock) return 'S';
+  if (cost <= kVectorCache) return 'M';
+  if (cost <= kLdsCrossbar) return 'L';
+  if (cost == kBarrier) return 'B';
+  return cost == kEnd ? 'E' : 'W';
+}
+
+std::string timeline_legend() {
+  constexpr std::size_t kPerRow = 5;
+  std::vector<std::string> entries{"V vector ALU",  "S scalar",  "M vector memory", "L LDS",          "J jump",
+                                   "W wait or nop", "B barrier", "E end",           "= still issuing"};
+  entries.resize(2 * kPerRow);
+  for (const sim::StallReason& reason : sim::stall_reasons().subspan(1)) {
+    entries.push_back(fmt::format("{} {}", kStallMarks[static_cast<std::size_t>(reason.stall)], reason.label));
+  }
+  std::string text;
+  for (std::size_t first = 0; first < entries.size(); first += kPerRow) {
+    std::string row = fmt::format("{:8}", first == 0 ? "Issues:" : first == 2 * kPerRow ? "Stalls:" : "");
+    for (std::size_t at = first; at < std::min(entries.size(), first + kPerRow); ++at) {
+      row += fmt::format("{:17}", entries[at]);
+    }
+    text += row.substr(0, row.find_last_not_of(' ') + 1) + '\n';
+  }
+  return text;
+}
+
+// A wave changes state only in its SIMD's turn, so one column for each round of turns loses nothing.
+class TimelinePainter {
+ public:
+  explicit TimelinePainter(const ObservedRun& observed)
+      : profile_(observed.profile.value()),
+        recording_(observed.recording.value()),
+        turn_(observed.run.device.cu_simds) {}
+
+  std::string paint(int cu) const {
+    std::vector<const RecordedWave*> waves;
+    for (const RecordedWave& wave : recording_.waves) {
+      if (wave.cu == cu) waves.push_back(&wave);
+    }
+    if (waves.empty()) return fmt::format("\nCU {} holds no wave in this time.\n", cu);
+    std::ranges::stable_sort(waves, {}, [](const RecordedWave* wave) { return std::pair(wave->simd, wave->slot); });
+
+    std::string text;
+    for (Cycle from = recording_.start; from < recording_.end; from += kBlockColumns * turn_) {
+      std::string rows;
+      for (const RecordedWave* wave : waves) rows += row(*wave, from);
+      if (!rows.empty()) text += fmt::format("\nCU {}\n{}{}", cu, ruler(from), rows);
+    }
+    return text;
+  }
+
+ private:
+  std::string ruler(Cycle from) const {
+    std::string ticks;
+    for (int column = 0; column < kBlockColumns; column += kColumnsPerTick) {
+      ticks += fmt::format("{:{}}", grouped(from + column * turn_), kColumnsPerTick);
+    }
+    return fmt::format(kTimelineRow, "SIMD", "slot", "wave", ticks, kBlockColumns, "last at\n");
+  }
+
+  // Empty if the wave is not there in this block.
+  std::string row(const RecordedWave& wave, Cycle from) const {
+    std::string marks;
+    const Stretch* last = nullptr;
+    Cycle now = from + ((wave.simd - from) & (turn_ - 1));
+    for (int column = 0; column < kBlockColumns; ++column, now += turn_) {
+      const auto stretch = std::ranges::upper_bound(wave.stretches, now, {}, &Stretch::end);
+      const bool is_resident = stretch != wave.stretches.end() && stretch->start <= now;
+      marks += is_resident ? mark(*stretch, now) : ' ';
+      if (is_resident) last = &*stretch;
+    }
+    if (last == nullptr) return {};
+    return fmt::format(kTimelineRow, wave.simd, wave.slot, wave.number, marks, kBlockColumns, whereabouts(*last)) +
+           '\n';
+  }
+
+  char mark(const Stretch& stretch, Cycle now) const {
+    if (stretch.reason != Stall::kIssue || stretch.start != now || stretch.began_earlier) {
+      return kStallMarks[static_cast<std::size_t>(stretch.reason)];
+    }
+    const std::uint32_t offset = profile_.instructions[stretch.instruction].code.offset;
+    return issue_mark(profile_.listing.build.object->program()->at(offset)->cost);
+  }
+
+  std::string whereabouts(const Stretch& stretch) const {
+    const ListedInstruction& code = profile_.instructions[stretch.instruction].code;
+    const std::string place = fmt::format("{:06x} {}", code.offset, code.text.substr(0, code.text.find(' ')));
+    if (!stretch.awaited) return place;
+    return fmt::format("{} for {:06x}", place, profile_.instructions[*stretch.awaited].code.offset);
+  }
+
+  const Profile& profile_;
+  const Recording& recording_;
+  Cycle turn_;
+};
+
+}  // namespace
+
+std::string timeline_text(const ObservedRun& observed) {
+  const Recording& recording = observed.recording.value();
+  std::string text = paragraph(fmt::format(
+      "Timeline of cycles {} to {}{}. A column is {}, in which each SIMD has one turn to issue.",
+      grouped(recording.start), grouped(recording.end - 1),
+      observed.run.statistics.is_estimate() ? " of the sample" : "", counted(observed.run.device.cu_simds, "cycle")));
+  text += '\n' + timeline_legend();
+  const TimelinePainter painter(observed);
+  for (const int cu : recording.cus) text += painter.paint(cu);
+  return text;
+}
+
+}  // namespace gcnsim::tools
