@@ -27,6 +27,7 @@ void FetchUnit::fetch(InstructionBuffer& buffer, Cycle now, Cycle time) {
 }
 
 Cycle FetchUnit::read_from_l2(Line line, Cycle time) {
+  if (never_misses_) return 0;
   ++counters_.icache_misses;
   return l2_.read(line, time, counters_) + miss_latency_;
 }

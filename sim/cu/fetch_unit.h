@@ -13,10 +13,11 @@ class FetchUnit {
       : block_shift_(exact_log2(device.fetch_bytes)),
         line_shift_(exact_log2(device.line_bytes)),
         refill_level_(device.fetch_buffer_bytes - device.fetch_bytes),
-        turn_(device.cu_simds),
-        hit_latency_(device.icache_latency),
+        turn_(device.ideals.free_fetch ? 0 : device.cu_simds),
+        hit_latency_(device.ideals.free_fetch ? 0 : device.icache_latency),
         miss_latency_(device.scalar_cache_miss_latency),
         prefetch_lines_(device.icache_prefetch_lines),
+        never_misses_(device.ideals.free_fetch),
         code_address_(code_address),
         icache_(icache),
         l2_(l2),
@@ -50,6 +51,7 @@ class FetchUnit {
   int hit_latency_;
   int miss_latency_;
   int prefetch_lines_;
+  bool never_misses_;
   Cycle port_free_at_ = 0;
   std::uint64_t code_address_;  // physical
   FirstLevelCache& icache_;

@@ -87,13 +87,21 @@ Issue issue_of(const Device& device, const isa::Instruction& instruction) {
   return {Unit::kBuffer, turn};
 }
 
+// A free instruction retires in its wave's buffer, as a wait does.
+Issue ideal_issue_of(const Device& device, const isa::Instruction& instruction) {
+  const Issue issue = issue_of(device, instruction);
+  const bool is_free = issue.unit == Unit::kValu ? device.ideals.free_vector_alu
+                                                 : device.ideals.free_scalar_alu && isa::is_alu(instruction.cost);
+  return is_free ? Issue{Unit::kBuffer, 0} : issue;
+}
+
 }  // namespace
 
 std::vector<Step> make_issue_table(const Device& device, const isa::Program& program) {
   std::vector<Step> steps;
   steps.reserve(program.instructions().size());
   for (const isa::Instruction& instruction : program.instructions()) {
-    const auto [unit, cycles] = issue_of(device, instruction);
+    const auto [unit, cycles] = ideal_issue_of(device, instruction);
     steps.push_back({.last_byte = instruction.offset + instruction.size - 1,
                      .cycles = static_cast<std::uint16_t>(round_up(cycles, device.cu_simds)),
                      .flat = unit == Unit::kVectorMemory && instruction.encoding() == isa::Encoding::kFlat,

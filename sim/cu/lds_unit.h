@@ -25,6 +25,7 @@ class LdsUnit {
     // One pair's backlog must not leave the banks idle for the other pair.
     const Cycle bank_start = std::max(now, banks_free_at_);
     banks_free_at_ = bank_start + bank_cycles;
+    counters_.lds_port_cycles += port_cycles;
     counters_.lds_busy_cycles += bank_cycles;
     return {std::max(port_start, bank_start), std::max(port_free_at, banks_free_at_) + pipeline_latency_};
   }

@@ -50,21 +50,23 @@ bool must_wait_for_issue(isa::Wave& wave, const isa::Instruction& instruction) {
 RunAhead::RunAhead(const Device& device, const WaveSetup& setup, bool batches, Counters& counters)
     : setup_(setup),
       batches_(batches),
+      has_bank_conflicts_(!device.ideals.no_bank_conflicts),
       crossbar_cycles_(isa::kLanes / device.lds_banks),
       counters_(counters),
       coalescer_(device),
       banks_(device) {}
 
 void RunAhead::execute(Wavefront& wave, Cycle now) {
-  wave.trace.clear();
-  if (wave.step->cost == Cost::kClock) setup_.set_clocks(now);
+  if (wave.executed_ahead == 0) wave.trace.clear();
+  if (wave.context.wave.next->cost == Cost::kClock) setup_.set_clocks(now);
   try {
-    wave.executed_ahead = tallies_.empty() ? execute_batch<false>(wave.context.wave, wave.trace)
-                                           : execute_batch<true>(wave.context.wave, wave.trace);
+    const int executed = tallies_.empty() ? execute_batch<false>(wave.context.wave, wave.trace)
+                                          : execute_batch<true>(wave.context.wave, wave.trace);
+    wave.executed_ahead += executed;
+    wave.group->executed += executed;
   } catch (const Fault& fault) {
     throw setup_.located(fault, wave.context);
   }
-  wave.group->executed += wave.executed_ahead;
 }
 
 template <bool kTallied>
@@ -125,7 +127,7 @@ void RunAhead::record_access(const isa::Instruction& instruction, const isa::Mem
   AccessRecord record{.scratch = access.memory_lanes != 0 && access.scratch, .bypasses_cache = instruction.memory.glc};
   if (access.lds_lanes != 0) {
     const BankCycles banks = banks_.cycles(access, cost == Cost::kLdsAtomic || cost == Cost::kVectorAtomic);
-    record.bank_cycles = static_cast<std::uint16_t>(banks.total);
+    record.bank_cycles = static_cast<std::uint16_t>(has_bank_conflicts_ ? banks.total : banks.total - banks.conflicts);
     counters_.lds_conflict_cycles += banks.conflicts;
     if (tally != nullptr) tally->lds_conflict_cycles += banks.conflicts;
   }

@@ -15,7 +15,7 @@ class RunAhead {
  public:
   RunAhead(const Device& device, const WaveSetup& setup, bool batches, Counters& counters);
 
-  // Executes at least the instruction that issues at `now`. Throws a Fault that says where it happened.
+  // Executes at least the wave's next instruction, as at `now`. Throws a Fault that says where it happened.
   void execute(Wavefront& wave, Cycle now);
 
   // From now on, counts in these what each of the program's instructions executes.
@@ -28,6 +28,7 @@ class RunAhead {
 
   const WaveSetup& setup_;
   bool batches_;
+  bool has_bank_conflicts_;
   int crossbar_cycles_;
   Counters& counters_;
   Coalescer coalescer_;

@@ -14,7 +14,7 @@ class ScalarMemoryUnit {
  public:
   ScalarMemoryUnit(const Device& device, FirstLevelCache& cache, L2Cache& l2, Counters& counters)
       : hit_latency_(device.scalar_cache_latency),
-        miss_latency_(device.scalar_cache_miss_latency),
+        miss_latency_(device.ideals.near_scalar_l2 ? 0 : device.scalar_cache_miss_latency),
         cache_(cache),
         l2_(l2),
         counters_(counters) {}

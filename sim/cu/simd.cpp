@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "sim/cu/free_barrier.h"
+
 namespace gcnsim::sim {
 namespace {
 
@@ -161,10 +163,13 @@ void Simd::issue_vector_memory(Wavefront& wave, Cycle now) {
   const isa::Cost cost = wave.step->cost;
   const bool invalidates = cost == isa::Cost::kVectorCache;
   const auto record = invalidates ? AccessRecord{} : wave.trace.take<AccessRecord>();
+  if (record.scratch) {
+    ++statistics_.counters.scratch_instructions;
+    statistics_.counters.scratch_lines += record.lines;
+  }
   const Service service =
       invalidates ? units_.vector_memory.invalidate(now) : units_.vector_memory.access(cost, record, wave.trace, now);
   count_access(wave, wave.vm, {service.done, record.scratch ? Stall::kScratchWait : Stall::kMemoryWait}, now);
-  statistics_.counters.scratch_instructions += static_cast<int>(record.scratch);
   vector_memory_queue_.push(service.start);
   unit_free_at_[index(Unit::kVectorMemory)] = vector_memory_queue_.room_at();
 
@@ -246,6 +251,7 @@ inline void Simd::arbitrate(WaveSet& awake, Cycle now) {
     statistics_.counters.valu_busy_cycles += wave.step->cycles;
   } else if constexpr (kUnit == Unit::kScalar) {
     unit_free_at_[index(kUnit)] = wave.time;
+    statistics_.counters.scalar_busy_cycles += wave.step->cycles;
     if (wave.step->cost > isa::Cost::kScalarSlow) issue_scalar_memory(wave, now);
   } else if constexpr (kUnit == Unit::kVectorMemory) {
     issue_vector_memory(wave, now);
@@ -288,6 +294,7 @@ void Simd::admit(Wavefront& wave) {
   wave.time = wave.allocated_at;
   wave.executed_ahead = 0;
   wave.priority = 0;
+  wave.barriers_issued = wave.barriers_executed = 0;
   wave.buffer.prefetches = false;
   wave.vm.clear();
   wave.lgkm.clear();
@@ -329,10 +336,11 @@ void Simd::synchronise(WaveSet waves, Cycle now) {
     begin(wave, Stall::kIssue, now);
     if (wave.step->cost == isa::Cost::kBarrier) {
       wave.group->at_barrier.push_back(&wave);
+      if (launch_.device.ideals.free_barriers) arrive_at_free_barrier(wave);
     } else {
       wait_for(wave, wave.vm.at_most(0));
       wait_for(wave, wave.lgkm.at_most(0));
-      --wave.group->running;
+      std::erase(wave.group->running, &wave);
       remove(rank);
       launch_.ended.push(&wave);
     }
@@ -341,15 +349,21 @@ void Simd::synchronise(WaveSet waves, Cycle now) {
 }
 
 void Simd::release_barrier_if_full(Workgroup& group, Cycle now) {
-  if (std::ssize(group.at_barrier) < group.running) return;
-  const Cycle released_at = now + launch_.device.cu_barrier_cycles;
-  for (Wavefront* wave : group.at_barrier) {
-    Simd& simd = *wave->simd;
-    simd.stall_until(*wave, Stall::kBarrier, released_at);
-    simd.advance(*wave, now, now);
-    simd.wake_later(*wave, now);
+  const auto release = [now](Wavefront& wave, Cycle released_at) {
+    wave.simd->stall_until(wave, Stall::kBarrier, released_at);
+    wave.simd->advance(wave, now, now);
+    wave.simd->wake_later(wave, now);
+  };
+  if (launch_.device.ideals.free_barriers) [[unlikely]] {
+    std::erase_if(group.at_barrier, [&](Wavefront* wave) {
+      const bool is_clear = clear_free_barrier(*wave, launch_.run_ahead, now);
+      if (is_clear) release(*wave, now + 1);
+      return is_clear;
+    });
+  } else if (group.at_barrier.size() == group.running.size()) {
+    for (Wavefront* wave : group.at_barrier) release(*wave, now + launch_.device.cu_barrier_cycles);
+    group.at_barrier.clear();
   }
-  group.at_barrier.clear();
 }
 
 void Simd::remove(int rank) {

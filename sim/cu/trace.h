@@ -44,6 +44,8 @@ class Trace {
     return std::bit_cast<Record>(words_[taken_++]);
   }
 
+  void skip(std::size_t records) { taken_ += records; }
+
   template <typename Record>
   Record peek(std::size_t ahead) const {
     return std::bit_cast<Record>(words_[taken_ + ahead]);

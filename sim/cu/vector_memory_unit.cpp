@@ -10,6 +10,8 @@ VectorMemoryUnit::VectorMemoryUnit(const Device& device, L2Cache& l2, Counters& 
     : l1_latency_(device.l1_latency),
       l2_latency_(device.l2_latency),
       least_address_cycles_(isa::kLanes / device.vmem_coalesced_lanes),
+      cycles_per_line_(device.ideals.endless_l1 ? 0 : 1),
+      free_scratch_(device.ideals.free_scratch),
       requests_(device.l1_requests),
       l1_(device.l1_kib, device.l1_ways, device.line_bytes),
       l2_(l2),
@@ -58,11 +60,15 @@ inline Cycle VectorMemoryUnit::atomic(LineAccess access, Cycle& time) {
 }
 
 Service VectorMemoryUnit::access(isa::Cost cost, const AccessRecord& record, Trace& trace, Cycle now) {
+  if (record.scratch && free_scratch_) [[unlikely]] {
+    trace.skip(record.lines);
+    return {now, now};
+  }
   const Cycle start = std::max(now, free_at_);
   Cycle time = start;
   Cycle done = 0;
   for (int i = 0; i < record.lines; ++i) l2_.prefetch(trace.peek<LineAccess>(i).line);
-  for (int i = 0; i < record.lines; ++i, ++time) {
+  for (int i = 0; i < record.lines; ++i, time += cycles_per_line_) {
     const auto access = trace.take<LineAccess>();
     if (record.unmerged) {
       done = std::max(done, load_unmerged(access.line, now, time));
@@ -74,11 +80,12 @@ Service VectorMemoryUnit::access(isa::Cost cost, const AccessRecord& record, Tra
       done = std::max(done, atomic(access, time));
     }
   }
+  const int line_cycles = record.lines * cycles_per_line_;
   // One run of bytes streams out at a line a cycle, wherever it starts.
-  const int busy = record.consecutive ? record.address_cycles : std::max(record.address_cycles, record.lines);
-  const Cycle stalled = time - start - record.lines;
+  const int busy = record.consecutive ? record.address_cycles : std::max<int>(record.address_cycles, line_cycles);
+  const Cycle stalled = time - start - line_cycles;
   counters_.vmem_busy_cycles += busy;
-  free_at_ = start + std::max<Cycle>(busy, stalled + std::min<int>(busy, record.lines));
+  free_at_ = start + std::max<Cycle>(busy, stalled + std::min(busy, line_cycles));
   // The latency is that of the quickest access, which has its address cycles in it.
   done = std::max(done, free_at_ - least_address_cycles_ + l1_latency_);
   if (cost != isa::Cost::kVectorStore) done = last_return_ = std::max(done, last_return_ + record.address_cycles);

@@ -30,6 +30,8 @@ class VectorMemoryUnit {
   int l1_latency_;
   int l2_latency_;
   int least_address_cycles_;
+  int cycles_per_line_;
+  bool free_scratch_;
   Cycle free_at_ = 0;
   Cycle last_return_ = 0;
   BoundedQueue requests_;

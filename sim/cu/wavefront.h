@@ -31,15 +31,17 @@ struct alignas(64) Wavefront {
   Cycle allocated_at = 0;
   Simd* simd = nullptr;
   Workgroup* group = nullptr;
+  std::uint64_t barriers_issued = 0;  // both counted only where barriers are free
+  std::uint64_t barriers_executed = 0;
   WaveContext context;
   PendingAccesses pending;
 };
 
 struct Workgroup {
   std::vector<std::byte> lds;
-  int running = 0;             // waves that have not reached s_endpgm; a barrier waits for these
-  int resident = 0;            // waves that the dispatcher has not yet freed
-  std::uint64_t executed = 0;  // instructions, by all of its waves
+  std::vector<Wavefront*> running;  // waves that have not reached s_endpgm; a barrier waits for these
+  int resident = 0;                 // waves that the dispatcher has not yet freed
+  std::uint64_t executed = 0;       // instructions, by all of its waves
   std::vector<Wavefront*> at_barrier;
 };
 

@@ -13,11 +13,24 @@ namespace gcnsim::sim {
 // A time or a duration in shader clocks.
 using Cycle = std::int64_t;
 
+// What no hardware can do and no parameter can say, for asking what a limit costs. They change times, never results.
+struct Ideals {
+  bool free_vector_alu = false;    // its instructions take no time, and wait for no unit
+  bool free_scalar_alu = false;    // likewise
+  bool free_scratch = false;       // an access to scratch is done as soon as it has issued
+  bool free_fetch = false;         // every instruction is in its wave's buffer in time
+  bool free_barriers = false;      // no wave waits at one, and yet none races: see cu/free_barrier.h
+  bool no_bank_conflicts = false;  // in LDS
+  bool endless_l1 = false;         // it looks up any number of lines in a cycle
+  bool near_scalar_l2 = false;     // a scalar load's trip to L2 takes no time, while a fetch's still does
+};
+
 // Every hardware number that the model uses.
 struct Device {
   std::string name;
   const isa::Target* target = nullptr;
   std::string scheduler;  // the name of a scheduling policy
+  Ideals ideals;
 
 #define GCNSIM_PARAMETER(type, field, ...) type field{};
 #include "sim/device/parameters.def"

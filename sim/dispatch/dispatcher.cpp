@@ -53,7 +53,7 @@ void Dispatcher::place_group() {
   const int wave_count = setup_.waves_in(id);
   Workgroup& group = groups_.take();
   setup_.start_group(group.lds);
-  group.running = group.resident = wave_count;
+  group.resident = wave_count;
   group.executed = 0;
   allocator.take_group();
   Counters& counters = launch_.statistics.counters;
@@ -65,6 +65,7 @@ void Dispatcher::place_group() {
     wave.id = {.number = counters.waves++, .cu = cu, .simd = allocator.take_wave()};
     wave.allocated_at = now_;
     wave.group = &group;
+    group.running.push_back(&wave);
     setup_.start_wave(wave.context, id, index, group.lds);
     wave.context.wave.placement = placements_[cu];
     wave.context.wave.placement.simd = static_cast<std::uint8_t>(wave.id.simd);

@@ -21,6 +21,7 @@ class DramChannel {
   // When the line is written, and its place in L2 free.
   Cycle write(Cycle present, Cycle time) { return bus_.reserve(present, time, write_time_) + write_latency_; }
 
+  Cycle read_latency() const { return read_latency_; }
   void settle() { bus_ = {}; }
 
  private:

@@ -52,7 +52,10 @@ void L2Cache::prefetch(Line line) const {
 inline L2Cache::Entry L2Cache::allocate(Line line, Cycle time, int passes, Counters& counters) {
   const Place place = place_of(line);
   Slice& slice = slices_[place.slice];
+  const Cycle sent_at = time;
   time = slice.port.reserve(present_, time, line_time_, passes);
+  counters.l2_passes += passes;
+  counters.l2_queue_cycles += time - sent_at;
   const auto [slot, hit] = tags_.access(place.set, line);
   LineState& state = lines_[slot];
   Cycle free_at = time;
@@ -70,6 +73,7 @@ inline Cycle L2Cache::fill(Slice& slice, LineState& state, Cycle time, Counters&
   ++counters.l2_misses;
   counters.dram_read_bytes += line_bytes_;
   state = {.arrives_at = slice.channel.read(present_, time), .valid = kWholeLine, .dirty = state.dirty};
+  counters.dram_queue_cycles += state.arrives_at - time - slice.channel.read_latency();
   return state.arrives_at;
 }
 

@@ -1,9 +1,6 @@
 #include "tools/sweep/sweep.h"
 
 #include <fmt/core.h>
-#include <oneapi/tbb/info.h>
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
 #include <atomic>
@@ -24,13 +21,13 @@ std::vector<std::optional<int>> axis(std::vector<int> values) {
 
 class Sweeper {
  public:
-  Sweeper(const frontend::LaunchSpec& spec, const SweepOptions& options)
+  Sweeper(const frontend::LaunchSpec& spec, const JobOptions& options)
       : spec_(spec), options_(options), device_(frontend::launch_device(spec)), builder_(spec, *device_.target) {}
 
   Sweep run() {
     plan();
     builds_.resize(points_.size());
-    in_parallel("Compiling", points_.size(), [&](std::size_t job, const auto&) {
+    in_parallel(options_, "Compiling", points_.size(), [&](std::size_t job, const auto&) {
       compile(job);
       if (builds_[job]) size_up(job);
     });
@@ -38,7 +35,8 @@ class Sweeper {
     const std::vector<std::size_t> distinct = find_distinct_points();
     // One mode for all, so that no point wins by how it was measured.
     mode_ = spec_.mode.value_or(any_is_long_ ? sim::Mode::kSampled : sim::Mode::kTimed);
-    in_parallel(fmt::format("Simulating {} binaries", distinct.size()), distinct.size(),
+    // In order, which puts the small budgets, slow with their spills, first, and leaves short jobs to fill the end.
+    in_parallel(options_, fmt::format("Simulating {} binaries", distinct.size()), distinct.size(),
                 [&](std::size_t job, const auto& report) { simulate(distinct[job], report); });
     share_simulations();
     if (mode_ == sim::Mode::kSampled) dump_in_full();
@@ -51,8 +49,6 @@ class Sweeper {
   }
 
  private:
-  using Report = std::function<void(double share)>;
-
   // Needs no compiled code, so that the compiler's own choice need not be built before the rest.
   void plan() {
     std::vector<int> vgprs = spec_.vgprs;
@@ -113,7 +109,7 @@ class Sweeper {
   // cannot run has no say in the mode; it fails again, and is reported, when it is simulated.
   void size_up(std::size_t index) {
     if (index != 0 && (spec_.mode || any_is_long_)) return;
-    failure_of(index, [&] {
+    failure_of_point(index, [&] {
       sim::Gpu gpu(device_);
       const frontend::BoundLaunch launch(gpu, spec_, *builds_[index], points_[index].reserve_vgprs);
       if (!any_is_long_ && launch.choose_mode() == sim::Mode::kSampled) any_is_long_ = true;
@@ -121,40 +117,27 @@ class Sweeper {
   }
 
   // Only the compiler's own choice takes the sweep down with it.
-  static std::string failure_of(std::size_t index, const std::function<void()>& work) {
-    try {
-      work();
-      return {};
-    } catch (const InputError& error) {
-      if (index == 0) throw;
-      return error.what();
-    } catch (const Fault& fault) {
-      if (index == 0) throw;
-      return fault.what();
-    }
+  static std::string failure_of_point(std::size_t index, const std::function<void()>& work) {
+    if (index != 0) return failure_of(work);
+    work();
+    return {};
   }
 
   void dump_in_full() const {
     if (spec_.dumps.empty()) return;
     frontend::LaunchSpec spec = spec_;
     spec.mode = sim::Mode::kFunctional;
-    in_parallel("Running every group for --dump", 1, [&](std::size_t, const Report& report) {
+    in_parallel(options_, "Running every group for --dump", 1, [&](std::size_t, const JobReport& report) {
       frontend::run_launch(spec, *builds_.front(), device_, {}, reporting_to(report));
     });
   }
 
-  static sim::RunOptions reporting_to(const Report& report) {
-    return {.progress = [&report](std::uint64_t done, std::uint64_t total) {
-      report(static_cast<double>(done) / static_cast<double>(total));
-    }};
-  }
-
-  void simulate(std::size_t index, const Report& report) {
+  void simulate(std::size_t index, const JobReport& report) {
     SweepPoint& point = points_[index];
     frontend::LaunchSpec spec = spec_;
     spec.mode = mode_;
     if (index != 0 || mode_ == sim::Mode::kSampled) spec.dumps.clear();
-    point.failure = failure_of(index, [&] {
+    point.failure = failure_of_point(index, [&] {
       point.run = frontend::run_launch(spec, *builds_[index], device_, point.reserve_vgprs, reporting_to(report));
     });
   }
@@ -171,29 +154,8 @@ class Sweeper {
     }
   }
 
-  // Jobs take seconds, so each is a task of its own. They start in order, which puts the small budgets, slow with
-  // their spills, first, and leaves short jobs to fill the end.
-  void in_parallel(std::string_view activity, std::size_t jobs,
-                   const std::function<void(std::size_t job, const Report&)>& work) const {
-    std::atomic<double> all_done = 0;
-    std::atomic<std::size_t> next_job = 0;
-    const auto run_job = [&](std::size_t) {
-      const std::size_t job = next_job++;
-      double done = 0;
-      const Report report = [&](double share) {
-        options_.progress(activity, (all_done += share - std::exchange(done, share)) / static_cast<double>(jobs));
-      };
-      work(job, report);
-      report(1);
-    };
-    const int cores = tbb::info::default_concurrency();
-    tbb::task_arena(std::min(options_.jobs.value_or(cores), cores)).execute([&] {
-      tbb::parallel_for(std::size_t{0}, jobs, run_job, tbb::simple_partitioner());
-    });
-  }
-
   const frontend::LaunchSpec& spec_;
-  const SweepOptions& options_;
+  const JobOptions& options_;
   sim::Device device_;
   sim::Mode mode_ = sim::Mode::kTimed;
   std::atomic<bool> any_is_long_ = false;
@@ -215,6 +177,6 @@ std::vector<std::size_t> Sweep::differing_outputs() const {
   return differing;
 }
 
-Sweep sweep(const frontend::LaunchSpec& spec, const SweepOptions& options) { return Sweeper(spec, options).run(); }
+Sweep sweep(const frontend::LaunchSpec& spec, const JobOptions& options) { return Sweeper(spec, options).run(); }
 
 }  // namespace gcnsim::tools

@@ -1,14 +1,13 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "frontend/launch/launch_spec.h"
 #include "frontend/launch/run_result.h"
+#include "tools/sweep/jobs.h"
 
 namespace gcnsim::tools {
 
@@ -34,16 +33,10 @@ struct Sweep {
   std::vector<std::size_t> differing_outputs() const;
 };
 
-struct SweepOptions {
-  std::optional<int> jobs;  // every core if absent
-  // Called from any thread, with the share of the activity that is done.
-  std::function<void(std::string_view activity, double share)> progress = [](std::string_view, double) {};
-};
-
 // Runs the compiler's own choice, and every combination of the launch's vgprs, sgprs and reserve_vgprs.
 // Without such lists it tries each occupancy step of the device: as a budget, or as a reservation where there
 // is no source. Only the compiler's choice writes dumps.
 // Throws InputError or Fault if the compiler's choice does; any other point merely records its failure.
-Sweep sweep(const frontend::LaunchSpec& spec, const SweepOptions& options = {});
+Sweep sweep(const frontend::LaunchSpec& spec, const JobOptions& options = {});
 
 }  // namespace gcnsim::tools

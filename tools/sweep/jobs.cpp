@@ -1,0 +1,52 @@
+#include "tools/sweep/jobs.h"
+
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+#include "isa/error.h"
+
+namespace gcnsim::tools {
+
+// Jobs take seconds, so each is a task of its own.
+void in_parallel(const JobOptions& options, std::string_view activity, std::size_t jobs,
+                 const std::function<void(std::size_t job, const JobReport&)>& work) {
+  std::atomic<double> all_done = 0;
+  std::atomic<std::size_t> next_job = 0;
+  const auto run_job = [&](std::size_t) {
+    const std::size_t job = next_job++;
+    double done = 0;
+    const JobReport report = [&](double share) {
+      options.progress(activity, (all_done += share - std::exchange(done, share)) / static_cast<double>(jobs));
+    };
+    work(job, report);
+    report(1);
+  };
+  const int cores = tbb::info::default_concurrency();
+  tbb::task_arena(std::min(options.jobs.value_or(cores), cores)).execute([&] {
+    tbb::parallel_for(std::size_t{0}, jobs, run_job, tbb::simple_partitioner());
+  });
+}
+
+sim::RunOptions reporting_to(const JobReport& report) {
+  return {.progress = [&report](std::uint64_t done, std::uint64_t total) {
+    report(static_cast<double>(done) / static_cast<double>(total));
+  }};
+}
+
+std::string failure_of(const std::function<void()>& work) {
+  try {
+    work();
+    return {};
+  } catch (const InputError& error) {
+    return error.what();
+  } catch (const Fault& fault) {
+    return fault.what();
+  }
+}
+
+}  // namespace gcnsim::tools
