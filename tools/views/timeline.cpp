@@ -110,7 +110,7 @@ class TimelinePainter {
 
   std::string whereabouts(const Stretch& stretch) const {
     const ListedInstruction& code = profile_.instructions[stretch.instruction].code;
-    const std::string place = fmt::format("{:06x} {}", code.offset, code.text.substr(0, code.text.find(' ')));
+    std::string place = fmt::format("{:06x} {}", code.offset, code.text.substr(0, code.text.find(' ')));
     if (!stretch.awaited) return place;
     return fmt::format("{} for {:06x}", place, profile_.instructions[*stretch.awaited].code.offset);
   }
