@@ -1,0 +1,124 @@
+#include "tools/analysis/finding.h"
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+
+namespace gcnsim::tools {
+namespace {
+
+// A unit this busy leaves little to gain from anything else, however long the waves stall.
+constexpr double kSaturated = 0.75;
+
+bool is_memory(Resource resource) {
+  return resource == Resource::kVectorMemory || resource == Resource::kL2 || resource == Resource::kDram;
+}
+
+Bottleneck bottleneck_of(Resource resource) {
+  switch (resource) {
+    case Resource::kVectorAlu:
+      return Bottleneck::kAlu;
+    case Resource::kScalarUnit:
+      return Bottleneck::kScalar;
+    case Resource::kFetch:
+      return Bottleneck::kFetch;
+    case Resource::kLds:
+      return Bottleneck::kLds;
+    case Resource::kDispatcher:
+      return Bottleneck::kDispatch;
+    default:
+      return Bottleneck::kBandwidth;
+  }
+}
+
+// Of the time that lines took to come back, the share that they queued. One slice or channel can have a long queue
+// while the mean use is low.
+double queued_share(const frontend::RunResult& run) {
+  const sim::Counters& counters = run.statistics.counters;
+  const sim::Device& device = run.device;
+  const auto queued = static_cast<double>(counters.l2_queue_cycles + counters.dram_queue_cycles);
+  const double travelled =
+      static_cast<double>((counters.l2_hits + counters.l2_misses + counters.l2_writes) * device.l2_latency) +
+      static_cast<double>(counters.l2_misses) * device.dram_latency_ns * device.clock_mhz / 1000;
+  return share_of(queued, queued + travelled);
+}
+
+struct Suspect {
+  Bottleneck bottleneck;
+  double wave_share;
+};
+
+// Shares the waves' time out. A grid's faults take none of it, so theirs is the share of waves that were missing.
+auto suspects(const frontend::RunResult& run, const Utilisation& use) {
+  const sim::Statistics& statistics = run.statistics;
+  const sim::Counters& counters = statistics.counters;
+  const auto share = [&](auto cycles) { return share_of(cycles, statistics.wave_cycles); };
+  const auto stall = [&](sim::Stall reason) { return share(statistics.stall(reason)); };
+  using enum sim::Stall;
+
+  // Even a hit queues, as often as its CU's address unit is busy.
+  const double queued = std::max(queued_share(run), use.of(Resource::kVectorMemory).share);
+  const double congestion = stall(kMemoryBusy) + queued * stall(kMemoryWait);
+  const double scratch = scratch_share(counters);
+  const double scalar_work = share(counters.scalar_busy_cycles + counters.branch_instructions * run.device.salu_cycles);
+  return std::to_array<Suspect>({
+      {Bottleneck::kAlu, stall(kValuBusy) + share(counters.valu_busy_cycles)},
+      {Bottleneck::kScalar, stall(kScalarBusy) + stall(kBranch) + scalar_work},
+      {Bottleneck::kLatency, (1 - queued) * stall(kMemoryWait) + stall(kScalarWait)},
+      {Bottleneck::kBandwidth, (1 - scratch) * congestion},
+      {Bottleneck::kLds, stall(kLdsWait) + stall(kLdsBusy) + share(counters.lds_port_cycles)},
+      {Bottleneck::kFetch, stall(kFetch)},
+      {Bottleneck::kSpills, stall(kScratchWait) + scratch * congestion},
+      {Bottleneck::kBarrier, stall(kBarrier)},
+      {Bottleneck::kSleep, stall(kSleep)},
+      {Bottleneck::kDispatch, stall(kLaunch)},
+      {Bottleneck::kTooFewGroups, 1 - share_of(run.groups, room_for_groups(run))},
+      {Bottleneck::kUnevenWork, 1 - sustained_share(run)},
+  });
+}
+
+// The share of the time that would be left without the suspect. The waves get shorter by its share, but no unit that
+// it does not relieve can do its work any sooner.
+double time_left_without(const Suspect& suspect, const Utilisation& use, double scratch) {
+  double left = 1 - suspect.wave_share;
+  for (const ResourceUse& unit : use.resources) {
+    if (bottleneck_of(unit.resource) == suspect.bottleneck) continue;
+    const bool is_relieved = suspect.bottleneck == Bottleneck::kSpills && is_memory(unit.resource);
+    left = std::max(left, is_relieved ? unit.share * (1 - scratch) : unit.share);
+  }
+  return left;
+}
+
+}  // namespace
+
+std::uint64_t room_for_groups(const frontend::RunResult& run) {
+  return static_cast<std::uint64_t>(run.occupancy.groups_per_cu) * run.device.cus;
+}
+
+double sustained_share(const frontend::RunResult& run) {
+  const std::uint64_t waves = std::min(run.groups, room_for_groups(run)) * run.footprint.waves;
+  return share_of(run.achieved_waves_per_cu() * run.device.cus, waves);
+}
+
+double scratch_share(const sim::Counters& counters) {
+  return share_of(counters.scratch_lines, counters.l1_hits + counters.l1_misses + counters.l2_writes);
+}
+
+Finding find_bottleneck(const frontend::RunResult& run, const Utilisation& use) {
+  if (run.seconds() > 2 * run.device.seconds(run.statistics.cycles)) return {Bottleneck::kLaunchOverhead};
+
+  const double scratch = scratch_share(run.statistics.counters);
+  if (const ResourceUse& busiest = use.busiest(); busiest.share >= kSaturated) {
+    const bool is_scratch = is_memory(busiest.resource) && scratch >= 0.5;
+    return {is_scratch ? Bottleneck::kSpills : bottleneck_of(busiest.resource), busiest.resource};
+  }
+  // With most CUs idle, what holds up the few others matters little.
+  if (2 * run.groups <= static_cast<std::uint64_t>(run.device.cus)) return {Bottleneck::kTooFewGroups};
+
+  const Suspect worst = std::ranges::min(suspects(run, use), {}, [&](const Suspect& suspect) {
+    return std::tuple(time_left_without(suspect, use, scratch), -suspect.wave_share);
+  });
+  return {.bottleneck = worst.bottleneck, .wave_share = worst.wave_share};
+}
+
+}  // namespace gcnsim::tools
