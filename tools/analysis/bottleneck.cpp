@@ -87,8 +87,9 @@ class Explainer {
     switch (run_.occupancy.limiter) {
       case sim::Limiter::kVgprs:
       case sim::Limiter::kSgprs:
-        return fmt::format("More waves would fill the gaps, but {} allow only {}: `gcnsim sweep` tries smaller budgets.",
-                           limiter_label(run_.occupancy.limiter), limit);
+        return fmt::format(
+            "More waves would fill the gaps, but {} allow only {}: `gcnsim sweep` tries smaller budgets.",
+            limiter_label(run_.occupancy.limiter), limit);
       case sim::Limiter::kLds:
         return fmt::format("More waves would fill the gaps, but LDS allows only {}: use less of it for each.", limit);
       case sim::Limiter::kBarriers:
@@ -175,11 +176,11 @@ class Explainer {
       return bound_by("instruction fetch", evidence + " The code is cached, but runs faster than it can be fetched.",
                       "Prefer 4-byte instructions to those with literals or modifiers, and take fewer branches.");
     }
-    return bound_by("instruction fetch",
-                    fmt::format("{} Of the fetches {} miss: the kernel has {} of code, and the cache holds {} KiB.",
-                                evidence, percent(misses, 1), byte_size(run_.build.kernel.code_bytes),
-                                device_.icache_kib),
-                    "Make the code shorter: unroll and inline less.");
+    return bound_by(
+        "instruction fetch",
+        fmt::format("{} Of the fetches {} miss: the kernel has {} of code, and the cache holds {} KiB.", evidence,
+                    percent(misses, 1), byte_size(run_.build.kernel.code_bytes), device_.icache_kib),
+        "Make the code shorter: unroll and inline less.");
   }
 
   Diagnosis spills() const {
@@ -234,12 +235,13 @@ class Explainer {
   }
 
   Diagnosis launch_overhead() const {
-    const std::string small_grid = run_.groups < room_for_groups(run_) ? " It has too few groups to fill the device." : "";
-    return bound_by("launch overhead",
-                    fmt::format("The kernel runs for {}, and any launch costs {:g} us more.{}",
-                                duration(device_.seconds(run_.statistics.cycles)), device_.launch_overhead_us,
-                                small_grid),
-                    "Do more in each launch, or fuse this kernel with its neighbours.");
+    const std::string small_grid =
+        run_.groups < room_for_groups(run_) ? " It has too few groups to fill the device." : "";
+    return bound_by(
+        "launch overhead",
+        fmt::format("The kernel runs for {}, and any launch costs {:g} us more.{}",
+                    duration(device_.seconds(run_.statistics.cycles)), device_.launch_overhead_us, small_grid),
+        "Do more in each launch, or fuse this kernel with its neighbours.");
   }
 
   const frontend::RunResult& run_;

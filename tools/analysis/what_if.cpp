@@ -20,7 +20,8 @@ void rerun(WhatIf& outcome, frontend::LaunchSpec spec, const frontend::RunResult
   spec.mode = run.statistics.is_estimate() ? sim::Mode::kSampled : sim::Mode::kTimed;
   spec.dumps.clear();
   if (!spec.warm && spec.mode == sim::Mode::kTimed) {
-    spec.max_cycles = static_cast<sim::Cycle>(kSlowestRerun * static_cast<double>(run.statistics.cycles) / device_share);
+    spec.max_cycles =
+        static_cast<sim::Cycle>(kSlowestRerun * static_cast<double>(run.statistics.cycles) / device_share);
   }
   const std::optional<int> reservation = frontend::single_count(spec.reserve_vgprs, "reserve-vgprs");
   const frontend::RunResult lifted = frontend::run_launch(spec, run.build, device, reservation, reporting_to(report));

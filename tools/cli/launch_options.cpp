@@ -20,6 +20,8 @@ bool describes_launch(std::string_view name) {
 
 Option json_option() { return {"json", "", "Print JSON in place of text"}; }
 
+Option jobs_option() { return {"jobs,j", "N", "Threads to use (default: every core)"}; }
+
 OptionGroup kernel_options() {
   return {"Kernel",
           {{"kernel", "NAME", "The kernel, where the file has several"},
@@ -69,6 +71,10 @@ frontend::LaunchSpec read_launch(const Arguments& arguments) {
     if (describes_launch(name)) frontend::set_option(spec, name, value);
   }
   return spec;
+}
+
+JobOptions read_jobs(const Arguments& arguments, Progress& progress) {
+  return {.jobs = arguments.count("jobs", 1), .progress = std::bind_front(&Progress::report, &progress)};
 }
 
 std::optional<int> single_reservation(const frontend::LaunchSpec& spec) {

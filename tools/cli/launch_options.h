@@ -3,6 +3,8 @@
 #include "frontend/launch/build.h"
 #include "frontend/launch/launch_spec.h"
 #include "tools/cli/command.h"
+#include "tools/cli/progress.h"
+#include "tools/sweep/jobs.h"
 
 // The options that describe a launch, which several commands share.
 namespace gcnsim::tools {
@@ -12,6 +14,7 @@ inline constexpr std::string_view kFileHelp =
     "that holds these options. Options override the file.";
 
 Option json_option();
+Option jobs_option();
 OptionGroup kernel_options();
 OptionGroup launch_options();
 OptionGroup device_options();
@@ -19,6 +22,9 @@ OptionGroup budget_options();
 
 // The launch that the FILE operand describes, with the options of the groups above applied over it.
 frontend::LaunchSpec read_launch(const Arguments& arguments);
+
+// `progress` must outlive the jobs.
+JobOptions read_jobs(const Arguments& arguments, Progress& progress);
 
 // For the commands that look at one binary. Both throw InputError if the launch lists several values.
 std::optional<int> single_reservation(const frontend::LaunchSpec& spec);

@@ -48,6 +48,7 @@ std::string run_one_launch(const Arguments& arguments) {
   std::optional<WindowChoice> choice = choose_window(arguments);
   const frontend::Build build = single_build(spec, device);
   Progress progress;
+  const JobOptions jobs = read_jobs(arguments, progress);
   const sim::RunOptions options{.progress = [&](std::uint64_t finished, std::uint64_t total) {
     progress.report("Simulating", static_cast<double>(finished) / static_cast<double>(total));
   }};
@@ -68,8 +69,12 @@ std::string run_one_launch(const Arguments& arguments) {
     frontend::write_file_atomically(*path, {chrome_trace(observed)});
   }
 
-  if (arguments.has("json")) return run_json(result, arguments.has("profile") ? &observed.profile.value() : nullptr);
-  std::string text = run_text(result);
+  const std::vector<WhatIf> what_ifs = arguments.has("what-if") ? what_if(spec, result, jobs) : std::vector<WhatIf>();
+
+  const Profile* profile = observed.profile ? &*observed.profile : nullptr;
+  if (arguments.has("json")) return run_json(result, arguments.has("profile") ? profile : nullptr, what_ifs);
+  std::string text = run_text(result, profile);
+  if (!what_ifs.empty()) text += '\n' + what_if_text(what_ifs);
   if (arguments.has("counters")) text += '\n' + counters_text(result.statistics.counters);
   if (arguments.has("profile")) text += '\n' + profile_text(observed.profile.value());
   if (arguments.has("timeline")) text += '\n' + timeline_text(observed);
@@ -82,9 +87,10 @@ Command run_command() {
   return {.name = "run",
           .operand = "FILE",
           .summary = "Run one launch and explain its time",
-          .description = fmt::format("Runs one launch, and shows its time, its occupancy, how busy each unit was and "
-                                     "what its waves waited for. {}",
-                                     kFileHelp),
+          .description = fmt::format(
+              "Runs one launch, and says what bounds it. Shows its time, its occupancy, how busy each unit was and "
+              "what its waves waited for. {}",
+              kFileHelp),
           .option_groups =
               {kernel_options(),
                launch_options(),
@@ -92,6 +98,8 @@ Command run_command() {
                device_options(),
                {"Output",
                 {json_option(),
+                 {"what-if", "", "Also rerun with one limit lifted at a time, and rank the gains"},
+                 jobs_option(),
                  {"counters", "", "Also list every counter"},
                  {"profile", "",
                   "Also list the code, with each instruction's count, stalls, active lanes and bank conflicts"},
@@ -99,7 +107,7 @@ Command run_command() {
                  {"trace", "FILE", "Write a trace for Perfetto"}}},
                window_options()},
           .examples = {"spmv.cl --global 163840 --local 256 --arg row_entries=20",
-                       "gemm.toml --vgprs 64 --set cus=8 --json", "gemm.toml --profile",
+                       "gemm.toml --vgprs 64 --set cus=8 --json", "gemm.toml --profile", "spmv.toml --what-if",
                        "spmv.toml --timeline --from 50%", "histogram.toml --mode functional --dump bins=bins.npy"},
           .run = run_one_launch};
 }

@@ -15,8 +15,7 @@ namespace {
 
 Sweep sweep_with_progress(const Arguments& arguments) {
   Progress progress;
-  return sweep(read_launch(arguments),
-               {.jobs = arguments.count("jobs", 1), .progress = std::bind_front(&Progress::report, &progress)});
+  return sweep(read_launch(arguments), read_jobs(arguments, progress));
 }
 
 std::string sweep_budgets(const Arguments& arguments) {
@@ -46,7 +45,7 @@ Command sweep_command() {
                             launch_options(),
                             budgets,
                             device_options(),
-                            {"Output", {json_option(), {"jobs,j", "N", "Threads to use (default: every core)"}}}},
+                            {"Output", {json_option(), jobs_option()}}},
           .examples = {"spmv.cl --global 163840 --local 256 --arg row_entries=20",
                        "gemm.toml --device r9-nano --vgprs 40,48,64", "spmv.toml --reserve-vgprs 32,64,128,256"},
           .run = sweep_budgets};

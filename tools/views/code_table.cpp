@@ -1,41 +1,26 @@
 #include <fmt/core.h>
 
-#include <filesystem>
 #include <map>
 #include <set>
 
-#include "frontend/support/files.h"
-#include "frontend/support/strings.h"
+#include "tools/views/source_files.h"
 #include "tools/views/tables.h"
 #include "tools/views/text.h"
 
 namespace gcnsim::tools {
 namespace {
 
-std::string place(const frontend::SourceLine& source) {
-  return fmt::format("{}:{}", std::filesystem::path(source.file).filename().string(), source.line);
-}
-
 // Quotes each source line once, where its first instruction stands.
 class SourceQuoter {
  public:
   std::string quote(const frontend::SourceLine& source) {
     if (!quoted_.emplace(source.file, source.line).second) return {};
-    const std::vector<std::string>& lines = lines_of(source.file);
-    const std::size_t index = source.line - 1;
-    return fmt::format("{:20}; {}{}\n", "", place(source), index < lines.size() ? "  " + lines[index] : "");
+    const std::string_view text = files_.text_of(source);
+    return fmt::format("{:20}; {}{}{}\n", "", place(source), text.empty() ? "" : "  ", text);
   }
 
  private:
-  const std::vector<std::string>& lines_of(const std::string& file) {
-    const auto [entry, is_new] = files_.try_emplace(file);
-    if (!is_new || !std::filesystem::is_regular_file(file)) return entry->second;
-    const std::string text = frontend::read_text_file(file);
-    for (const std::string_view line : frontend::split(text, "\n")) entry->second.emplace_back(line);
-    return entry->second;
-  }
-
-  std::map<std::string, std::vector<std::string>> files_;
+  SourceFiles files_;
   std::set<std::pair<std::string, int>> quoted_;
 };
 

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "tools/analysis/utilisation.h"
 #include "tools/views/phrases.h"
 #include "tools/views/verdict.h"
 
@@ -97,6 +98,39 @@ Json sampling_fields(const frontend::RunResult& run) {
           {"note", sampling_sentence(run)}};
 }
 
+Json utilisation_fields(const Utilisation& use) {
+  Json fields;
+  for (const ResourceUse& unit : use.resources) fields["units"][unit.key] = unit.share;
+  for (const CacheUse& cache : use.caches) fields["hit_rates"][cache.key] = or_null(cache.hit_rate);
+  const Roofline& roofline = use.roofline;
+  fields["roofline"] = {{"operations_per_second", roofline.operations_per_second},
+                        {"peak_operations_per_second", roofline.peak_operations_per_second},
+                        {"dram_bytes_per_second", roofline.dram_bytes_per_second},
+                        {"peak_dram_bytes_per_second", roofline.peak_dram_bytes_per_second},
+                        {"operations_per_byte", or_null(roofline.intensity())}};
+  return fields;
+}
+
+Json diagnosis_fields(const frontend::RunResult& run) {
+  if (run.mode == sim::Mode::kFunctional)
+    return {{"bottleneck", nullptr}, {"verdict", nullptr}, {"utilisation", nullptr}};
+  const Diagnosis diagnosis = diagnose(run);
+  return {{"bottleneck", name(diagnosis.bottleneck)},
+          {"verdict", diagnosis.text()},
+          {"utilisation", utilisation_fields(utilisation(run))}};
+}
+
+Json what_if_fields(const WhatIf& outcome) {
+  const bool failed = !outcome.failure.empty();
+  return {{"lift", outcome.lift->key},
+          {"relieves", name(outcome.lift->relieves)},
+          {"status", failed ? outcome.failure : "ok"},
+          {"applies", outcome.applies},
+          {"seconds", failed ? Json() : Json(outcome.seconds)},
+          {"speed_up", failed ? Json() : Json(outcome.speed_up)},
+          {"same_output", outcome.same_output}};
+}
+
 Json run_fields(const frontend::RunResult& run) {
   const sim::Statistics& statistics = run.statistics;
   Json fields{{"kernel", run.build.kernel.name},
@@ -110,6 +144,7 @@ Json run_fields(const frontend::RunResult& run) {
   fields["occupancy"]["achieved_waves_per_cu"] = run.achieved_waves_per_cu();
   fields["cycles"] = statistics.cycles;
   fields["seconds"] = run.mode == sim::Mode::kFunctional ? 0 : run.seconds();
+  fields.update(diagnosis_fields(run));
   fields.update(work_fields(statistics));
   fields["output_hash"] = run.output_hash;
   fields["output_complete"] = run.has_complete_output();
@@ -173,9 +208,10 @@ Json setting_fields(const SweepPoint& point) {
 
 }  // namespace
 
-std::string run_json(const frontend::RunResult& run, const Profile* profile) {
+std::string run_json(const frontend::RunResult& run, const Profile* profile, const std::vector<WhatIf>& what_ifs) {
   Json fields = run_fields(run);
   if (profile != nullptr) fields["profile"] = profile_fields(*profile);
+  for (const WhatIf& outcome : what_ifs) fields["what_if"].push_back(what_if_fields(outcome));
   return document(fields);
 }
 

@@ -9,12 +9,14 @@
 #include "tools/analysis/listing.h"
 #include "tools/analysis/profile.h"
 #include "tools/analysis/residency.h"
+#include "tools/analysis/what_if.h"
 #include "tools/sweep/sweep.h"
 
 // Results as JSON documents, whose keys docs/commands.md lists.
 namespace gcnsim::tools {
 
-std::string run_json(const frontend::RunResult& run, const Profile* profile = nullptr);
+std::string run_json(const frontend::RunResult& run, const Profile* profile = nullptr,
+                     const std::vector<WhatIf>& what_ifs = {});
 std::string sweep_json(const Sweep& sweep);
 std::string summary_json(const frontend::Summary& summary, const frontend::SessionSettings& settings);
 std::string residency_json(const Residency& residency, const std::optional<Listing>& listing);

@@ -1,9 +1,12 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
+#include "tools/analysis/utilisation.h"
 #include "tools/views/phrases.h"
+#include "tools/views/source_files.h"
 #include "tools/views/tables.h"
 #include "tools/views/text.h"
 
@@ -11,25 +14,14 @@ namespace gcnsim::tools {
 namespace {
 
 constexpr int kBarWidth = 20;
+constexpr std::size_t kHotLines = 5;
+constexpr double kLeastHotShare = 0.01;
 
-void add_timing_rows(Table& table, const frontend::RunResult& run) {
-  const sim::Counters& counters = run.statistics.counters;
-  const double cu_cycles = static_cast<double>(run.statistics.cycles) * run.device.cus;
-  const double dram_gb_per_s = static_cast<double>(counters.dram_read_bytes + counters.dram_write_bytes) /
-                               run.device.seconds(run.statistics.cycles) / 1e9;
-  const auto hit_rate = [](std::uint64_t hits, std::uint64_t misses) { return percent(hits, hits + misses); };
+std::string share_text(double share) { return fmt::format("{:.1f}%", 100 * share); }
 
-  table.add({"Achieved", fmt::format("{:.1f} waves per CU on average", run.achieved_waves_per_cu())});
-  table.add(
-      {"Busy", fmt::format("vector ALU {}, vector memory {}, LDS {}, DRAM {} ({:.0f} GB/s)",
-                           percent(counters.valu_busy_cycles, cu_cycles * run.device.cu_simds),
-                           percent(counters.vmem_busy_cycles, cu_cycles), percent(counters.lds_busy_cycles, cu_cycles),
-                           percent(dram_gb_per_s, run.device.dram_gb_per_s), dram_gb_per_s)});
-  table.add({"Cache hits",
-             fmt::format("L1 {}, L2 {}, scalar {}, instruction {}", hit_rate(counters.l1_hits, counters.l1_misses),
-                         hit_rate(counters.l2_hits, counters.l2_misses),
-                         hit_rate(counters.scalar_cache_hits, counters.scalar_cache_misses),
-                         hit_rate(counters.icache_hits, counters.icache_misses))});
+std::string bar(double share) {
+  std::string marks(std::lround(share * kBarWidth), '#');
+  return marks;
 }
 
 std::string summary_table(const frontend::RunResult& run) {
@@ -48,10 +40,36 @@ std::string summary_table(const frontend::RunResult& run) {
                                    byte_size(run.demand.lds_bytes), byte_size(kernel.scratch_bytes),
                                    byte_size(kernel.code_bytes))});
   table.add({"Occupancy", occupancy_summary(run.occupancy, run.device)});
-  if (timed) add_timing_rows(table, run);
+  if (timed) table.add({"Achieved", fmt::format("{:.1f} waves per CU on average", run.achieved_waves_per_cu())});
   const std::string partial = fmt::format(", of only {} of {} groups", run.completed_groups(), grouped(run.groups));
   table.add({"Output hash", run.output_hash + (run.has_complete_output() ? "" : partial)});
   return table.text();
+}
+
+std::string remark_on(Resource resource, const frontend::RunResult& run, const Roofline& roofline) {
+  const sim::Counters& counters = run.statistics.counters;
+  if (resource == Resource::kDram) {
+    return fmt::format("{:.0f} GB/s of a nominal {:g}", roofline.dram_bytes_per_second / 1e9, run.device.dram_gb_per_s);
+  }
+  if (resource == Resource::kLds && counters.lds_conflict_cycles != 0) {
+    return fmt::format("conflicts are {} of the banks' work",
+                       percent(counters.lds_conflict_cycles, counters.lds_busy_cycles));
+  }
+  return {};
+}
+
+std::string units_text(const frontend::RunResult& run) {
+  const Utilisation use = utilisation(run);
+  Table table({{}, {"", Table::kRight}, {}, {}});
+  for (const ResourceUse& unit : use.resources) {
+    table.add({std::string(unit.label), share_text(unit.share), bar(unit.share),
+               remark_on(unit.resource, run, use.roofline)});
+  }
+  std::vector<std::string> hits;
+  for (const CacheUse& cache : use.caches) {
+    if (cache.hit_rate) hits.push_back(fmt::format("{} {}", cache.label, percent(*cache.hit_rate, 1)));
+  }
+  return fmt::format("Each unit's use, of its peak:\n{}\nCache hits: {}\n", table.text("  "), fmt::join(hits, ", "));
 }
 
 // Largest first, without the reasons that round to nothing.
@@ -60,23 +78,72 @@ std::string stalls_table(const sim::Statistics& statistics) {
   std::ranges::stable_sort(reasons, std::greater(), [&](const auto& reason) { return statistics.stall(reason.stall); });
   Table table({{}, {"", Table::kRight}, {}, {}});
   for (const sim::StallReason& reason : reasons) {
-    const double share =
-        static_cast<double>(statistics.stall(reason.stall)) / static_cast<double>(statistics.wave_cycles);
+    const double share = share_of(statistics.stall(reason.stall), statistics.wave_cycles);
     if (share < 0.0005) break;
-    table.add({std::string(reason.label), fmt::format("{:.1f}%", 100 * share),
-               std::string(std::lround(share * kBarWidth), '#'), std::string(reason.meaning)});
+    table.add({std::string(reason.label), share_text(share), bar(share), std::string(reason.meaning)});
   }
   return table.text("  ");
 }
 
+std::string hot_lines_text(const Profile& profile) {
+  SourceFiles files;
+  Table table({{"line"}, {"time", Table::kRight}, {"mostly"}, {"source"}});
+  const sim::Cycle total = profile.total.wave_cycles();
+  for (const ProfiledLine& line : profile.lines | std::views::take(kHotLines)) {
+    const sim::Cycle cycles = line.costs.blamed_cycles();
+    if (share_of(cycles, total) < kLeastHotShare) break;
+    const auto reason = std::ranges::max_element(line.blamed) - line.blamed.begin();
+    table.add({line.source ? place(*line.source) : "(no line)", share_text(share_of(cycles, total)),
+               std::string(2 * line.spill_cycles > cycles ? "spill code" : sim::stall_reasons()[reason].label),
+               std::string(line.source ? files.text_of(*line.source) : "")});
+  }
+  std::string text = "The hottest lines, with each wait counted at the access that caused it:\n" + table.text("  ");
+  const sim::Cycle spills =
+      profile.costs_of(Origin::kVgprSpill).blamed_cycles() + profile.costs_of(Origin::kSgprSpill).blamed_cycles();
+  if (spills != 0) {
+    text +=
+        fmt::format("  Spill code, which the compiler added, takes {} in all.\n", share_text(share_of(spills, total)));
+  }
+  return text;
+}
+
 }  // namespace
 
-std::string run_text(const frontend::RunResult& run) {
-  std::string text = paragraph(launch_heading(run)) + '\n' + summary_table(run);
-  if (run.mode == sim::Mode::kFunctional) return text;
+std::string run_text(const frontend::RunResult& run, const Profile* profile) {
+  const std::string summary = paragraph(launch_heading(run)) + '\n' + summary_table(run);
+  if (run.mode == sim::Mode::kFunctional) return summary;
+
+  const Diagnosis diagnosis = diagnose(run);
+  std::string text = paragraph(diagnosis.headline + ' ' + diagnosis.evidence) + paragraph(diagnosis.advice);
+  text += '\n' + summary;
   if (const std::string sampling = sampling_sentence(run); !sampling.empty()) text += '\n' + paragraph(sampling);
-  text += "\nWhere the waves' time went:\n" + stalls_table(run.statistics);
-  if (const std::string warning = small_grid_warning(run); !warning.empty()) text += '\n' + paragraph(warning);
+  const std::string warning = small_grid_warning(run);
+  if (!warning.empty() && diagnosis.bottleneck != Bottleneck::kTooFewGroups) text += '\n' + paragraph(warning);
+  text += '\n' + units_text(run) + "\nWhere the waves' time went:\n" + stalls_table(run.statistics);
+  const auto has_source = [](const ProfiledLine& line) { return line.source.has_value(); };
+  if (profile != nullptr && std::ranges::any_of(profile->lines, has_source)) text += '\n' + hot_lines_text(*profile);
+  return text;
+}
+
+std::string what_if_text(const std::vector<WhatIf>& outcomes) {
+  Table table({{"with"}, {"time", Table::kRight}, {"speed-up", Table::kRight}, {}});
+  std::vector<std::string> unmet;
+  bool same_output = true;
+  for (const WhatIf& outcome : outcomes) {
+    const std::string label(outcome.lift->label);
+    same_output &= outcome.same_output;
+    if (!outcome.applies) {
+      unmet.push_back(label);
+    } else if (!outcome.failure.empty()) {
+      table.add({label, "failed: " + outcome.failure.substr(0, outcome.failure.find('\n'))});
+    } else {
+      table.add({label, duration(outcome.seconds), fmt::format("{:.2f}x", outcome.speed_up),
+                 std::string(outcome.lift->meaning)});
+    }
+  }
+  std::string text = "What if one limit were lifted:\n" + table.text("  ");
+  if (!unmet.empty()) text += "  " + paragraph(fmt::format("Nothing would change with {}.", listed(unmet)), 2);
+  if (!same_output) text += "  The kernel's output depends on timing, so a rerun may have done other work.\n";
   return text;
 }
 

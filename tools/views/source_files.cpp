@@ -1,0 +1,30 @@
+#include "tools/views/source_files.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "frontend/support/files.h"
+#include "frontend/support/strings.h"
+
+namespace gcnsim::tools {
+
+std::string place(const frontend::SourceLine& source) {
+  return fmt::format("{}:{}", std::filesystem::path(source.file).filename().string(), source.line);
+}
+
+const std::vector<std::string>& SourceFiles::lines_of(const std::string& file) {
+  const auto [entry, is_new] = files_.try_emplace(file);
+  if (!is_new || !std::filesystem::is_regular_file(file)) return entry->second;
+  const std::string text = frontend::read_text_file(file);
+  for (const std::string_view line : frontend::split(text, "\n")) entry->second.emplace_back(line);
+  return entry->second;
+}
+
+std::string_view SourceFiles::text_of(const frontend::SourceLine& source) {
+  const std::vector<std::string>& lines = lines_of(source.file);
+  const std::size_t index = source.line - 1;
+  return index < lines.size() ? std::string_view(lines[index]) : std::string_view();
+}
+
+}  // namespace gcnsim::tools
