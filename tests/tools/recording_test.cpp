@@ -134,7 +134,7 @@ TEST_F(Recording, RefusesABadWindowAndKeepsTheOldTrace) {
 
   expect_failure(2, command + " --from 5", {"--from needs --timeline or --trace"});
   expect_failure(2, command + " --timeline --json", {"--timeline", "--trace"});
-  expect_failure(2, command + " --trace missing/new.json", {"missing/new.json"});
+  expect_failure(2, command + " --trace missing/new.json", {"--trace: cannot write to missing"});
 }
 
 }  // namespace

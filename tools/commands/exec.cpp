@@ -2,13 +2,13 @@
 
 #include <csignal>
 #include <cstdlib>
-#include <cstring>
 #include <iostream>
 
 #include "frontend/compiler/clang.h"
 #include "frontend/opencl/session/summary.h"
 #include "frontend/support/files.h"
 #include "tools/cli/launch_options.h"
+#include "tools/cli/output_files.h"
 #include "tools/commands/commands.h"
 #include "tools/exec/child.h"
 #include "tools/views/json.h"
@@ -26,19 +26,10 @@ std::filesystem::path find_opencl_driver() {
   return driver;
 }
 
-void require_writable(const std::filesystem::path& path, std::string_view option) {
-  if (access(path.c_str(), W_OK) != 0)
-    throw InputError(fmt::format("--{}: cannot write to {}: {}", option, path.string(), std::strerror(errno)));
-}
-
 // A program may run for hours, so all that can fail later is tried first.
 void check_before_running(const Arguments& arguments, const frontend::SessionSettings& settings) {
   if (!settings.compiler.empty()) frontend::Clang{settings.compiler};
-  if (const std::optional<std::filesystem::path> file = arguments.value("summary")) {
-    if (file->empty() || std::filesystem::is_directory(*file))
-      throw InputError(fmt::format("--summary needs the name of a file, not '{}'", file->string()));
-    require_writable(std::filesystem::exists(*file) ? *file : file->parent_path() / ".", "summary");
-  }
+  check_output_file(arguments, "summary");
   if (!settings.capture.folder.empty()) {
     std::error_code explained_below;
     std::filesystem::create_directories(settings.capture.folder, explained_below);

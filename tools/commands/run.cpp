@@ -3,6 +3,7 @@
 #include "frontend/support/files.h"
 #include "tools/analysis/observed_run.h"
 #include "tools/cli/launch_options.h"
+#include "tools/cli/output_files.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/window_options.h"
 #include "tools/commands/commands.h"
@@ -46,6 +47,7 @@ std::string run_one_launch(const Arguments& arguments) {
   const frontend::LaunchSpec spec = read_launch(arguments);
   const sim::Device device = frontend::launch_device(spec);
   std::optional<WindowChoice> choice = choose_window(arguments);
+  check_output_file(arguments, "trace");
   const frontend::Build build = single_build(spec, device);
   Progress progress;
   const JobOptions jobs = read_jobs(arguments, progress);
