@@ -1,11 +1,12 @@
 find_package(Boost REQUIRED COMPONENTS program_options)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
+find_package(tomlplusplus REQUIRED)
 
-gcnsim_sources(sources analysis cli commands exec sweep views)
+gcnsim_sources(sources analysis cli commands exec lesson sweep views)
 gcnsim_library(tools ${sources})
 target_link_libraries(gcnsim_tools PUBLIC gcnsim_frontend fmt::fmt
-                      PRIVATE Boost::program_options nlohmann_json::nlohmann_json TBB::tbb)
+                      PRIVATE Boost::program_options nlohmann_json::nlohmann_json TBB::tbb tomlplusplus::tomlplusplus)
 gcnsim_optimise_lightly(gcnsim_tools)
 
 add_executable(gcnsim main.cpp)
@@ -14,6 +15,9 @@ target_link_libraries(gcnsim PRIVATE gcnsim_tools)
 add_dependencies(gcnsim gcnsim_opencl)  # which `gcnsim exec` has programs load
 
 install(TARGETS gcnsim)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/workloads DESTINATION ${CMAKE_INSTALL_DATADIR}/gcnsim)
+# In the build tree as in an install, the lessons lie under ../share/gcnsim from the program.
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/workloads DESTINATION share/gcnsim)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/gcnsim)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/workloads ${PROJECT_BINARY_DIR}/share/gcnsim/workloads SYMBOLIC)
 
 add_subdirectory(bench)

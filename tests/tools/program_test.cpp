@@ -9,7 +9,9 @@
 
 namespace gcnsim::test {
 
-ProgramTest::ProgramTest() { std::filesystem::copy(GCNSIM_WORKLOADS, folder_.path()); }
+ProgramTest::ProgramTest() {
+  std::filesystem::copy(GCNSIM_WORKLOADS, folder_.path(), std::filesystem::copy_options::recursive);
+}
 
 Outcome ProgramTest::shell(const std::string& command) const {
   const int status = std::system(fmt::format("cd '{}' && ({}) >.out 2>.err", folder_.path(), command).c_str());

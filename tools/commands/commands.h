@@ -11,11 +11,13 @@ Command run_command();
 Command exec_command();
 Command occupancy_command();
 Command disasm_command();
+Command lesson_command();
 Command devices_command();
 
 // In the order that --help lists them.
 inline std::vector<Command> commands() {
-  return {sweep_command(), run_command(), exec_command(), occupancy_command(), disasm_command(), devices_command()};
+  return {sweep_command(),  run_command(),    exec_command(),   occupancy_command(),
+          disasm_command(), lesson_command(), devices_command()};
 }
 
 }  // namespace gcnsim::tools

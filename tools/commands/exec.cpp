@@ -7,6 +7,7 @@
 #include "frontend/compiler/clang.h"
 #include "frontend/opencl/session/summary.h"
 #include "frontend/support/files.h"
+#include "tools/cli/installation.h"
 #include "tools/cli/launch_options.h"
 #include "tools/cli/output_files.h"
 #include "tools/commands/commands.h"
@@ -16,15 +17,6 @@
 
 namespace gcnsim::tools {
 namespace {
-
-// The build tree and an install have the same layout.
-std::filesystem::path find_opencl_driver() {
-  const std::filesystem::path prefix = std::filesystem::canonical("/proc/self/exe").parent_path().parent_path();
-  std::filesystem::path driver = prefix / "lib/gcnsim/libgcnsim-opencl.so";
-  if (!std::filesystem::exists(driver))
-    throw std::runtime_error(fmt::format("gcnsim's OpenCL driver is missing: {}", driver.string()));
-  return driver;
-}
 
 // A program may run for hours, so all that can fail later is tried first.
 void check_before_running(const Arguments& arguments, const frontend::SessionSettings& settings) {
@@ -48,7 +40,8 @@ std::string run_program(const Arguments& arguments) {
   check_before_running(arguments, settings);
 
   setenv(frontend::SessionOptions::kVariable, options.variable_value().c_str(), 1);
-  setenv("OCL_ICD_VENDORS", find_opencl_driver().c_str(), 1);  // given a library, ocl-icd loads that one alone
+  const std::filesystem::path driver = installed("lib/gcnsim/libgcnsim-opencl.so");
+  setenv("OCL_ICD_VENDORS", driver.c_str(), 1);  // given a library, ocl-icd loads that one alone
   frontend::Summary summary;
   const int status = run_child(arguments.operands, mailbox.socket(), [&] {
     while (const std::optional<frontend::Report> report = mailbox.receive()) summary.add(*report);

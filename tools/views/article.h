@@ -51,4 +51,6 @@ struct Article {
   std::vector<Block> blocks;
 };
 
+std::string article_text(const Article& article);
+
 }  // namespace gcnsim::tools

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tools/analysis/utilisation.h"
+#include "tools/views/lesson_article.h"
 #include "tools/views/phrases.h"
 #include "tools/views/verdict.h"
 
@@ -206,6 +207,32 @@ Json setting_fields(const SweepPoint& point) {
           {"reserve_vgprs", or_null(point.reserve_vgprs)}};
 }
 
+Json lesson_fields(const Lesson& lesson) {
+  return {{"name", lesson.name},
+          {"number", or_null(lesson.number)},
+          {"title", lesson.title},
+          {"question", lesson.question}};
+}
+
+Json section_fields(const Findings& findings, std::size_t index) {
+  const Lesson::Section& section = findings.lesson.sections[index];
+  const Findings::Section& found = findings.sections[index];
+  Json experiments = Json::array();
+  for (const Lesson::Experiment& experiment : section.experiments) {
+    experiments.push_back({{"name", experiment.name},
+                           {"label", experiment.label},
+                           {"command", command_line(experiment.command)},
+                           {"result", Json::parse(findings.results.at(experiment.name))}});
+  }
+  Json claims = Json::array();
+  for (const auto& [claim, measured, holds] : found.claims)
+    claims.push_back({{"claim", claim}, {"measured", measured}, {"holds", holds}});
+  return {{"heading", section.heading},
+          {"experiments", experiments},
+          {"claims", claims},
+          {"text", found.holds() ? Json(found.text) : Json()}};
+}
+
 }  // namespace
 
 std::string run_json(const frontend::RunResult& run, const Profile* profile, const std::vector<WhatIf>& what_ifs) {
@@ -275,6 +302,23 @@ std::string listing_json(const Listing& listing) {
           .update(instruction_fields(instruction));
     }
   }
+  return document(fields);
+}
+
+std::string lessons_json(const std::vector<Lesson>& lessons) {
+  Json list = Json::array();
+  for (const Lesson& lesson : lessons) list.push_back(lesson_fields(lesson));
+  return document({{"lessons", list}});
+}
+
+std::string lesson_json(const Findings& findings) {
+  const Lesson& lesson = findings.lesson;
+  Json fields = lesson_fields(lesson);
+  fields["holds"] = findings.holds();
+  fields["sections"] = Json::array();
+  for (std::size_t index = 0; index < lesson.sections.size(); ++index)
+    fields["sections"].push_back(section_fields(findings, index));
+  fields["try"] = {{"text", lesson.exercise}, {"command", command_line(lesson.exercise_command)}};
   return document(fields);
 }
 

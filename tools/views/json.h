@@ -10,6 +10,7 @@
 #include "tools/analysis/profile.h"
 #include "tools/analysis/residency.h"
 #include "tools/analysis/what_if.h"
+#include "tools/lesson/findings.h"
 #include "tools/sweep/sweep.h"
 
 // Results as JSON documents, whose keys docs/commands.md lists.
@@ -21,6 +22,8 @@ std::string sweep_json(const Sweep& sweep);
 std::string summary_json(const frontend::Summary& summary, const frontend::SessionSettings& settings);
 std::string residency_json(const Residency& residency, const std::optional<Listing>& listing);
 std::string listing_json(const Listing& listing);
+std::string lessons_json(const std::vector<Lesson>& lessons);
+std::string lesson_json(const Findings& findings);
 std::string devices_json(const std::vector<frontend::DeviceFile>& devices);
 
 }  // namespace gcnsim::tools

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace gcnsim::tools {
+
+// A file or folder that comes with the program, by its path from the install prefix. The build tree has the same
+// layout. Throws if it is missing.
+std::filesystem::path installed(std::string_view path);
+
+}  // namespace gcnsim::tools
