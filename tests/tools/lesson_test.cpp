@@ -115,7 +115,7 @@ TEST_F(LessonCommand, PrintsCommandsThatWorkFromAnAwkwardFolder) {
 
 TEST_F(LessonCommand, QueensFindsAll92Solutions) {
   for (const std::string width : {"-D WIDTH=2 --global 256", "-D WIDTH=4 --global 128"}) {
-    prose("run lessons/09-queens/launch.toml --arg 'solutions=uint[512]' --dump solutions=found.npy " + width);
+    json("run lessons/09-queens/launch.toml --arg 'solutions=uint[512]' --dump solutions=found.npy " + width);
     const std::string file = read("found.npy");
     int solutions = 0;
     for (const char byte : file.substr(file.size() - 512 * sizeof(int))) solutions += byte;  // each count fits in one
