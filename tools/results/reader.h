@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tools/results/provenance.h"
+#include "tools/results/row.h"
+
+namespace gcnsim::tools {
+
+// Columns and tables may be added under one number; it rises when one goes or changes its meaning.
+// Every release reads all earlier numbers.
+inline constexpr int kResultsFormat = 1;
+
+struct Column {
+  std::string name;
+  std::string unit;
+  std::vector<Value> values;
+};
+
+// One table of a results file, column by column.
+struct ResultsTable {
+  std::size_t rows = 0;
+  std::vector<Column> columns;  // in the order that they were written
+
+  // Null if there is none.
+  const Column* find(std::string_view name) const;
+};
+
+// Both throw InputError if the file is missing, damaged, not gcnsim's or of a newer format.
+Provenance read_provenance(const std::filesystem::path& path);
+// Reads every column, or those of `only` that the file has.
+ResultsTable read_points(const std::filesystem::path& path, const std::vector<std::string>& only = {});
+
+}  // namespace gcnsim::tools
