@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "tools/study/inputs.h"
+#include "tools/study/shard.h"
+#include "tools/study/study.h"
+
+namespace gcnsim::tools {
+
+// How far a study, or a shard of it, has come.
+struct StudyTally {
+  std::uint64_t points = 0;
+  std::uint64_t finished = 0;
+  std::uint64_t failed = 0;  // of those finished
+};
+
+// A study's results file and, until that is written, the folder of journals beside it.
+class StudyOutput {
+ public:
+  // Throws InputError if either holds anything but the results of these very inputs, unless `overwrite` lets it
+  // delete them. The study and its inputs must outlive it.
+  StudyOutput(const Study& study, const StudyInputs& inputs, std::filesystem::path file, bool overwrite = false);
+
+  const std::filesystem::path& file() const { return file_; }
+  // "results.h5.parts". The first shard to run makes it, and merge() removes it with all that it holds.
+  std::filesystem::path parts_folder() const;
+
+  // Whether the results file has been written.
+  bool is_merged() const;
+  StudyTally tally(Shard shard = {}) const;
+  // The numbers, from 1, of the shards that still lack points. Journals from any other split count too.
+  std::vector<int> incomplete_shards(int count) const;
+  // Writes the results file, unless it is there. Throws InputError if points are missing or a shard is running.
+  StudyTally merge() const;
+
+ private:
+  const Study& study_;
+  const StudyInputs& inputs_;
+  std::filesystem::path file_;
+};
+
+}  // namespace gcnsim::tools

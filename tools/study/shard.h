@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace gcnsim::tools {
+
+inline constexpr int kMaxShards = 10'000;
+
+// Every `count`th point of a study. Shards are numbered from 1, and the first has point 0.
+struct Shard {
+  int number = 1;
+  int count = 1;
+
+  static Shard of_point(std::uint64_t point, int count) { return {static_cast<int>(point % count) + 1, count}; }
+  bool holds(std::uint64_t point) const { return of_point(point, count).number == number; }
+};
+
+// "3/8". Throws InputError.
+Shard parse_shard(std::string_view text);
+
+}  // namespace gcnsim::tools
