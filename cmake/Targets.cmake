@@ -12,6 +12,22 @@ function(gcnsim_library name)
   target_include_directories(gcnsim_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 endfunction()
 
+# gcnsim_embed(TARGET HEADER PATTERN...) builds text files into TARGET: HEADER holds an initialiser of
+# frontend::BuiltInFile for each.
+function(gcnsim_embed target header)
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(entries "")
+  foreach(file ${files})
+    cmake_path(GET file STEM name)
+    cmake_path(GET file EXTENSION extension)
+    file(READ ${file} text)
+    string(APPEND entries "{\"${name}\", \"${extension}\", R\"embedded(${text})embedded\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/${header} CONTENT "@entries@" @ONLY)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
 # For code that takes none of a run's time, and whose libraries' templates are slow to optimise.
 function(gcnsim_optimise_lightly target)
   target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Og>)

@@ -16,6 +16,7 @@ target_link_libraries(gcnsim_frontend PUBLIC gcnsim_sim
 gcnsim_optimise_lightly(gcnsim_frontend)
 # These see every byte of a buffer.
 set_source_files_properties(arguments/fillers.cpp arguments/npy.cpp PROPERTIES COMPILE_OPTIONS -O3)
-include(device/embed.cmake)
+gcnsim_embed(gcnsim_frontend device_cards.inc device/cards/*.toml)
+gcnsim_embed(gcnsim_frontend device_families.inc device/families/*.toml)
 
 add_subdirectory(opencl)

@@ -46,6 +46,10 @@ target_compile_options(opencl_client PRIVATE -O0)
 target_compile_definitions(tools_tests PRIVATE GCNSIM_OPENCL_CLIENT="$<TARGET_FILE:opencl_client>")
 add_dependencies(tools_tests gcnsim opencl_client)
 
+add_test(NAME Report.WorksInABrowser COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/report/report_test.py)
+set_tests_properties(Report.WorksInABrowser PROPERTIES TIMEOUT 600 ENVIRONMENT
+                     "GCNSIM_PROGRAM=$<TARGET_FILE:gcnsim>;GCNSIM_CACHE_DIR=${PROJECT_BINARY_DIR}/compile-cache")
+
 # The portable path as a host without FMA or SSE4.1 runs it: on the C library's own fma and rounding routines.
 add_test(NAME VectorRows.BothHostPathsAgreeOnOldHosts COMMAND isa_tests --gtest_filter=VectorRows.BothHostPaths*)
 set_tests_properties(VectorRows.BothHostPathsAgreeOnOldHosts

@@ -8,6 +8,7 @@ gcnsim_library(tools ${sources})
 target_link_libraries(gcnsim_tools PUBLIC gcnsim_frontend fmt::fmt
                       PRIVATE Boost::program_options nlohmann_json::nlohmann_json TBB::tbb tomlplusplus::tomlplusplus)
 gcnsim_optimise_lightly(gcnsim_tools)
+gcnsim_embed(gcnsim_tools page_files.inc views/html/page/*.html views/html/page/*.css views/html/page/*.js)
 
 add_executable(gcnsim main.cpp)
 target_compile_definitions(gcnsim PRIVATE GCNSIM_VERSION="${PROJECT_VERSION}")

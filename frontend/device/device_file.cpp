@@ -10,6 +10,7 @@
 #include <sstream>
 #include <tuple>
 
+#include "frontend/support/built_in_file.h"
 #include "frontend/support/files.h"
 #include "frontend/support/strings.h"
 #include "frontend/support/suggestion.h"
@@ -20,11 +21,6 @@ namespace {
 
 constexpr int kDeviceFormat = 1;
 constexpr std::array<std::string_view, 4> kBases{"documented", "measured", "calibrated", "assumed"};
-
-struct BuiltInFile {
-  std::string_view name;
-  std::string_view text;
-};
 
 constexpr auto kCards = std::to_array<BuiltInFile>({
 #include "device_cards.inc"

@@ -18,6 +18,8 @@ bool describes_launch(std::string_view name) {
 
 }  // namespace
 
+Option html_option() { return {"html", "FILE", "Also write a report: one web page that works offline"}; }
+
 Option json_option() { return {"json", "", "Print JSON in place of text"}; }
 
 Option jobs_option() { return {"jobs,j", "N", "Threads to use (default: every core)"}; }

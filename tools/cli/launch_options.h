@@ -14,6 +14,7 @@ inline constexpr std::string_view kFileHelp =
     "that holds these options. Options override the file.";
 
 Option json_option();
+Option html_option();
 Option jobs_option();
 OptionGroup kernel_options();
 OptionGroup launch_options();

@@ -37,7 +37,7 @@ std::vector<int> read_cus(std::string_view text) {
 }  // namespace
 
 OptionGroup window_options() {
-  return {"Window of a timeline or trace",
+  return {"Window of a timeline, trace or report",
           {{"from", "CYCLE",
             "Its first cycle (default: 0), or a share of the launch such as 50%, which costs a second run"},
            {"cycles", "N", "Its length"},

@@ -6,8 +6,10 @@
 #include "frontend/support/files.h"
 #include "tools/cli/installation.h"
 #include "tools/cli/launch_options.h"
+#include "tools/cli/output_files.h"
 #include "tools/cli/progress.h"
 #include "tools/commands/commands.h"
+#include "tools/views/html/page.h"
 #include "tools/views/json.h"
 #include "tools/views/lesson_article.h"
 
@@ -42,6 +44,9 @@ std::string carry_out_experiment(const CommandWords& command, const JobReport& r
 }
 
 std::string present_article(const Arguments& arguments, const Article& article, const std::string& json) {
+  if (const std::optional<std::string> path = arguments.value("html")) {
+    frontend::write_file_atomically(*path, {article_html(article)});
+  }
   return arguments.has("json") ? json : article_text(article);
 }
 
@@ -51,6 +56,7 @@ Findings run_with_progress(const Lesson& lesson, const Arguments& arguments) {
 }
 
 std::string teach(const Arguments& arguments) {
+  check_output_file(arguments, "html");
   const std::filesystem::path folder = installed("share/gcnsim/workloads/lessons");
   if (arguments.operands.empty()) {
     const std::vector<Lesson> lessons = read_lessons(folder);
@@ -73,7 +79,7 @@ Command lesson_command() {
               "A lesson poses a question, runs the experiment, explains the numbers that it got, and ends with "
               "something to try. NAME is a lesson's name or number, or the path of a lesson of your own. Without "
               "a NAME, the lessons are listed.",
-          .option_groups = {{"Lesson", {json_option(), jobs_option()}}},
+          .option_groups = {{"Lesson", {json_option(), html_option(), jobs_option()}}},
           .examples = {"2", "latency", "my_course/lesson.toml"},
           .run = teach};
 }

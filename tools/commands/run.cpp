@@ -7,6 +7,7 @@
 #include "tools/cli/progress.h"
 #include "tools/cli/window_options.h"
 #include "tools/commands/commands.h"
+#include "tools/views/html/page.h"
 #include "tools/views/json.h"
 #include "tools/views/observations.h"
 #include "tools/views/tables.h"
@@ -18,14 +19,15 @@ namespace {
 constexpr sim::Cycle kTimelineCycles = 1024;
 
 // Nothing unless a view needs one.
-std::optional<WindowChoice> choose_window(const Arguments& arguments) {
+std::optional<WindowChoice> choose_window(const Arguments& arguments, bool keeps_time) {
   if (arguments.has("timeline") && arguments.has("json")) {
     throw InputError("--timeline is text and cannot go with --json; --trace FILE gives the same as JSON");
   }
   if (arguments.has("timeline")) return read_window(arguments, {.cycles = kTimelineCycles});
-  if (arguments.has("trace")) return read_window(arguments, {});
+  if (arguments.has("trace") || (arguments.has("html") && keeps_time)) return read_window(arguments, {});
   for (const Option& option : window_options().options) {
-    if (arguments.has(option.name)) throw InputError(fmt::format("--{} needs --timeline or --trace", option.name));
+    if (arguments.has(option.name))
+      throw InputError(fmt::format("--{} needs --timeline or --trace, or --html of a timed run", option.name));
   }
   return std::nullopt;
 }
@@ -46,8 +48,10 @@ void check_recording(const ObservedRun& observed) {
 std::string run_one_launch(const Arguments& arguments) {
   const frontend::LaunchSpec spec = read_launch(arguments);
   const sim::Device device = frontend::launch_device(spec);
-  std::optional<WindowChoice> choice = choose_window(arguments);
+  const bool keeps_time = spec.mode != sim::Mode::kFunctional;
+  std::optional<WindowChoice> choice = choose_window(arguments, keeps_time);
   check_output_file(arguments, "trace");
+  check_output_file(arguments, "html");
   const frontend::Build build = single_build(spec, device);
   Progress progress;
   const JobOptions jobs = read_jobs(arguments, progress);
@@ -61,7 +65,7 @@ std::string run_one_launch(const Arguments& arguments) {
     const sim::Cycle cycles = observe({.profile = true}).profile.value().cycles;
     choice->window.start = static_cast<sim::Cycle>(*choice->start_share * static_cast<double>(cycles));
   }
-  const bool shows_hot_lines = !arguments.has("json") && spec.mode != sim::Mode::kFunctional;
+  const bool shows_hot_lines = !arguments.has("json") && keeps_time;
   const ObservedRun observed = observe({.profile = shows_hot_lines || arguments.has("profile"),
                                         .window = choice ? std::optional(choice->window) : std::nullopt});
   const frontend::RunResult& result = observed.run;
@@ -72,6 +76,9 @@ std::string run_one_launch(const Arguments& arguments) {
   }
 
   const std::vector<WhatIf> what_ifs = arguments.has("what-if") ? what_if(spec, result, jobs) : std::vector<WhatIf>();
+  if (const std::optional<std::string> path = arguments.value("html")) {
+    frontend::write_file_atomically(*path, {run_html(observed, what_ifs)});
+  }
 
   const Profile* profile = observed.profile ? &*observed.profile : nullptr;
   if (arguments.has("json")) return run_json(result, arguments.has("profile") ? profile : nullptr, what_ifs);
@@ -100,6 +107,7 @@ Command run_command() {
                device_options(),
                {"Output",
                 {json_option(),
+                 html_option(),
                  {"what-if", "", "Also rerun with one limit lifted at a time, and rank the gains"},
                  jobs_option(),
                  {"counters", "", "Also list every counter"},

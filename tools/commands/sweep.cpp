@@ -4,22 +4,39 @@
 
 #include <fmt/core.h>
 
+#include "frontend/support/files.h"
 #include "tools/cli/launch_options.h"
+#include "tools/cli/output_files.h"
 #include "tools/cli/progress.h"
 #include "tools/commands/commands.h"
+#include "tools/views/html/page.h"
 #include "tools/views/json.h"
 #include "tools/views/tables.h"
 
 namespace gcnsim::tools {
 namespace {
 
-Sweep sweep_with_progress(const Arguments& arguments) {
+Sweep sweep_with_progress(const frontend::LaunchSpec& spec, const Arguments& arguments) {
   Progress progress;
-  return sweep(read_launch(arguments), read_jobs(arguments, progress));
+  return sweep(spec, read_jobs(arguments, progress));
+}
+
+// Observing every point would slow the sweep, so only the fastest is run again.
+std::optional<ObservedRun> observe_best(frontend::LaunchSpec spec, const Sweep& result) {
+  const frontend::RunResult& best = result.best_run();
+  if (best.mode == sim::Mode::kFunctional) return std::nullopt;
+  spec.mode = best.mode;
+  spec.dumps.clear();
+  Progress progress;
+  const JobReport report = std::bind_front(&Progress::report, &progress, "Profiling the fastest");
+  return observe_launch(spec, best.build, best.device, {.window = Window{}}, result.points[result.best].reserve_vgprs,
+                        reporting_to(report));
 }
 
 std::string sweep_budgets(const Arguments& arguments) {
-  const Sweep result = sweep_with_progress(arguments);
+  const frontend::LaunchSpec spec = read_launch(arguments);
+  check_output_file(arguments, "html");
+  const Sweep result = sweep_with_progress(spec, arguments);
   frontend::Build noted = result.best_run().build;
   for (const SweepPoint& point : result.points) {
     for (const std::string& note : point.notes) {
@@ -27,6 +44,9 @@ std::string sweep_budgets(const Arguments& arguments) {
     }
   }
   print_notes(noted);
+  if (const std::optional<std::string> path = arguments.value("html")) {
+    frontend::write_file_atomically(*path, {sweep_html(result, observe_best(spec, result))});
+  }
   return arguments.has("json") ? sweep_json(result) : sweep_text(result);
 }
 
@@ -45,7 +65,7 @@ Command sweep_command() {
                             launch_options(),
                             budgets,
                             device_options(),
-                            {"Output", {json_option(), jobs_option()}}},
+                            {"Output", {json_option(), html_option(), jobs_option()}}},
           .examples = {"spmv.cl --global 163840 --local 256 --arg row_entries=20",
                        "gemm.toml --device r9-nano --vgprs 40,48,64", "spmv.toml --reserve-vgprs 32,64,128,256"},
           .run = sweep_budgets};

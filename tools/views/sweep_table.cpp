@@ -10,15 +10,6 @@
 namespace gcnsim::tools {
 namespace {
 
-// "64" is a VGPR budget, "s48" an SGPR budget and "r128" a reservation.
-std::string point_label(const SweepPoint& point) {
-  std::string label;
-  if (point.budget.vgprs) label += fmt::format(" {}", *point.budget.vgprs);
-  if (point.budget.sgprs) label += fmt::format(" s{}", *point.budget.sgprs);
-  if (point.reserve_vgprs) label += fmt::format(" r{}", *point.reserve_vgprs);
-  return label.empty() ? "compiler" : label.substr(1);
-}
-
 std::string points_table(const Sweep& sweep) {
   using enum Table::Align;
   const bool timed = sweep.baseline().mode != sim::Mode::kFunctional;

@@ -1,0 +1,154 @@
+// Gathers the data that the page's scripts show. page/types.d.ts declares its shape.
+#include "tools/views/html/page.h"
+
+#include <map>
+
+#include <nlohmann/json.hpp>
+
+#include "tools/analysis/utilisation.h"
+#include "tools/views/html/document.h"
+#include "tools/views/json.h"
+#include "tools/views/phrases.h"
+#include "tools/views/source_files.h"
+#include "tools/views/verdict.h"
+
+namespace gcnsim::tools {
+namespace {
+
+using PageData = nlohmann::ordered_json;
+
+// What the terminal calls the keys of the JSON documents.
+PageData glossary_data() {
+  PageData glossary;
+  for (const sim::StallReason& reason : sim::stall_reasons())
+    glossary["stalls"].push_back({{"key", reason.key}, {"label", reason.label}, {"meaning", reason.meaning}});
+  for (const OriginName& origin : kOriginNames) glossary["origins"][origin.key] = origin.label;
+  for (const Lift& lift : lifts()) glossary["lifts"][lift.key] = lift.label;
+  return glossary;
+}
+
+// What a run's JSON document leaves out.
+PageData run_notes(const frontend::RunResult& run) {
+  PageData notes{{"waves_per_simd", static_cast<double>(run.occupancy.waves_per_cu) / run.device.cu_simds},
+                 {"limiter", limiter_label(run.occupancy.limiter)},
+                 {"spilled_vgprs", run.build.kernel.spilled_vgprs},
+                 {"diagnosis", nullptr},
+                 {"device",
+                  {{"cus", run.device.cus},
+                   {"simds", run.device.cu_simds},
+                   {"wave_slots", run.device.simd_wave_slots},
+                   {"vgprs", run.device.simd_vgprs},
+                   {"sgprs", run.device.simd_sgprs},
+                   {"lds_bytes", run.device.lds_kib * 1024}}}};
+  if (run.mode == sim::Mode::kFunctional) return notes;
+  const Diagnosis diagnosis = diagnose(run);
+  notes["diagnosis"] = {
+      {"headline", diagnosis.headline}, {"evidence", diagnosis.evidence}, {"advice", diagnosis.advice}};
+  const Utilisation use = utilisation(run);
+  for (const ResourceUse& unit : use.resources) notes["units"][unit.key] = unit.label;
+  for (const CacheUse& cache : use.caches) notes["caches"][cache.key] = cache.label;
+  return notes;
+}
+
+PageData sources_data(const Profile& profile) {
+  SourceFiles files;
+  std::map<std::string, std::vector<std::string>> sources;
+  for (const ProfiledLine& line : profile.lines) {
+    if (line.source) sources.try_emplace(line.source->file, files.lines_of(line.source->file));
+  }
+  return sources;
+}
+
+PageData wave_data(const RecordedWave& wave) {
+  PageData stretches = PageData::array();
+  for (const Stretch& stretch : wave.stretches) {
+    PageData& entry = stretches.emplace_back(PageData{stretch.start, stretch.reason, stretch.instruction});
+    if (stretch.awaited) entry.push_back(*stretch.awaited);
+  }
+  return {{"number", wave.number}, {"group", wave.group}, {"cu", wave.cu},   {"simd", wave.simd},
+          {"slot", wave.slot},     {"start", wave.start}, {"end", wave.end}, {"stretches", std::move(stretches)}};
+}
+
+PageData recording_data(const Recording& recording) {
+  PageData waves = PageData::array();
+  for (const RecordedWave& wave : recording.waves) waves.push_back(wave_data(wave));
+  const sim::Footprint& held = recording.held;
+  return {{"cus", recording.cus},
+          {"start", recording.start},
+          {"end", recording.end},
+          {"held", {{"vgprs", held.vgprs}, {"sgprs", held.sgprs}, {"lds_bytes", held.lds_bytes}}},
+          {"waves", std::move(waves)}};
+}
+
+PageData run_data(const ObservedRun& observed, const std::vector<WhatIf>& what_ifs = {}) {
+  const Profile* profile = observed.profile ? &*observed.profile : nullptr;
+  return {{"type", "run"},
+          {"result", PageData::parse(run_json(observed.run, profile, what_ifs))},
+          {"notes", run_notes(observed.run)},
+          {"sources", profile != nullptr ? sources_data(*profile) : PageData::object()},
+          {"recording", observed.recording ? recording_data(*observed.recording) : PageData()}};
+}
+
+struct BlockData {
+  PageData operator()(const Article::Heading& heading) const { return {{"type", "heading"}, {"text", heading.text}}; }
+  PageData operator()(const Article::Paragraph& prose) const { return {{"type", "paragraph"}, {"text", prose.text}}; }
+  PageData operator()(const Article::Code& code) const { return {{"type", "code"}, {"text", code.text}}; }
+  PageData operator()(const Article::Run& run) const { return run_data(*run.run); }
+
+  PageData operator()(const Article::Table& table) const {
+    PageData columns = PageData::array();
+    for (const Table::Column& column : table.columns)
+      columns.push_back({{"title", column.title}, {"numeric", column.align == Table::kRight}});
+    return {{"type", "table"}, {"columns", columns}, {"rows", table.rows}};
+  }
+
+  PageData operator()(const Article::Chart& chart) const {
+    PageData series = PageData::array();
+    for (const auto& [name, values] : chart.series) series.push_back({{"name", name}, {"values", values}});
+    return {{"type", "chart"},
+            {"kind", chart.kind == Article::Chart::Kind::kBars ? "bars" : "lines"},
+            {"title", chart.title},
+            {"category_label", chart.category_label},
+            {"categories", chart.categories},
+            {"unit", chart.unit},
+            {"series", series}};
+  }
+};
+
+std::string page_of(std::string_view title, std::string_view subtitle, PageData blocks) {
+  const PageData page{
+      {"title", title}, {"subtitle", subtitle}, {"glossary", glossary_data()}, {"blocks", std::move(blocks)}};
+  return html_document(page.dump(-1, ' ', false, PageData::error_handler_t::replace));
+}
+
+}  // namespace
+
+std::string run_html(const ObservedRun& observed, const std::vector<WhatIf>& what_ifs) {
+  return page_of(observed.run.build.kernel.name, launch_heading(observed.run),
+                 PageData::array({run_data(observed, what_ifs)}));
+}
+
+std::string sweep_html(const Sweep& sweep, const std::optional<ObservedRun>& best) {
+  PageData labels = PageData::array();
+  PageData notes = PageData::array();
+  for (const SweepPoint& point : sweep.points) {
+    labels.push_back(point_label(point));
+    notes.push_back(point.run ? run_notes(*point.run) : PageData());
+  }
+  const PageData block{{"type", "sweep"},
+                       {"result", PageData::parse(sweep_json(sweep))},
+                       {"verdict", verdict(sweep)},
+                       {"labels", labels},
+                       {"notes", notes},
+                       {"best", best ? run_data(*best) : PageData()}};
+  return page_of(sweep.baseline().build.kernel.name + ": which register budget is fastest?",
+                 launch_heading(sweep.baseline()), PageData::array({block}));
+}
+
+std::string article_html(const Article& article) {
+  PageData blocks = PageData::array();
+  for (const Article::Block& block : article.blocks) blocks.push_back(std::visit(BlockData{}, block));
+  return page_of(article.title, "", std::move(blocks));
+}
+
+}  // namespace gcnsim::tools

@@ -1,0 +1,86 @@
+// One compute unit in one cycle: its wave slots, register files and LDS, and the cycles around that one.
+
+/**
+ * A resource, with a cell for each holder.
+ * @param {string} name @param {number} holders @param {number} each @param {number} capacity
+ * @param {(amount: number) => string} wording
+ */
+function gauge(name, holders, each, capacity, wording = String) {
+  const cells = indices(each ? holders : 0).map(() => html("i", { style: `width:${(100 * each) / capacity}%` }));
+  return html("div", { class: "gauge" }, name, html("span", {}, ...cells), html("output", {}, `${wording(holders * each)} / ${wording(capacity)}`));
+}
+
+/** @param {Wave | undefined} wave @param {number} cycle @param {Instruction[]} instructions */
+function slotView(wave, cycle, instructions) {
+  if (!wave) return html("li", { class: "slot" });
+  const [start, reasonIndex, instruction, awaited] = wave.stretches[stretchIndex(wave, cycle)];
+  const reason = page.glossary.stalls[reasonIndex];
+  const issues = reasonIndex === ISSUING;
+  const label = !issues ? reason.label : start === cycle ? "issues" : "executing";
+  const code = awaited === undefined ? instructions[instruction].text : `for ${instructions[awaited].text}`;
+  const title = `Wave ${wave.number} of group ${wave.group.join(",")}\n${reason.meaning}\n${code}`;
+  return html("li", { class: issues ? "slot held issuing" : "slot held", style: `--reason:${stallColour(reason)}`, title },
+    html("b", {}, label), html("small", {}, `wave ${wave.number}`), html("code", {}, code));
+}
+
+/**
+ * @param {Wave[]} waves the residents
+ * @param {number} cycle @param {Recording["held"]} held @param {Instruction[]} instructions
+ * @param {Device} device
+ */
+function cuView(waves, cycle, held, instructions, device) {
+  const simds = indices(device.simds).map((simd) => {
+    const own = waves.filter((wave) => wave.simd === simd);
+    const bySlot = new Map(own.map((wave) => [wave.slot, wave]));  // a newcomer hides one that is only draining its stores
+    return html("div", { class: "simd" },
+      html("h3", {}, `SIMD ${simd}`),
+      gauge("VGPRs", own.length, held.vgprs, device.vgprs),
+      gauge("SGPRs", own.length, held.sgprs, device.sgprs),
+      html("ol", {}, ...indices(device.wave_slots).map((slot) => slotView(bySlot.get(slot), cycle, instructions))));
+  });
+  const groups = new Set(waves.map((wave) => wave.group.join()));
+  return [html("div", { class: "simds" }, ...simds), gauge("LDS", groups.size, held.lds_bytes, device.lds_bytes, byteSize)];
+}
+
+/**
+ * One row for each slot.
+ * @param {Plot} plot @param {Wave[]} waves @param {number} cycle @param {Recording} recording
+ * @param {Device} device @param {(cycle: number) => void} seek
+ */
+function drawTimeline(plot, waves, cycle, recording, device, seek) {
+  const PIXELS_PER_CYCLE = 2;
+  const ROW_HEIGHT = 6;
+  const span = Math.round((plot.right - plot.left) / PIXELS_PER_CYCLE);
+  const from = Math.max(recording.start, Math.min(cycle - Math.round(span / 2), recording.end - span));
+  const to = Math.min(from + span, recording.end);
+  const x = linearScale(from, to, plot.left, plot.right);
+  const slots = largest(waves.map((wave) => wave.slot)) + 1;
+  const simdHeight = Math.max(slots * ROW_HEIGHT, 12) + 6;
+
+  const used = new Set(waves.flatMap((wave) => wave.stretches.map(([, reason]) => reason)));
+  plot.legend(stallLegend(page.glossary.stalls.filter((_, reason) => used.has(reason))));
+  const top = plot.bottom + 4;
+  plot.bottom = top + device.simds * simdHeight;
+  for (const simd of indices(device.simds)) {
+    plot.box(plot.left, top + simd * simdHeight, plot.right, top + (simd + 1) * simdHeight - 6, "var(--well)");
+    plot.text(plot.left - 6, top + (simd + 0.5) * simdHeight + 1, `SIMD ${simd}`, "end");
+  }
+  for (const wave of waves.filter(({ start, end }) => start < to && end > from)) {
+    const y = top + wave.simd * simdHeight + wave.slot * ROW_HEIGHT;
+    for (let index = stretchIndex(wave, from); wave.stretches[index]?.[0] < to; ++index) {
+      const [start, reason] = wave.stretches[index];
+      const end = wave.stretches[index + 1]?.[0] ?? wave.end;
+      plot.box(x(Math.max(start, from)), y, x(Math.min(end, to)), y + ROW_HEIGHT - 1, stallColour(page.glossary.stalls[reason]));
+    }
+  }
+  plot.line([[x(cycle + 0.5), top - 5], [x(cycle + 0.5), plot.bottom]], "var(--ink)");
+  const target = plot.box(plot.left, top, plot.right, plot.bottom, "transparent");
+  target.setAttribute("class", "seek");
+  target.addEventListener("pointerdown", (event) => {
+    const { left, width } = target.getBoundingClientRect();
+    seek(linearScale(left, left + width, from, to)(/** @type {PointerEvent} */ (event).clientX));
+  });
+  const step = roundTicks(to - from, plot.width / 130, 1)[1];
+  const ticks = indices(Math.ceil((to - from) / step) + 1).map((index) => (Math.ceil(from / step) + index) * step);
+  plot.axis("cycle", ticks.filter((tick) => x(tick) < plot.right - 10).map((tick) => [x(tick), grouped(tick)]));
+}

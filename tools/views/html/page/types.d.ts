@@ -1,0 +1,184 @@
+// The data that page.cpp embeds. The *Result types are the documents that --json prints.
+
+type Shares = Record<string, number>;
+
+interface Costs {
+  count: number;
+  wave_cycles: number;
+  stalls: Shares;
+  caused_wait: number;
+  blamed_cycles: number;
+  active_lanes: number | null;
+  lds_conflict_cycles: number;
+}
+
+interface Place {
+  file: string | null;
+  line: number | null;
+}
+
+interface Instruction extends Costs, Place {
+  offset: number;
+  text: string;
+  live_vgprs: number;
+  origin: string;
+}
+
+interface Profile {
+  is_sample: boolean;
+  cycles: number;
+  total: Costs;
+  resident: { bucket_cycles: number; waves: number[] };
+  lines: (Costs & Place)[];
+  instructions: Instruction[];
+}
+
+interface Roofline {
+  operations_per_second: number;
+  peak_operations_per_second: number;
+  peak_dram_bytes_per_second: number;
+  operations_per_byte: number | null;
+}
+
+interface Utilisation {
+  units: Shares;
+  hit_rates: Record<string, number | null>;
+  roofline: Roofline;
+}
+
+interface WhatIf {
+  lift: string;
+  status: string;
+  applies: boolean;
+  speed_up: number | null;
+}
+
+interface RunResult {
+  mode: string;
+  vgprs: number;
+  vgprs_allocated: number;
+  sgprs: number;
+  lds_bytes: number;
+  scratch_bytes: number;
+  occupancy: { waves_per_cu: number; achieved_waves_per_cu: number };
+  cycles: number;
+  seconds: number;
+  instructions: number;
+  wave_cycles: number;
+  stalls: Shares;
+  utilisation: Utilisation | null;
+  sampling: { note: string } | null;
+  profile?: Profile;
+  what_if?: WhatIf[];
+}
+
+interface SweepResult {
+  // A point that failed has only its status.
+  points: (RunResult & { status: string; attribute: string; speed_up: number })[];
+  best: { point: number; attribute: string };
+  same_output: boolean;
+}
+
+interface Device {
+  cus: number;
+  simds: number;
+  wave_slots: number;
+  vgprs: number;
+  sgprs: number;
+  lds_bytes: number;
+}
+
+interface RunNotes {
+  waves_per_simd: number;
+  limiter: string;
+  spilled_vgprs: number;
+  diagnosis: { headline: string; evidence: string; advice: string } | null;
+  device: Device;
+  units: Record<string, string>;
+  caches: Record<string, string>;
+}
+
+// It lasts until the next one starts. `reason` indexes the glossary's stalls; the other two, the profile's instructions.
+type Stretch = [start: number, reason: number, instruction: number, awaited?: number];
+
+interface Wave {
+  number: number;
+  group: number[];
+  cu: number;
+  simd: number;
+  slot: number;
+  start: number;
+  end: number;
+  stretches: Stretch[];
+}
+
+interface Recording {
+  cus: number[];
+  start: number;
+  end: number;
+  held: { vgprs: number; sgprs: number; lds_bytes: number };
+  waves: Wave[];
+}
+
+interface RunBlock {
+  type: "run";
+  result: RunResult;
+  notes: RunNotes;
+  sources: Record<string, string[]>;
+  recording: Recording | null;
+}
+
+interface SweepBlock {
+  type: "sweep";
+  result: SweepResult;
+  verdict: string[];
+  labels: string[];
+  notes: (RunNotes | null)[];
+  best: RunBlock | null;
+}
+
+interface Column {
+  title: string;
+  numeric?: boolean;
+}
+
+interface ChartBlock {
+  type: "chart";
+  kind: "bars" | "lines";
+  title: string;
+  category_label: string;
+  categories: string[];
+  unit: string;
+  series: { name: string; values: (number | null)[] }[];
+}
+
+type Block =
+  | { type: "heading" | "paragraph" | "code"; text: string }
+  | { type: "table"; columns: Column[]; rows: string[][] }
+  | ChartBlock
+  | RunBlock
+  | SweepBlock;
+
+interface StallReason {
+  key: string;
+  label: string;
+  meaning: string;
+}
+
+interface Page {
+  title: string;
+  subtitle: string;
+  glossary: { stalls: StallReason[]; origins: Record<string, string>; lifts: Record<string, string> };
+  blocks: Block[];
+}
+
+// What the scripts pass among themselves.
+
+type Attributes = Record<string, string | number>;
+type Child = Node | string | null;
+type Scale = (value: number) => number;
+
+interface LegendEntry {
+  label: string;
+  colour: string;
+}
