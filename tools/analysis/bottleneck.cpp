@@ -12,6 +12,31 @@
 namespace gcnsim::tools {
 namespace {
 
+struct Names {
+  std::string_view key;
+  std::string_view words;
+};
+
+const Names& names_of(Bottleneck bottleneck) {
+  static constexpr auto kNames = std::to_array<Names>({
+      {"alu", "the vector ALU"},
+      {"scalar", "scalar instructions and branches"},
+      {"latency", "memory latency"},
+      {"bandwidth", "memory bandwidth"},
+      {"lds", "LDS accesses"},
+      {"fetch", "instruction fetch"},
+      {"spills", "register spills"},
+      {"barrier", "barriers"},
+      {"sleep", "sleep"},
+      {"too_few_groups", "too few groups"},
+      {"uneven_work", "uneven work"},
+      {"dispatch", "the rate of dispatch"},
+      {"launch_overhead", "launch overhead"},
+  });
+  static_assert(kNames.size() == static_cast<std::size_t>(Bottleneck::kLaunchOverhead) + 1);
+  return kNames[static_cast<std::size_t>(bottleneck)];
+}
+
 // Puts a finding into words.
 class Explainer {
  public:
@@ -42,7 +67,7 @@ class Explainer {
       case kBarrier:
         return barriers();
       case kSleep:
-        return bound_by("sleep", load("in s_sleep or s_nop"), "Sleep for less time, or less often.");
+        return bound(load("in s_sleep or s_nop"), "Sleep for less time, or less often.");
       case kTooFewGroups:
         return too_few_groups();
       case kUnevenWork:
@@ -56,27 +81,35 @@ class Explainer {
   }
 
  private:
+  // `what` is more exact than the bottleneck's usual words.
   Diagnosis bound_by(std::string_view what, std::string evidence, std::string advice) const {
+    if (finding_.runner_up) evidence += fmt::format(" The next limit is {}.", names_of(*finding_.runner_up).words);
     return {finding_.bottleneck, fmt::format("Bound by {}.", what), std::move(evidence), std::move(advice)};
   }
 
-  static std::string busy(const ResourceUse& unit) {
-    return fmt::format("{} at {} of peak", unit.label, percent(unit.share, 1));
+  Diagnosis bound(std::string evidence, std::string advice) const {
+    return bound_by(names_of(finding_.bottleneck).words, std::move(evidence), std::move(advice));
+  }
+
+  // The busiest unit, and any that are close behind it.
+  std::string busiest_units() const {
+    constexpr double kCloseBehind = 0.85;
+    std::vector<ResourceUse> units = use_.resources;
+    std::ranges::stable_sort(units, std::greater(), &ResourceUse::share);
+    std::vector<std::string> phrases;
+    for (const ResourceUse& unit : units) {
+      if (unit.share < kCloseBehind * units.front().share) break;
+      phrases.push_back(
+          fmt::format("the {} at {}{}", unit.label, percent(unit.share, 1), phrases.empty() ? " of peak" : ""));
+    }
+    return listed(phrases);
   }
 
   // The unit that is saturated; or, if none is, what the waves spend their time on.
   std::string load(std::string_view activity) const {
-    if (!finding_.saturated) {
-      return fmt::format("Waves spend {} of their time {}, and no unit is saturated (the busiest: {}).",
-                         percent(finding_.wave_share, 1), activity, busy(use_.busiest()));
-    }
-    constexpr double kCloseBehind = 0.85;
-    const ResourceUse& unit = use_.of(*finding_.saturated);
-    std::vector<std::string> close;
-    for (const ResourceUse& other : use_.resources) {
-      if (&other != &unit && other.share >= kCloseBehind * unit.share) close.push_back(busy(other));
-    }
-    return fmt::format("The launch keeps the {}{}.", busy(unit), close.empty() ? "" : ", and the " + listed(close));
+    if (finding_.saturated) return fmt::format("The launch keeps {}.", busiest_units());
+    return fmt::format("Waves spend {} of their time {}, and no unit is saturated: the launch keeps {}.",
+                       percent(finding_.wave_share, 1), activity, busiest_units());
   }
 
   // Whether more resident waves would help, and how to get them.
@@ -109,17 +142,16 @@ class Explainer {
                               device_.valu_full_rate);
       advice = "Avoid slow instructions: doubles, 32-bit integer multiplies, divisions and transcendentals. ";
     }
-    return bound_by("the vector ALU", evidence, advice + on_occupancy());
+    return bound(evidence, advice + on_occupancy());
   }
 
   Diagnosis scalar_unit() const {
-    return bound_by("scalar instructions and branches", load("on them"),
-                    "Unroll short loops, and hoist what does not change out of them. " + on_occupancy());
+    return bound(load("on them"), "Unroll short loops, and hoist what does not change out of them. " + on_occupancy());
   }
 
   Diagnosis latency() const {
-    return bound_by("memory latency", load("waiting for memory to answer"),
-                    "Start several independent loads before using any. " + on_occupancy());
+    return bound(load("waiting for memory to answer"),
+                 "Start several independent loads before using any. " + on_occupancy());
   }
 
   Diagnosis bandwidth() const {
@@ -164,7 +196,7 @@ class Explainer {
                                   "the {}. Atomics on one address conflict too.",
                                   device_.lds_banks));
     }
-    return bound_by(finding_.saturated ? "LDS bandwidth" : "LDS latency", evidence,
+    return bound_by(finding_.saturated ? "LDS bandwidth" : "LDS accesses", evidence,
                     "Keep what is read again in registers, and read several values at once. " + on_occupancy());
   }
 
@@ -173,14 +205,12 @@ class Explainer {
     const std::string evidence = load("waiting for instructions");
     const double misses = share_of(counters_.icache_misses, counters_.icache_hits + counters_.icache_misses);
     if (misses < kMissesThatMatter) {
-      return bound_by("instruction fetch", evidence + " The code is cached, but runs faster than it can be fetched.",
-                      "Prefer 4-byte instructions to those with literals or modifiers, and take fewer branches.");
+      return bound(evidence + " The code is cached, but runs faster than it can be fetched.",
+                   "Prefer 4-byte instructions to those with literals or modifiers, and take fewer branches.");
     }
-    return bound_by(
-        "instruction fetch",
-        fmt::format("{} Of the fetches {} miss: the kernel has {} of code, and the cache holds {} KiB.", evidence,
-                    percent(misses, 1), byte_size(run_.build.kernel.code_bytes), device_.icache_kib),
-        "Make the code shorter: unroll and inline less.");
+    return bound(fmt::format("{} Of the fetches {} miss: the kernel has {} of code, and the cache holds {} KiB.",
+                             evidence, percent(misses, 1), byte_size(run_.build.kernel.code_bytes), device_.icache_kib),
+                 "Make the code shorter: unroll and inline less.");
   }
 
   Diagnosis spills() const {
@@ -192,16 +222,16 @@ class Explainer {
       return bound_by("private arrays that spill to scratch", evidence,
                       "Index them with constants, so that they can live in registers, or move them to LDS.");
     }
-    return bound_by("register spills", evidence,
-                    fmt::format("Allow more than {} (`gcnsim sweep` finds the best budget), or keep fewer values live.",
-                                counted(kernel.vgprs, "VGPR")));
+    return bound(evidence,
+                 fmt::format("Allow more than {} (`gcnsim sweep` finds the best budget), or keep fewer values live.",
+                             counted(kernel.vgprs, "VGPR")));
   }
 
   Diagnosis barriers() const {
-    return bound_by("barriers", load("waiting for the rest of their group"),
-                    fmt::format("Use fewer barriers, or give each wave the same work between them. Smaller groups let "
-                                "a CU run others meanwhile; it now holds {}.",
-                                counted(resident_groups(run_), "group")));
+    return bound(load("waiting for the rest of their group"),
+                 fmt::format("Use fewer barriers, or give each wave the same work between them. Smaller groups let "
+                             "a CU run others meanwhile; it now holds {}.",
+                             counted(resident_groups(run_), "group")));
   }
 
   Diagnosis too_few_groups() const {
@@ -210,8 +240,8 @@ class Explainer {
                                    ? fmt::format("So {} of its {} CUs get no work.", cus - run_.groups, cus)
                                    : fmt::format("So a CU has {:.1f} waves on average, too few to hide their {}.",
                                                  run_.achieved_waves_per_cu(), waits());
-    return bound_by("too few groups", small_grid_warning(run_) + ' ' + effect,
-                    "Split the work over more work-items, or launch more of it at once.");
+    return bound(small_grid_warning(run_) + ' ' + effect,
+                 "Split the work over more work-items, or launch more of it at once.");
   }
 
   std::string_view waits() const {
@@ -220,28 +250,24 @@ class Explainer {
   }
 
   Diagnosis uneven_work() const {
-    return bound_by("uneven work",
-                    fmt::format("On average only {} of the waves that could be resident are: some run long after the "
-                                "rest have ended. The grid fills the device {:.1f} times.",
-                                percent(sustained_share(run_), 1), share_of(run_.groups, room_for_groups(run_))),
-                    "Use more and shorter groups, start the long ones first, or take work from a queue.");
+    return bound(fmt::format("On average only {} of the waves that could be resident are: some run long after the "
+                             "rest have ended. The grid fills the device {:.1f} times.",
+                             percent(sustained_share(run_), 1), share_of(run_.groups, room_for_groups(run_))),
+                 "Use more and shorter groups, start the long ones first, or take work from a queue.");
   }
 
   Diagnosis dispatch() const {
-    return bound_by("the rate of dispatch",
-                    fmt::format("{} A wave runs only {:.0f} instructions.", load("being set up"),
-                                share_of(run_.statistics.instructions, counters_.waves)),
-                    "Give each work-item more to do, in fewer and larger groups.");
+    return bound(fmt::format("{} A wave runs only {:.0f} instructions.", load("being set up"),
+                             share_of(run_.statistics.instructions, counters_.waves)),
+                 "Give each work-item more to do, in fewer and larger groups.");
   }
 
   Diagnosis launch_overhead() const {
     const std::string small_grid =
         run_.groups < room_for_groups(run_) ? " It has too few groups to fill the device." : "";
-    return bound_by(
-        "launch overhead",
-        fmt::format("The kernel runs for {}, and any launch costs {:g} us more.{}",
-                    duration(device_.seconds(run_.statistics.cycles)), device_.launch_overhead_us, small_grid),
-        "Do more in each launch, or fuse this kernel with its neighbours.");
+    return bound(fmt::format("The kernel runs for {}, and any launch costs {:g} us more.{}",
+                             duration(device_.seconds(run_.statistics.cycles)), device_.launch_overhead_us, small_grid),
+                 "Do more in each launch, or fuse this kernel with its neighbours.");
   }
 
   const frontend::RunResult& run_;
@@ -253,13 +279,7 @@ class Explainer {
 
 }  // namespace
 
-std::string_view name(Bottleneck bottleneck) {
-  static constexpr auto kNames =
-      std::to_array<std::string_view>({"alu", "scalar", "latency", "bandwidth", "lds", "fetch", "spills", "barrier",
-                                       "sleep", "too_few_groups", "uneven_work", "dispatch", "launch_overhead"});
-  static_assert(kNames.size() == static_cast<std::size_t>(Bottleneck::kLaunchOverhead) + 1);
-  return kNames[static_cast<std::size_t>(bottleneck)];
-}
+std::string_view name(Bottleneck bottleneck) { return names_of(bottleneck).key; }
 
 Diagnosis diagnose(const frontend::RunResult& run) { return Explainer(run).explain(); }
 

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 #include <array>
-#include <tuple>
+#include <utility>
 
 namespace gcnsim::tools {
 namespace {
 
 // A unit this busy leaves little to gain from anything else, however long the waves stall.
 constexpr double kSaturated = 0.75;
+// The most of the time that may be left without it.
+constexpr double kWorthLifting = 0.75;
 
 bool is_memory(Resource resource) {
   return resource == Resource::kVectorMemory || resource == Resource::kL2 || resource == Resource::kDram;
@@ -115,10 +117,13 @@ Finding find_bottleneck(const frontend::RunResult& run, const Utilisation& use) 
   // With most CUs idle, what holds up the few others matters little.
   if (2 * run.groups <= static_cast<std::uint64_t>(run.device.cus)) return {Bottleneck::kTooFewGroups};
 
-  const Suspect worst = std::ranges::min(suspects(run, use), {}, [&](const Suspect& suspect) {
-    return std::tuple(time_left_without(suspect, use, scratch), -suspect.wave_share);
-  });
-  return {.bottleneck = worst.bottleneck, .wave_share = worst.wave_share};
+  auto ranked = suspects(run, use);
+  const auto left = [&](const Suspect& suspect) { return time_left_without(suspect, use, scratch); };
+  std::ranges::stable_sort(ranked, {},
+                           [&](const Suspect& suspect) { return std::pair(left(suspect), -suspect.wave_share); });
+  return {.bottleneck = ranked[0].bottleneck,
+          .wave_share = ranked[0].wave_share,
+          .runner_up = left(ranked[1]) <= kWorthLifting ? std::optional(ranked[1].bottleneck) : std::nullopt};
 }
 
 }  // namespace gcnsim::tools

@@ -10,8 +10,9 @@ namespace gcnsim::tools {
 
 struct Finding {
   Bottleneck bottleneck;
-  std::optional<Resource> saturated;  // the unit behind it, if one is near its peak
-  double wave_share = 0;              // otherwise, the share of the waves' time that it takes
+  std::optional<Resource> saturated;    // the unit behind it, if one is near its peak
+  double wave_share = 0;                // otherwise, the share of the waves' time that it takes
+  std::optional<Bottleneck> runner_up;  // and another that would be worth lifting
 };
 
 Finding find_bottleneck(const frontend::RunResult& run, const Utilisation& use);

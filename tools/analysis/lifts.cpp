@@ -116,6 +116,8 @@ bool even_out_work(Device& device, const RunResult& run) {
   constexpr double kEven = 0.9;
   if (device.cus == 1 || sustained_share(run) > kEven || run.groups < room_for_groups(run)) return false;
   take_slice(device, sim::divide_up(device.cus, kFiner));
+  // Else the fewer resident groups would each have more of it.
+  device.l2_slice_kib = sim::divide_up(device.l2_slice_kib, kFiner);
   return true;
 }
 

@@ -58,7 +58,7 @@ kernel void barriers(global float* out,
   for (int turn = 0; turn < steps; ++turn) {
     if (get_local_id(0) / 64 == turn % 4) {
 #pragma unroll
-      for (int i = 0; i < 128; ++i) x = x * x + x;
+      for (int i = 0; i < 128; ++i) x = x * x + 0.5f;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   }
