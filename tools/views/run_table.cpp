@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+#include <sstream>
 
 #include "tools/analysis/utilisation.h"
 #include "tools/views/phrases.h"
@@ -22,6 +23,20 @@ std::string share_text(double share) { return fmt::format("{:.1f}%", 100 * share
 std::string bar(double share) {
   std::string marks(std::lround(share * kBarWidth), '#');
   return marks;
+}
+
+// For a table that ends in text of any length.
+std::string clipped_text(const Table& table) {
+  constexpr std::string_view kCut = "...";
+  std::istringstream lines(table.text("  "));
+  std::string text;
+  for (std::string line; std::getline(lines, line); text += line + '\n') {
+    if (line.size() <= kProseWidth) continue;
+    std::size_t end = kProseWidth - kCut.size();
+    while ((line[end] & 0xc0) == 0x80) --end;  // not within a UTF-8 character
+    line.replace(end, std::string::npos, kCut);
+  }
+  return text;
 }
 
 std::string summary_table(const frontend::RunResult& run) {
@@ -97,7 +112,7 @@ std::string hot_lines_text(const Profile& profile) {
                std::string(2 * line.spill_cycles > cycles ? "spill code" : sim::stall_reasons()[reason].label),
                std::string(line.source ? files.text_of(*line.source) : "")});
   }
-  std::string text = "The hottest lines, with each wait counted at the access that caused it:\n" + table.text("  ");
+  std::string text = "The hottest lines, with each wait counted at the access that caused it:\n" + clipped_text(table);
   const sim::Cycle spills =
       profile.costs_of(Origin::kVgprSpill).blamed_cycles() + profile.costs_of(Origin::kSgprSpill).blamed_cycles();
   if (spills != 0) {
@@ -141,7 +156,7 @@ std::string what_if_text(const std::vector<WhatIf>& outcomes) {
                  std::string(outcome.lift->meaning)});
     }
   }
-  std::string text = "What if one limit were lifted:\n" + table.text("  ");
+  std::string text = "What if one limit were lifted:\n" + clipped_text(table);
   if (!unmet.empty()) text += "  " + paragraph(fmt::format("Nothing would change with {}.", listed(unmet)), 2);
   if (!same_output) text += "  The kernel's output depends on timing, so a rerun may have done other work.\n";
   return text;
