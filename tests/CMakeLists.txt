@@ -50,6 +50,12 @@ add_test(NAME Report.WorksInABrowser COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/report/
 set_tests_properties(Report.WorksInABrowser PROPERTIES TIMEOUT 600 ENVIRONMENT
                      "GCNSIM_PROGRAM=$<TARGET_FILE:gcnsim>;GCNSIM_CACHE_DIR=${PROJECT_BINARY_DIR}/compile-cache")
 
+add_test(NAME Package.WorksFromAMovedInstall COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check.sh install ${PROJECT_BINARY_DIR})
+set_tests_properties(Package.WorksFromAMovedInstall PROPERTIES TIMEOUT 600 ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})
+# That test builds the example against the install. This target only shows it to clang-tidy.
+add_library(outside_policy OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/outside-policy/youngest.cpp)
+target_link_libraries(outside_policy PRIVATE gcnsim_shared)
+
 # The portable path as a host without FMA or SSE4.1 runs it: on the C library's own fma and rounding routines.
 add_test(NAME VectorRows.BothHostPathsAgreeOnOldHosts COMMAND isa_tests --gtest_filter=VectorRows.BothHostPaths*)
 set_tests_properties(VectorRows.BothHostPathsAgreeOnOldHosts

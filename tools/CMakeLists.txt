@@ -10,15 +10,30 @@ target_link_libraries(gcnsim_tools PUBLIC gcnsim_frontend fmt::fmt
 gcnsim_optimise_lightly(gcnsim_tools)
 gcnsim_embed(gcnsim_tools page_files.inc views/html/page/*.html views/html/page/*.css views/html/page/*.js)
 
-add_executable(gcnsim main.cpp)
-target_compile_definitions(gcnsim PRIVATE GCNSIM_VERSION="${PROJECT_VERSION}")
-target_link_libraries(gcnsim PRIVATE gcnsim_tools)
-add_dependencies(gcnsim gcnsim_opencl)  # which `gcnsim exec` has programs load
+# The whole product as one library, so that an outside project needs none of the packages that built it.
+add_library(gcnsim_shared SHARED program.cpp)
+set_target_properties(gcnsim_shared PROPERTIES OUTPUT_NAME gcnsim EXPORT_NAME gcnsim SOVERSION ${PROJECT_VERSION}
+                                               LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gcnsim)
+target_compile_definitions(gcnsim_shared PRIVATE GCNSIM_VERSION="${PROJECT_VERSION}")
+target_compile_features(gcnsim_shared INTERFACE cxx_std_20)
+target_link_libraries(gcnsim_shared PRIVATE gcnsim_tools)
+# Calls within the library stay as direct as they are within a program.
+target_link_options(gcnsim_shared PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
+add_dependencies(gcnsim_shared gcnsim_opencl)  # which `gcnsim exec` has programs load
 
-install(TARGETS gcnsim)
+gcnsim_library(main main.cpp)
+set_target_properties(gcnsim_main PROPERTIES EXPORT_NAME main)
+target_link_libraries(gcnsim_main PUBLIC gcnsim_shared)
+
+add_executable(gcnsim main.cpp)
+set_target_properties(gcnsim PROPERTIES INSTALL_RPATH $ORIGIN/../lib/gcnsim)
+target_link_libraries(gcnsim PRIVATE gcnsim_shared)
+
+install(TARGETS gcnsim RUNTIME DESTINATION bin)
 # In the build tree as in an install, the lessons lie under ../share/gcnsim from the program.
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/workloads DESTINATION share/gcnsim)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/gcnsim)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/workloads ${PROJECT_BINARY_DIR}/share/gcnsim/workloads SYMBOLIC)
 
 add_subdirectory(bench)
+add_subdirectory(package)

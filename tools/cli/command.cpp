@@ -18,7 +18,7 @@ namespace po = boost::program_options;
 
 po::options_description describe_options(const Command& command) {
   po::options_description all(kProseWidth);
-  all.add_options()("help,h", "Show this help");
+  all.add_options()(help_option().name.c_str(), help_option().help.c_str());
   for (const OptionGroup& group : command.option_groups) {
     po::options_description described(group.title, kProseWidth);
     for (const auto& [name, value, help] : group.options) {
@@ -51,6 +51,12 @@ std::vector<po::option> split_into_options(const Command& command, const std::ve
 }
 
 }  // namespace
+
+std::vector<std::string> Option::spellings() const {
+  const std::size_t comma = name.find(',');
+  if (comma == std::string::npos) return {"--" + name};
+  return {"-" + name.substr(comma + 1), "--" + name.substr(0, comma)};
+}
 
 std::vector<std::string> Arguments::values(std::string_view name) const {
   std::vector<std::string> found;
@@ -100,11 +106,14 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
   return arguments;
 }
 
+std::string usage(const Command& command) {
+  return command.operand == kProgramOperand ? "[OPTIONS] -- PROGRAM [ARGUMENT...]" : command.operand + " [OPTIONS]";
+}
+
 std::string help_text(const Command& command) {
-  const std::string usage =
-      command.operand == kProgramOperand ? "[OPTIONS] -- PROGRAM [ARGUMENT...]" : command.operand + " [OPTIONS]";
   std::ostringstream text;
-  text << fmt::format("Usage: gcnsim {} {}\n\n{}\nExamples:\n", command.name, usage, paragraph(command.description));
+  text << fmt::format("Usage: gcnsim {} {}\n\n{}\nExamples:\n", command.name, usage(command),
+                      paragraph(command.description));
   for (const std::string& example : command.examples) text << fmt::format("  gcnsim {} {}\n", command.name, example);
   text << "\nOptions:\n" << describe_options(command);
   return text.str();

@@ -7,11 +7,22 @@
 
 namespace gcnsim::tools {
 
+// For --help and the manual page.
+inline constexpr std::string_view kPurpose =
+    "finds the register budget that makes a kernel fastest on an AMD GCN GPU, and says why";
+inline constexpr std::string_view kExitStatuses =
+    "0 done; 2 bad usage or input; 3 the kernel faulted or hung; 1 anything else";
+
 struct Option {
   std::string name;   // without dashes; "define,D" adds a one-letter form
   std::string value;  // what --help calls its value; empty for a switch
   std::string help;
+
+  std::vector<std::string> spellings() const;  // "-D" and "--define"
 };
+
+// Every command has it.
+inline Option help_option() { return {"help,h", "", "Show this help"}; }
 
 struct OptionGroup {
   std::string title;
@@ -53,6 +64,8 @@ struct Command {
 // Throws InputError for an unknown option, a missing value or the wrong number of operands.
 // Every command takes --help, and then needs no operand.
 Arguments parse_arguments(const Command& command, const std::vector<std::string>& words);
+// What follows the command's name: "FILE [OPTIONS]".
+std::string usage(const Command& command);
 std::string help_text(const Command& command);
 
 }  // namespace gcnsim::tools

@@ -1,11 +1,17 @@
 #include "tools/cli/installation.h"
 
+#include <dlfcn.h>
+
 #include <stdexcept>
 
 namespace gcnsim::tools {
 
+// The library lies in PREFIX/lib/gcnsim, while an outside project's program may be anywhere.
 std::filesystem::path installed(std::string_view path) {
-  std::filesystem::path whole = std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / path;
+  Dl_info library{};
+  dladdr(reinterpret_cast<const void*>(&installed), &library);
+  const std::filesystem::path folder = std::filesystem::canonical(library.dli_fname).parent_path();
+  std::filesystem::path whole = folder.parent_path().parent_path() / path;
   if (!std::filesystem::exists(whole)) throw std::runtime_error("a part of gcnsim is missing: " + whole.string());
   return whole;
 }

@@ -5,7 +5,9 @@
 
 namespace gcnsim::tools {
 
-// A file or folder that comes with the program, by its path from the install prefix. The build tree has the same
+inline constexpr std::string_view kLessonsFolder = "share/gcnsim/workloads/lessons";
+
+// A file or folder that comes with the library, by its path from the install prefix. The build tree has the same
 // layout. Throws if it is missing.
 std::filesystem::path installed(std::string_view path);
 

@@ -57,7 +57,7 @@ Findings run_with_progress(const Lesson& lesson, const Arguments& arguments) {
 
 std::string teach(const Arguments& arguments) {
   check_output_file(arguments, "html");
-  const std::filesystem::path folder = installed("share/gcnsim/workloads/lessons");
+  const std::filesystem::path folder = installed(kLessonsFolder);
   if (arguments.operands.empty()) {
     const std::vector<Lesson> lessons = read_lessons(folder);
     return present_article(arguments, lessons_article(lessons), lessons_json(lessons));
