@@ -1,6 +1,5 @@
 gcnsim_sources(policy_sources policies)
 gcnsim_library(policies ${policy_sources})
-target_link_libraries(gcnsim_policies PRIVATE fmt::fmt)
 
 gcnsim_sources(sources .)
 list(FILTER sources EXCLUDE REGEX "/policies/[^/]+$")

@@ -21,6 +21,7 @@ std::span<const StallReason> stall_reasons() {
       {kBranch, "branch", "branch", "Refilling its instruction buffer after a taken branch"},
       {kSleep, "sleep", "sleep", "In s_sleep or a long s_nop"},
       {kLaunch, "launch", "launch", "Allocated, and not yet started"},
+      {kThrottled, "throttled", "throttled", "Ready to load, and held back by the scheduling policy"},
   }};
   return kReasons;
 }

@@ -26,8 +26,9 @@ enum class Stall : std::uint8_t {
   kBranch,
   kSleep,
   kLaunch,
+  kThrottled,
 };
-inline constexpr std::size_t kStallReasons = static_cast<std::size_t>(Stall::kLaunch) + 1;
+inline constexpr std::size_t kStallReasons = static_cast<std::size_t>(Stall::kThrottled) + 1;
 
 struct StallReason {
   Stall stall;

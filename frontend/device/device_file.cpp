@@ -20,6 +20,7 @@ namespace gcnsim::frontend {
 namespace {
 
 constexpr int kDeviceFormat = 1;
+constexpr std::string_view kRootFamily = "policies";
 constexpr std::array<std::string_view, 4> kBases{"documented", "measured", "calibrated", "assumed"};
 
 constexpr auto kCards = std::to_array<BuiltInFile>({
@@ -31,17 +32,41 @@ constexpr auto kFamilies = std::to_array<BuiltInFile>({
 
 std::string* text_setting(DeviceFile& file, std::string_view key) {
   if (key == "name") return &file.device.name;
-  if (key == "scheduler") return &file.device.scheduler;
   if (key == "description") return &file.description;
   if (key == "checked_against") return &file.checked_against;
   return key == "chip" ? &file.chip : nullptr;
+}
+
+const sim::Choice* find_choice(std::string_view key) {
+  const auto choices = sim::choices();
+  const auto found = std::ranges::find(choices, key, &sim::Choice::key);
+  return found != choices.end() ? &*found : nullptr;
+}
+
+// "Vega 20" and "R9_Nano" name what "vega20" and "r9-nano" do.
+std::string plain_name(std::string_view name) {
+  std::string plain = lower_case(name);
+  std::erase_if(plain, [](char c) { return c == ' ' || c == '-' || c == '_'; });
+  return plain;
+}
+
+void choose(sim::Device& device, const sim::Choice& choice, std::string_view name) {
+  const std::vector<std::string> names = choice.names();
+  auto found = std::ranges::find(names, name);
+  if (found == names.end()) found = std::ranges::find(names, plain_name(name), plain_name);
+  if (found == names.end()) {
+    throw InputError(fmt::format("unknown {} '{}'{}\nThe choices are {}", choice.key, name, suggestion(name, names),
+                                 fmt::join(names, ", ")));
+  }
+  device.*choice.field = *found;
 }
 
 const sim::Parameter& find_parameter(std::string_view key) {
   const auto parameters = sim::parameters();
   const auto found = std::ranges::find(parameters, key, &sim::Parameter::key);
   if (found != parameters.end()) return *found;
-  std::vector<std::string> keys{"name", "chip", "description", "checked_against", "target", "scheduler"};
+  std::vector<std::string> keys{"name", "chip", "description", "checked_against", "target"};
+  for (const sim::Choice& choice : sim::choices()) keys.emplace_back(choice.key);
   for (const sim::Parameter& parameter : parameters) keys.emplace_back(parameter.key);
   throw InputError(fmt::format("unknown device parameter '{}'{}", key, suggestion(key, keys)));
 }
@@ -57,6 +82,10 @@ bool set_text(DeviceFile& file, std::string_view key, std::string_view value) {
     file.device.target = isa::find_target(lower_case(value));
     if (file.device.target == nullptr)
       throw InputError(fmt::format("'{}' is not a GCN target (gfx600 to gfx906)", value));
+    return true;
+  }
+  if (const sim::Choice* choice = find_choice(key)) {
+    choose(file.device, *choice, value);
     return true;
   }
   std::string* text = text_setting(file, key);
@@ -81,7 +110,7 @@ void set_from_node(DeviceFile& file, const std::string& key, const toml::node& n
     }
   }
   if (value->is_string() && set_text(file, key, value->as_string()->get())) return;
-  if (key == "target" || text_setting(file, key) != nullptr)
+  if (key == "target" || find_choice(key) != nullptr || text_setting(file, key) != nullptr)
     throw InputError(fmt::format("{} takes a text in quotes", key));
   if (!value->is_number()) throw InputError(fmt::format("{} takes a number ({})", key, find_parameter(key).unit));
   set_number(file, key, value->value_or(0.0), source);
@@ -116,8 +145,8 @@ DeviceFile parse_device(std::string_view text, std::string_view origin, std::str
     throw InputError(fmt::format("{}: this gcnsim reads device files of format {}", origin, kDeviceFormat));
   }
   DeviceFile file;
-  if (table.contains("base")) {
-    const std::string base = table["base"].value_or("");
+  if (origin != kRootFamily) {
+    const std::string_view base = table.contains("base") ? table["base"].value_or(std::string_view{}) : kRootFamily;
     const auto* family = std::ranges::find(kFamilies, base, &BuiltInFile::name);
     file = family != kFamilies.end() ? parse_device(family->text, base, base) : built_in_device(base);
   }
@@ -125,13 +154,6 @@ DeviceFile parse_device(std::string_view text, std::string_view origin, std::str
   file.checked_against.clear();
   set_from_table(file, table, "", origin);
   return file;
-}
-
-// "Vega 20" and "R9_Nano" name what "vega20" and "r9-nano" do.
-std::string plain_name(std::string_view name) {
-  std::string plain = lower_case(name);
-  std::erase_if(plain, [](char c) { return c == ' ' || c == '-' || c == '_'; });
-  return plain;
 }
 
 DeviceFile built_in_device(std::string_view name) {
@@ -163,7 +185,6 @@ DeviceFile read_device(const std::filesystem::path& path) {
   DeviceFile file = parse_device(read_text_file(path), path.string(), path.stem().string());
   std::vector<std::string_view> missing;
   if (file.device.target == nullptr) missing.emplace_back("target");
-  if (file.device.scheduler.empty()) missing.emplace_back("scheduler");
   for (const sim::Parameter& parameter : sim::parameters()) {
     if (!file.sources.contains(parameter.key)) missing.push_back(parameter.key);
   }
@@ -191,6 +212,23 @@ std::string toml_string(std::string_view text) {
   return out.str();
 }
 
+// "l1.kib" is "kib" in the section "l1".
+std::pair<std::string_view, std::string_view> split_key(std::string_view key) {
+  const std::size_t dot = key.find('.');
+  return {dot == std::string_view::npos ? "" : key.substr(0, dot), key.substr(dot + 1)};
+}
+
+std::string choices_in(std::string_view wanted_section, const sim::Device& device) {
+  std::string text;
+  for (const sim::Choice& choice : sim::choices()) {
+    const auto [section, name] = split_key(choice.key);
+    if (section != wanted_section) continue;
+    text += fmt::format("# {} [{}]\n{} = {}\n", choice.meaning, fmt::join(choice.names(), ", "), name,
+                        toml_string(device.*choice.field));
+  }
+  return text;
+}
+
 }  // namespace
 
 std::vector<DeviceFile> built_in_devices() {
@@ -211,19 +249,20 @@ DeviceFile load_device(std::string_view name, std::span<const std::string> setti
 
 std::string to_toml(const DeviceFile& file) {
   const sim::Device& device = file.device;
-  std::string text = fmt::format(
-      "format = {}\nname = {}\nchip = {}\ndescription = {}\nchecked_against = {}\ntarget = {}\nscheduler = {}\n",
-      kDeviceFormat, toml_string(device.name), toml_string(file.chip), toml_string(file.description),
-      toml_string(file.checked_against), toml_string(device.target->name), toml_string(device.scheduler));
+  std::string text =
+      fmt::format("format = {}\nname = {}\nchip = {}\ndescription = {}\nchecked_against = {}\ntarget = {}\n",
+                  kDeviceFormat, toml_string(device.name), toml_string(file.chip), toml_string(file.description),
+                  toml_string(file.checked_against), toml_string(device.target->name));
+  text += choices_in("", device);
   std::string_view current_section;
   for (const sim::Parameter& parameter : sim::parameters()) {
-    const std::size_t dot = parameter.key.find('.');
-    const std::string_view section = dot == std::string_view::npos ? "" : parameter.key.substr(0, dot);
-    if (section != current_section) text += fmt::format("\n[{}]\n", current_section = section);
+    const auto [section, name] = split_key(parameter.key);
+    if (section != current_section) text += fmt::format("\n[{}]\n{}", section, choices_in(section, device));
+    current_section = section;
     std::string source = file.sources.find(parameter.key)->second;
     std::ranges::replace_if(source, [](unsigned char c) { return c < ' '; }, ' ');
-    text += fmt::format("# {} [{}]\n{} = {}  # {}\n", parameter.meaning, parameter.unit, parameter.key.substr(dot + 1),
-                        parameter.get(device), source);
+    text += fmt::format("# {} [{}]\n{} = {}  # {}\n", parameter.meaning, parameter.unit, name, parameter.get(device),
+                        source);
   }
   return text;
 }

@@ -1,7 +1,10 @@
 #include "sim/cu/simd.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
+#include <stdexcept>
 
 #include "sim/cu/free_barrier.h"
 
@@ -26,7 +29,8 @@ constexpr Stall busy_reason(Unit unit) {
 }  // namespace
 
 Simd::Simd(const LaunchContext& launch, int cu, int number, SharedUnits& units, FirstLevelCache& icache)
-    : number_(number),
+    : asks_policy_(launch.policy.name != kOldestFirst),
+      number_(number),
       turn_(launch.device.cu_simds),
       counter_limits_(isa::wait_counts(-1, launch.program.target().generation)),
       launch_(launch),
@@ -36,10 +40,12 @@ Simd::Simd(const LaunchContext& launch, int cu, int number, SharedUnits& units, 
       steps_(launch.steps.data()),
       watcher_(launch.observer != nullptr && launch.observer->watches(cu) ? launch.observer : nullptr),
       units_(units),
-      policy_(launch.policy.make()),
+      policy_(launch.policy.make(launch.device)),
       fetch_(launch.device, launch.code_address, icache, launch.l2, launch.statistics.counters),
       vector_memory_queue_(launch.device.vmem_queue),
-      lds_queue_(launch.device.lds_queue) {}
+      lds_queue_(launch.device.lds_queue) {
+  if (asks_policy_) units.vector_memory.list_misses();
+}
 
 // Charging
 
@@ -136,7 +142,7 @@ void Simd::retire_in_buffer(Wavefront& wave, Cycle now) {
       break;
     case isa::Cost::kPriority:
       wave.priority = immediate & 3;
-      has_priorities_ = true;
+      has_priorities_ = asks_policy_ = true;
       break;
     default:
       break;
@@ -170,6 +176,8 @@ void Simd::issue_vector_memory(Wavefront& wave, Cycle now) {
   const Service service =
       invalidates ? units_.vector_memory.invalidate(now) : units_.vector_memory.access(cost, record, wave.trace, now);
   count_access(wave, wave.vm, {service.done, record.scratch ? Stall::kScratchWait : Stall::kMemoryWait}, now);
+  if (asks_policy_ && cost == isa::Cost::kVectorLoad) [[unlikely]]
+    report_load(wave, record, now);
   vector_memory_queue_.push(service.start);
   unit_free_at_[index(Unit::kVectorMemory)] = vector_memory_queue_.room_at();
 
@@ -236,11 +244,20 @@ WaveSet Simd::highest_priority(WaveSet ready) const {
   return *std::find_if(by_priority.rbegin(), by_priority.rend(), [](WaveSet waves) { return waves != 0; });
 }
 
+int Simd::rank_of(const Wavefront& wave) const {
+  return static_cast<int>(std::ranges::find(waves_, &wave) - waves_.begin());
+}
+
 template <Unit kUnit>
 inline void Simd::arbitrate(WaveSet& awake, Cycle now) {
-  const WaveSet ready = bound_for_[index(kUnit)] & awake;
+  WaveSet ready = bound_for_[index(kUnit)] & awake;
   if (ready == 0 || unit_free_at_[index(kUnit)] > now) return;
-  const int rank = policy_->pick({has_priorities_ ? highest_priority(ready) : ready, kUnit, now, numbers_});
+  int rank = std::countr_zero(ready);
+  if (asks_policy_) [[unlikely]] {
+    if constexpr (kUnit == Unit::kVectorMemory) ready = hold_loads(ready, now);
+    if (ready == 0) return;
+    rank = ask_policy(ready, kUnit, now);
+  }
   awake &= ~wave_bit(rank);
   bound_for_[index(kUnit)] &= ~wave_bit(rank);
 
@@ -284,6 +301,43 @@ void Simd::take_turn(Cycle now) {
   next_turn_ = next == kNever ? kNever : turn_at_or_after(std::max(next, now + 1));
 }
 
+// The policy's say
+
+int Simd::ask_policy(WaveSet ready, Unit unit, Cycle now) {
+  if (has_priorities_) ready = highest_priority(ready);
+  const int rank = policy_->pick({ready, unit, now, numbers_});
+  if (rank < 0 || rank >= std::ssize(waves_) || (ready & wave_bit(rank)) == 0) {
+    throw std::logic_error(fmt::format("scheduler '{}' picked wave {}, which is not ready; the ready set was {:#b}",
+                                       launch_.policy.name, rank, ready));
+  }
+  return rank;
+}
+
+// Returns the waves that are still ready.
+WaveSet Simd::hold_loads(WaveSet ready, Cycle now) {
+  for (WaveSet waves = ready; waves != 0; waves &= waves - 1) {
+    const int rank = std::countr_zero(waves);
+    Wavefront& wave = *waves_[rank];
+    const Cycle allowed = launch_.device.policy_hold_limit - wave.held;
+    if (wave.step->cost != isa::Cost::kVectorLoad || allowed <= 0) continue;
+    const Cycle hold = std::min(allowed, policy_->hold_load(rank, now));
+    if (hold <= 0) continue;
+    stall_until(wave, Stall::kMemoryBusy, now);
+    stall_until(wave, Stall::kThrottled, now + hold);
+    wave.held += wave.time - now;
+    enqueue(wave, rank, true);
+    ready &= ~wave_bit(rank);
+  }
+  return ready;
+}
+
+void Simd::report_load(Wavefront& wave, const AccessRecord& record, Cycle now) {
+  std::vector<Line>& missed = units_.vector_memory.missed();
+  if (!record.bypasses_cache) policy_->loaded({rank_of(wave), now, record.lines, missed});
+  missed.clear();
+  wave.held = 0;
+}
+
 // Arrivals and departures
 
 void Simd::admit(Wavefront& wave) {
@@ -302,6 +356,7 @@ void Simd::admit(Wavefront& wave) {
   waves_.push_back(&wave);
   wakes_at_.push_back(0);
   numbers_.push_back(wave.id.number);
+  policy_->arrived();
 
   if (launch_.observer != nullptr) {
     wave.pending.clear();
@@ -322,7 +377,7 @@ std::uint8_t Simd::lowest_free_slot() const {
 // For a wave that becomes runnable outside its own SIMD's turn.
 void Simd::wake_later(Wavefront& wave, Cycle now) {
   prepare(wave, now);
-  enqueue(wave, static_cast<int>(std::ranges::find(waves_, &wave) - waves_.begin()), true);
+  enqueue(wave, rank_of(wave), true);
   next_turn_ = std::min(next_turn_, wave.time);
 }
 
@@ -374,6 +429,7 @@ void Simd::remove(int rank) {
   waves_.erase(waves_.begin() + rank);
   wakes_at_.erase(wakes_at_.begin() + rank);
   numbers_.erase(numbers_.begin() + rank);
+  policy_->departed(rank);
 }
 
 }  // namespace gcnsim::sim

@@ -52,8 +52,14 @@ class Simd {
   template <Unit kUnit>
   void arbitrate(WaveSet& awake, Cycle now);
   WaveSet highest_priority(WaveSet ready) const;
+  int rank_of(const Wavefront& wave) const;
   void enqueue(const Wavefront& wave, int rank, bool sleeps);
   void remove(int rank);
+
+  // The policy's say. Only a wave that it picks from `ready` issues, and only for so long can it hold one back.
+  int ask_policy(WaveSet ready, Unit unit, Cycle now);
+  WaveSet hold_loads(WaveSet ready, Cycle now);
+  void report_load(Wavefront& wave, const AccessRecord& record, Cycle now);
 
   // An instruction's way through a wave.
   void begin(Wavefront& wave, Stall waited_for, Cycle now);
@@ -90,6 +96,7 @@ class Simd {
   std::vector<Cycle> wakes_at_;
   std::vector<std::uint64_t> numbers_;
   bool has_priorities_ = false;
+  bool asks_policy_;  // not while the oldest ready wave is sure to win
 
   int number_;
   int turn_;  // cycles from one turn to the next

@@ -13,7 +13,7 @@ VectorMemoryUnit::VectorMemoryUnit(const Device& device, L2Cache& l2, Counters& 
       cycles_per_line_(device.ideals.endless_l1 ? 0 : 1),
       free_scratch_(device.ideals.free_scratch),
       requests_(device.l1_requests),
-      l1_(device.l1_kib, device.l1_ways, device.line_bytes),
+      l1_(device.l1_kib, device.l1_ways, device.line_bytes, replacement_named(device.l1_replacement, device)),
       l2_(l2),
       counters_(counters) {}
 
@@ -25,13 +25,19 @@ Cycle VectorMemoryUnit::send_to_l2(Cycle& time, Request request) {
   return done;
 }
 
+inline void VectorMemoryUnit::count_miss(Line line, bool is_absent) {
+  ++counters_.l1_misses;
+  if (lists_misses_ && is_absent) [[unlikely]]
+    missed_.push_back(line);
+}
+
 Cycle VectorMemoryUnit::load_unmerged(Line line, Cycle issued_at, Cycle& time) {
   const auto [hit, arrives_at] = l1_.access(line);
   if (hit && arrives_at <= issued_at) {
     ++counters_.l1_hits;
     return arrives_at;
   }
-  ++counters_.l1_misses;
+  count_miss(line, !hit);
   return arrives_at = send_to_l2(time, [&] { return l2_.read_unmerged(line, issued_at, time, counters_); });
 }
 
@@ -41,7 +47,7 @@ inline Cycle VectorMemoryUnit::load(Line line, bool bypass, Cycle& time) {
     ++counters_.l1_hits;
     return arrives_at;
   }
-  ++counters_.l1_misses;
+  count_miss(line, !hit);
   return arrives_at = send_to_l2(time, [&] { return l2_.read(line, time, counters_); });
 }
 

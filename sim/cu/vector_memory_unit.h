@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "isa/table/opcode.h"
 #include "sim/cu/trace.h"
 #include "sim/memory/bounded_queue.h"
@@ -18,12 +20,17 @@ class VectorMemoryUnit {
   Service access(isa::Cost cost, const AccessRecord& record, Trace& trace, Cycle now);
   Service invalidate(Cycle now);
 
+  // From now on, keep the lines that loads did not find, until somebody clears them.
+  void list_misses() { lists_misses_ = true; }
+  std::vector<Line>& missed() { return missed_; }
+
  private:
   // These return when the line's access is done, and advance `time` if they had to stall.
   Cycle load(Line line, bool bypass, Cycle& time);
   Cycle load_unmerged(Line line, Cycle issued_at, Cycle& time);
   Cycle store(LineAccess access, bool bypass, Cycle& time);
   Cycle atomic(LineAccess access, Cycle& time);
+  void count_miss(Line line, bool is_absent);
   template <typename Request>
   Cycle send_to_l2(Cycle& time, Request request);
 
@@ -32,6 +39,8 @@ class VectorMemoryUnit {
   int least_address_cycles_;
   int cycles_per_line_;
   bool free_scratch_;
+  bool lists_misses_ = false;
+  std::vector<Line> missed_;
   Cycle free_at_ = 0;
   Cycle last_return_ = 0;
   BoundedQueue requests_;

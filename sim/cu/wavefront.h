@@ -29,6 +29,7 @@ struct alignas(64) Wavefront {
 
   WaveId id{};
   Cycle allocated_at = 0;
+  Cycle held = 0;  // for how long the policy has held its next load back
   Simd* simd = nullptr;
   Workgroup* group = nullptr;
   std::uint64_t barriers_issued = 0;  // both counted only where barriers are free

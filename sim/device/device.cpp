@@ -2,12 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
 
 #include "isa/error.h"
 #include "sim/cu/instruction_buffer.h"
+#include "sim/dispatch/group_placer.h"
+#include "sim/memory/replacement.h"
 #include "sim/policies/policy.h"
 
 namespace gcnsim::sim {
@@ -57,11 +60,35 @@ std::span<const Parameter> parameters() {
   return kParameters;
 }
 
+std::size_t position_of(std::string_view name, std::span<const Alternative> alternatives) {
+  return std::ranges::find(alternatives, name, &Alternative::name) - alternatives.begin();
+}
+
+std::vector<std::string> Choice::names() const {
+  std::vector<std::string> all;
+  for (const Alternative& alternative : alternatives()) all.emplace_back(alternative.name);
+  return all;
+}
+
+std::span<const Choice> choices() {
+  static constexpr std::array kChoices{
+#define GCNSIM_CHOICE(field, ...) Choice{&Device::field, __VA_ARGS__},
+#include "sim/device/choices.def"
+#undef GCNSIM_CHOICE
+  };
+  return kChoices;
+}
+
 void validate(const Device& device) {
   if (device.target == nullptr) throw InputError("the device has no target");
   Device copy = device;
   for (const Parameter& parameter : parameters()) parameter.set(copy, parameter.get(device));
-  find_policy(device.scheduler);
+  for (const Choice& choice : choices()) {
+    if (const std::vector<std::string> names = choice.names(); std::ranges::count(names, device.*choice.field) == 0) {
+      throw InputError(
+          fmt::format("{} must be one of {}, not '{}'", choice.key, fmt::join(names, ", "), device.*choice.field));
+    }
+  }
 
   require_power_of_two("line_bytes", device.line_bytes);
   require_power_of_two("cu.simds", device.cu_simds);

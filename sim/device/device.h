@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "isa/target.h"
 
@@ -29,8 +30,11 @@ struct Ideals {
 struct Device {
   std::string name;
   const isa::Target* target = nullptr;
-  std::string scheduler;  // the name of a scheduling policy
   Ideals ideals;
+
+#define GCNSIM_CHOICE(field, ...) std::string field;
+#include "sim/device/choices.def"
+#undef GCNSIM_CHOICE
 
 #define GCNSIM_PARAMETER(type, field, ...) type field{};
 #include "sim/device/parameters.def"
@@ -55,6 +59,26 @@ struct Parameter {
 };
 
 std::span<const Parameter> parameters();
+
+struct Alternative {
+  std::string_view name;
+  std::string_view meaning;
+};
+
+// The number of alternatives, if none has this name.
+std::size_t position_of(std::string_view name, std::span<const Alternative> alternatives);
+
+// A setting whose value is the name of one of its alternatives.
+struct Choice {
+  std::string Device::* field;
+  std::string_view key;
+  std::vector<Alternative> (*alternatives)();
+  std::string_view meaning;
+
+  std::vector<std::string> names() const;
+};
+
+std::span<const Choice> choices();
 
 // Throws InputError if no such hardware could be built.
 void validate(const Device& device);

@@ -9,18 +9,15 @@ Dispatcher::Dispatcher(const LaunchContext& launch, const WaveSetup& setup, std:
       setup_(setup),
       cus_(cus),
       allocators_(launch.device.cus, CuAllocator(launch.device, setup.footprint())),
+      placer_(launch.device),
       placements_(launch.device.cus),
       now_(start),
       last_wave_end_(start),
       cus_with_room_(launch.device.cus) {
-  // An engine's CUs have neighbouring numbers, and consecutive groups go to different engines.
-  const int per_engine = divide_up(launch.device.cus, launch.device.shader_engines);
-  for (int in_engine = 0; in_engine < per_engine; ++in_engine) {
-    for (int cu = in_engine; cu < launch.device.cus; cu += per_engine) {
-      rotation_.push_back(cu);
-      placements_[cu] = {.cu = static_cast<std::uint16_t>(in_engine),
-                         .engine = static_cast<std::uint8_t>(cu / per_engine)};
-    }
+  const int per_engine = cus_per_engine(launch.device);
+  for (int cu = 0; cu < launch.device.cus; ++cu) {
+    placements_[cu] = {.cu = static_cast<std::uint16_t>(cu % per_engine),
+                       .engine = static_cast<std::uint8_t>(cu / per_engine)};
   }
 }
 
@@ -42,11 +39,7 @@ bool Dispatcher::can_place() const {
 }
 
 void Dispatcher::place_group() {
-  int cu = 0;
-  do {
-    cu = rotation_[next_in_rotation_];
-    next_in_rotation_ = next_in_rotation_ + 1 == rotation_.size() ? 0 : next_in_rotation_ + 1;
-  } while (!allocators_[cu].has_room());
+  const int cu = placer_.choose(allocators_);
   CuAllocator& allocator = allocators_[cu];
 
   const Dim3 id = setup_.group_at(next_group_++);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/cu/compute_unit.h"
+#include "sim/dispatch/group_placer.h"
 #include "sim/dispatch/pool.h"
 #include "sim/dispatch/wave_setup.h"
 #include "sim/residency/cu_allocator.h"
@@ -34,14 +35,13 @@ class Dispatcher {
   const WaveSetup& setup_;
   std::deque<ComputeUnit>& cus_;
   std::vector<CuAllocator> allocators_;
-  std::vector<int> rotation_;  // CUs in the order that they are offered groups
+  GroupPlacer placer_;
   std::vector<isa::Placement> placements_;
   Pool<Wavefront> waves_;
   Pool<Workgroup> groups_;
 
   Cycle now_;
   Cycle last_wave_end_;
-  std::size_t next_in_rotation_ = 0;
   int cus_with_room_;
   int resident_waves_ = 0;
   std::uint64_t next_group_ = 0;

@@ -17,9 +17,9 @@ class FirstLevelCache {
     Cycle& arrives_at;  // for the caller to set on a miss
   };
 
-  FirstLevelCache(int kib, int ways, int line_bytes)
+  FirstLevelCache(int kib, int ways, int line_bytes, Replacement replacement = {})
       : sets_(kib * 1024 / (ways * line_bytes)),
-        tags_(static_cast<int>(sets_.value()), ways),
+        tags_(static_cast<int>(sets_.value()), ways, replacement),
         arrives_at_(tags_.slots()) {}
 
   Lookup access(Line line) {

@@ -22,7 +22,8 @@ L2Cache::L2Cache(const Device& device)
       line_bytes_(device.line_bytes),
       atomic_passes_(device.l2_atomic_cycles),
       line_time_(device.line_bytes / device.l2_bytes_per_cycle),
-      tags_(device.l2_slices * static_cast<int>(sets_.value()), device.l2_ways),
+      tags_(device.l2_slices * static_cast<int>(sets_.value()), device.l2_ways,
+            replacement_named(device.l2_replacement, device)),
       lines_(tags_.slots()),
       slices_(device.l2_slices, Slice{{}, DramChannel(device)}) {}
 

@@ -6,6 +6,7 @@ namespace gcnsim::sim {
 
 // A physical address divided by the line size. It may wrap: only timing depends on it.
 using Line = std::uint32_t;
+inline constexpr Line kNoLine = ~Line{0};
 
 // A bit for each sixteenth of a line.
 using LineParts = std::uint16_t;

@@ -7,10 +7,11 @@
 #include <vector>
 
 #include "sim/memory/line.h"
+#include "sim/memory/replacement.h"
 
 namespace gcnsim::sim {
 
-// The tags of a set-associative cache with LRU replacement. Its owner keeps each line's state in an
+// The tags of a set-associative cache. Its owner keeps each line's state in an
 // array that Slot indexes. All the ways of a set are compared at once, as in hardware.
 class TagArray {
  public:
@@ -20,13 +21,15 @@ class TagArray {
     bool hit;
   };
 
-  TagArray(int sets, int ways);
+  TagArray(int sets, int ways, Replacement replacement = {});
 
   std::size_t slots() const { return tags_.size(); }
 
-  // Makes the line the most recently used of its set, in place of the least if it is absent.
+  // Finds the line in its set, or puts it in place of another.
   Lookup access(std::uint32_t set, Line line) {
     const std::uint64_t found = ways_holding(set, line);
+    if (rule_ != Replacement::Rule::kLru) [[unlikely]]
+      return access_ignoring_use(set, line, found);
     const int way = found != 0 ? std::countr_zero(found) : oldest_way(set);
     make_youngest(set, way);
     const Slot slot = set * tag_stride_ + way;
@@ -48,7 +51,7 @@ class TagArray {
   void invalidate_all();
 
  private:
-  // A way's rank in its set; 0 is the most recently used.
+  // A way's rank in its set; 0 is the most recently used or, unless the rule is LRU, filled. Empty ways come last.
   using Age = std::uint8_t;
 
   static constexpr int kTagsPerVector = 4;
@@ -86,8 +89,12 @@ class TagArray {
     }
   }
 
+  Lookup access_ignoring_use(std::uint32_t set, Line line, std::uint64_t found);
+  int random_way();
   void drop(std::uint32_t set, int dropped);
 
+  Replacement::Rule rule_;
+  std::uint64_t random_state_;
   int ways_;
   std::uint32_t tag_stride_;  // sets are padded to whole vectors
   std::uint32_t age_stride_;

@@ -11,7 +11,8 @@ class Oldest final : public SchedulingPolicy {
   int pick(const Candidates& candidates) override { return std::countr_zero(candidates.ready); }
 };
 
-const bool kOldestRegistered = register_policy<Oldest>("oldest");
+const bool kOldestRegistered =
+    register_policy<Oldest>(std::string(kOldestFirst), "The wave that was dispatched first, as on hardware");
 
 }  // namespace
 }  // namespace gcnsim::sim

@@ -1,16 +1,13 @@
 #include "sim/policies/policy.h"
 
-#include <fmt/format.h>
-
 #include <map>
-
-#include "isa/error.h"
+#include <stdexcept>
 
 namespace gcnsim::sim {
 namespace {
 
-std::map<std::string, PolicyKind, std::less<>>& registry() {
-  static std::map<std::string, PolicyKind, std::less<>> kinds;
+std::map<std::string, PolicyKind>& registry() {
+  static std::map<std::string, PolicyKind> kinds;
   return kinds;
 }
 
@@ -18,21 +15,18 @@ std::map<std::string, PolicyKind, std::less<>>& registry() {
 
 bool register_policy(PolicyKind kind) {
   const std::string name = kind.name;
-  return registry().emplace(name, std::move(kind)).second;
-}
-
-std::vector<std::string> policy_names() {
-  std::vector<std::string> names;
-  for (const auto& [name, kind] : registry()) names.push_back(name);
-  return names;
-}
-
-const PolicyKind& find_policy(std::string_view name) {
-  const auto found = registry().find(name);
-  if (found == registry().end()) {
-    throw InputError(fmt::format("unknown scheduler '{}'; choose from {}", name, fmt::join(policy_names(), ", ")));
+  if (!registry().emplace(name, std::move(kind)).second) {
+    throw std::logic_error("two scheduling policies are called '" + name + "'");
   }
-  return found->second;
+  return true;
 }
+
+std::vector<Alternative> schedulers() {
+  std::vector<Alternative> all;
+  for (const auto& [name, kind] : registry()) all.push_back({name, kind.meaning});
+  return all;
+}
+
+const PolicyKind& find_policy(const std::string& name) { return registry().at(name); }
 
 }  // namespace gcnsim::sim

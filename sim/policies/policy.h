@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -9,46 +10,78 @@
 
 #include "sim/cu/unit.h"
 #include "sim/device/device.h"
+#include "sim/memory/line.h"
 
 namespace gcnsim::sim {
 
-// Bit n stands for a SIMD's n-th oldest wave.
+// A policy knows a wave by its rank in age on its SIMD, 0 being the oldest. Bit n stands for the wave of rank n.
 using WaveSet = std::uint64_t;
 
-// The waves that could issue to one unit in this turn. The core has already applied s_setprio.
+// The waves that could issue to one unit in this turn. The core has already applied holds and s_setprio.
 struct Candidates {
   WaveSet ready;  // never empty
   Unit unit;
   Cycle now;
-  // Each resident wave's number in order of dispatch, oldest first. Unlike its bit, it never changes.
+  // Each resident wave's number in order of dispatch, by rank. Unlike its rank, it never changes.
   std::span<const std::uint64_t> numbers;
 };
 
-// Chooses among a SIMD's ready waves. Each SIMD has its own instance. It must not use floating point,
-// because the simulated kernel has the host's rounding mode.
+// What a vector load found in its CU's L1.
+struct LoadOutcome {
+  int wave;
+  Cycle now;
+  int lines;
+  std::span<const Line> missed;  // those that were neither cached nor on their way
+};
+
+// Chooses among a SIMD's ready waves. Each SIMD has its own instance for each launch. It must not use floating
+// point, because the simulated kernel has the host's rounding mode.
 class SchedulingPolicy {
  public:
   virtual ~SchedulingPolicy() = default;
-  // One of the bits of `ready`. That wave always issues.
+
+  // The rank of one of the `ready` waves, which then issues. Any other answer ends the run with an error.
   virtual int pick(const Candidates& candidates) = 0;
+
+  // Asked before each pick of a wave that is ready for a vector load: the cycles until it may ask again, or 0 to let
+  // it compete. A load that has been held for `policy.hold_limit` cycles competes unasked, so no hold can deadlock.
+  virtual Cycle hold_load(int /*wave*/, Cycle /*now*/) { return 0; }
+  // A vector load has issued. Those that bypass L1 are not reported.
+  virtual void loaded(const LoadOutcome& /*load*/) {}
+
+  // A new wave takes the last rank; when one ends, the younger ones move up.
+  virtual void arrived() {}
+  virtual void departed(int /*wave*/) {}
 };
 
 struct PolicyKind {
   std::string name;
-  std::unique_ptr<SchedulingPolicy> (*make)();
+  std::string meaning;
+  std::unique_ptr<SchedulingPolicy> (*make)(const Device& device);
 };
 
-// Call while the program starts, as the initialiser of a variable.
+// Call while the program starts, as the initialiser of a variable. Throws std::logic_error if the name is taken.
 bool register_policy(PolicyKind kind);
 
+// A policy with tunables has a constructor that takes the Device.
 template <typename Policy>
-bool register_policy(std::string name) {
-  return register_policy(
-      {std::move(name), []() -> std::unique_ptr<SchedulingPolicy> { return std::make_unique<Policy>(); }});
+bool register_policy(std::string name, std::string meaning = {}) {
+  const auto make = [](const Device& device) -> std::unique_ptr<SchedulingPolicy> {
+    if constexpr (std::constructible_from<Policy, const Device&>) {
+      return std::make_unique<Policy>(device);
+    } else {
+      return std::make_unique<Policy>();
+    }
+  };
+  return register_policy({std::move(name), std::move(meaning), make});
 }
 
-std::vector<std::string> policy_names();
-// Throws InputError for an unknown name.
-const PolicyKind& find_policy(std::string_view name);
+// GCN's own rule, which the core applies without a call.
+inline constexpr std::string_view kOldestFirst = "oldest";
+
+// The registered policies, by name.
+std::vector<Alternative> schedulers();
+// Throws std::out_of_range for a name that validate() would refuse.
+const PolicyKind& find_policy(const std::string& name);
 
 }  // namespace gcnsim::sim

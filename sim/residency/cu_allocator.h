@@ -15,6 +15,7 @@ class CuAllocator {
   bool has_room() const { return free_waves_ >= group_waves_ && groups_ < max_groups_; }
   // The resources that have no room for another group.
   std::vector<Limiter> exhausted() const;
+  int free_waves() const { return free_waves_; }
   int max_waves() const { return waves_per_simd_ * static_cast<int>(waves_.size()); }
 
   // A group takes its LDS and barrier, then a place for each wave. They come back separately.

@@ -32,18 +32,27 @@ TEST(DeviceFile, ChipsAndTargetsNameDevices) {
 }
 
 TEST(DeviceFile, PrintedDeviceLoadsAsTheSame) {
-  const std::vector<std::string> settings{"dram.gb_per_s=100.25", "scheduler=round-robin",
-                                          "description=a \"quoted\"\nline"};
+  const std::vector<std::string> settings{"dram.gb_per_s=100.25", "scheduler=round-robin", "placement=fill-first",
+                                          "l2.replacement=fifo", "description=a \"quoted\"\nline"};
   for (const DeviceFile& card : built_in_devices()) {
     const DeviceFile original = load_device(card.device.name, settings);
     const DeviceFile copy = device_from_text(to_toml(original));
     EXPECT_EQ(copy.description, original.description);
     EXPECT_EQ(copy.device.scheduler, "round-robin");
+    EXPECT_EQ(copy.device.placement, "fill-first");
+    EXPECT_EQ(copy.device.l1_replacement, "lru");
+    EXPECT_EQ(copy.device.l2_replacement, "fifo");
     EXPECT_EQ(copy.device.target, card.device.target);
     for (const sim::Parameter& parameter : sim::parameters()) {
       EXPECT_EQ(parameter.get(copy.device), parameter.get(original.device)) << parameter.key;
     }
   }
+}
+
+TEST(DeviceFile, CompleteFileNeedNotMentionPolicies) {
+  const std::string text = to_toml(load_device("vega64"));
+  const sim::Device device = device_from_text(text.substr(0, text.find("[policy]"))).device;
+  EXPECT_EQ(device.two_level_waves, load_device("vega64").device.two_level_waves);
 }
 
 TEST(DeviceFile, FileChangesItsBase) {
@@ -60,6 +69,9 @@ TEST(DeviceFile, BadFileIsRefusedWithItsLine) {
   EXPECT_THAT(why("base = 'mi50'\ncus = 'many'"), HasSubstr(".toml:2: cus takes a number"));
   EXPECT_THAT(why("base = 'mi50'\ncus = = 2"), HasSubstr(".toml:2"));
   EXPECT_THAT(why("format = 2\nbase = 'mi50'"), HasSubstr("format 1"));
+  EXPECT_THAT(why("base = 'mi50'\n[l1]\nreplacement = 'lur'"),
+              HasSubstr(".toml:3: unknown l1.replacement 'lur'; did you mean 'lru'?"));
+  EXPECT_THAT(why("base = 'mi50'\nplacement = 1"), HasSubstr(".toml:2: placement takes a text"));
   EXPECT_THAT(why("cus = 4"), HasSubstr("target is missing"));
   EXPECT_THAT(why("base = 'gfx9'\ntarget = 'gfx900'"), HasSubstr("cus is missing"));
 }
@@ -72,6 +84,8 @@ TEST(DeviceFile, ImpossibleSettingIsRefused) {
   EXPECT_THAT(why("cus"), HasSubstr("KEY=VALUE"));
   EXPECT_THAT(why("l1.ways=3"), HasSubstr("whole number of sets"));
   EXPECT_THAT(why("scheduler=fastest"), HasSubstr("oldest, round-robin"));
+  EXPECT_THAT(why("scheduler=two-levels"), HasSubstr("did you mean 'two-level'?"));
+  EXPECT_THAT(why("placment=rotation"), HasSubstr("did you mean 'placement'?"));
   EXPECT_THAT(why("target=gfx1030"), HasSubstr("not a GCN target"));
   EXPECT_THAT(refusal([] { load_device("mi05"); }), HasSubstr("unknown device 'mi05'"));
 }

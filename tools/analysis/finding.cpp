@@ -60,7 +60,7 @@ auto suspects(const frontend::RunResult& run, const Utilisation& use) {
 
   // Even a hit queues, as often as its CU's address unit is busy.
   const double queued = std::max(queued_share(run), use.of(Resource::kVectorMemory).share);
-  const double congestion = stall(kMemoryBusy) + queued * stall(kMemoryWait);
+  const double congestion = stall(kMemoryBusy) + stall(kThrottled) + queued * stall(kMemoryWait);
   const double scratch = scratch_share(counters);
   const double scalar_work = share(counters.scalar_busy_cycles + counters.branch_instructions * run.device.salu_cycles);
   return std::to_array<Suspect>({

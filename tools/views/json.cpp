@@ -326,7 +326,8 @@ std::string devices_json(const std::vector<frontend::DeviceFile>& devices) {
   Json list;
   for (const frontend::DeviceFile& file : devices) {
     const sim::Device& device = file.device;
-    Json parameters{{"scheduler", device.scheduler}};
+    Json parameters;
+    for (const sim::Choice& choice : sim::choices()) parameters[choice.key] = device.*choice.field;
     for (const sim::Parameter& parameter : sim::parameters()) {
       std::visit([&](auto field) { parameters[parameter.key] = device.*field; }, parameter.field);
     }

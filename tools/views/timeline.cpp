@@ -17,7 +17,7 @@ constexpr int kColumnsPerTick = 16;
 constexpr std::string_view kTimelineRow = "{:>4} {:>4} {:>5}  {:{}}  {}";
 
 // In the order of Stall. A small letter is a wave that is ready for the unit of that capital.
-constexpr std::string_view kStallMarks = "=vsml.,:'|fjz_";
+constexpr std::string_view kStallMarks = "=vsml.,:'|fjz_t";
 static_assert(kStallMarks.size() == sim::kStallReasons);
 
 char issue_mark(isa::Cost cost) {

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sim/device/device.h"
+#include "sim/residency/cu_allocator.h"
+
+namespace gcnsim::sim {
+
+enum class PlacementRule : std::uint8_t { kRotation, kFillFirst, kLeastLoaded };
+
+std::vector<Alternative> placements();  // in the order of PlacementRule
+PlacementRule placement_rule(const Device& device);
+
+// An engine's CUs have neighbouring numbers.
+int cus_per_engine(const Device& device);
+
+// Chooses the CU for each group, by the device's `placement`.
+class GroupPlacer {
+ public:
+  explicit GroupPlacer(const Device& device);
+
+  // At least one of the CUs must have room.
+  int choose(std::span<const CuAllocator> cus);
+
+ private:
+  template <typename Predicate>
+  int next_in_rotation(Predicate is_suitable);
+
+  PlacementRule rule_;
+  std::vector<int> rotation_;  // CUs in the order that they are offered groups
+  std::size_t next_ = 0;
+};
+
+}  // namespace gcnsim::sim
