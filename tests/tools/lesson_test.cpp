@@ -93,6 +93,14 @@ TEST_F(LessonCommand, FillsATeachersTextWithWhatItMeasured) {
   EXPECT_EQ(gcnsim("lesson saved.toml").out, text);
 }
 
+TEST_F(LessonCommand, SavesAPageInWhichMarkupStaysText) {
+  write("mine.toml", kLesson);
+  EXPECT_EQ(prose("lesson mine.toml --html page.html"), prose("lesson mine.toml"));
+  EXPECT_THAT(read("page.html"),
+              AllOf(HasSubstr("It gains 1.33 times"), HasSubstr("How many"), Not(HasSubstr("<b>waves"))));
+  expect_failure(2, "lesson mine.toml --html nowhere/page.html", {"--html", "nowhere"});
+}
+
 TEST_F(LessonCommand, WithholdsTextThatTheExperimentContradicts) {
   for (const char* claim : {"fat.waves_per_cu > 12", "fat.waves_per_cu < 12", "fat.limiter = 'lds'", "2 < 1 < 3"}) {
     write_lesson_with("fat.limiter = 'vgprs'", claim);

@@ -80,7 +80,7 @@ Command lesson_command() {
               "something to try. NAME is a lesson's name or number, or the path of a lesson of your own. Without "
               "a NAME, the lessons are listed.",
           .option_groups = {{"Lesson", {json_option(), html_option(), jobs_option()}}},
-          .examples = {"2", "latency", "my_course/lesson.toml"},
+          .examples = {"2", "latency --html latency.html", "my_course/lesson.toml"},
           .run = teach};
 }
 
