@@ -59,11 +59,13 @@ IrText::IrText(std::string_view text) : text_(text) {
   constexpr std::string_view kGroupPrefix = "attributes ";
   for (std::string_view line : split(text, "\n")) {
     if (line.starts_with("define ") && contains(line.substr(0, line.find('@')), " amdgpu_kernel ")) {
-      const std::string_view trailer = after_parentheses(line.substr(line.find('@')));
-      std::string_view parameters = text_after(line.substr(line.find('@')), "(", "");
-      parameters = parameters.substr(0, parameters.size() - trailer.size() - 1);
+      const std::size_t name = line.find('@') + 1;
+      // A quoted name may hold parentheses of its own.
+      const std::size_t opening = line.find('(', line[name] == '"' ? line.find('"', name + 1) : name);
+      const std::string_view trailer = after_parentheses(line.substr(opening));
+      const std::string_view parameters = line.substr(opening + 1, line.size() - trailer.size() - opening - 2);
       kernel_lines_.push_back(
-          {unquoted_symbol(text_after(line, "@", "(")), parameters, trailer, attribute_group_in(trailer)});
+          {unquoted_symbol(line.substr(name, opening - name)), parameters, trailer, attribute_group_in(trailer)});
     }
     if (line.starts_with(kGroupPrefix)) line.remove_prefix(kGroupPrefix.size());
     if (const std::size_t equals = line.find(" = "); equals != line.npos && contains("#!@", line.substr(0, 1)))

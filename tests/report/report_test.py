@@ -86,11 +86,11 @@ class ReportTest(unittest.TestCase):
         most_waves = 0
         for _ in range(14):
             self.browser.press("w")
-            waves = len(self.browser.all(".slot.held"))
+            waves = [int(text.removeprefix("wave ")) for text in self.browser.texts(".slot small")]
             *registers, lds = self.browser.texts(".gauge output")
-            self.assertEqual(sum(int(text.split()[0]) for text in registers[::2]), waves * run["vgprs_allocated"])
-            self.assertEqual(lds, f"{4 * ((waves + 1) // 2)} KiB / 64 KiB")
-            most_waves = max(most_waves, waves)
+            self.assertEqual(sum(int(text.split()[0]) for text in registers[::2]), len(waves) * run["vgprs_allocated"])
+            self.assertEqual(lds, f"{4 * len({wave // 2 for wave in waves})} KiB / 64 KiB")
+            most_waves = max(most_waves, len(waves))
         self.assertGreater(most_waves, 8)
 
     def test_the_player_steps_and_plays(self):
@@ -162,7 +162,7 @@ class ReportTest(unittest.TestCase):
 
     def test_markup_in_a_source_or_its_name_stays_text(self):
         self.open("run", self.kernel, *LAUNCH)
-        self.assertLessEqual({f"// {MARKUP}", self.kernel.name}, set(self.browser.texts(".code td")))
+        self.assertLessEqual({f"// {MARKUP}", "  float held[40];", self.kernel.name}, set(self.browser.texts(".code td")))
         self.assertEqual(self.browser.all("img"), [])
 
     def test_markup_in_the_name_of_a_kernel_stays_text(self):

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <sstream>
 
 #include "frontend/support/files.h"
 #include "frontend/support/strings.h"
@@ -16,15 +17,15 @@ std::string place(const frontend::SourceLine& source) {
 const std::vector<std::string>& SourceFiles::lines_of(const std::string& file) {
   const auto [entry, is_new] = files_.try_emplace(file);
   if (!is_new || !std::filesystem::is_regular_file(file)) return entry->second;
-  const std::string text = frontend::read_text_file(file);
-  for (const std::string_view line : frontend::split(text, "\n")) entry->second.emplace_back(line);
+  std::istringstream text(frontend::read_text_file(file));
+  for (std::string line; std::getline(text, line);) entry->second.push_back(line);
   return entry->second;
 }
 
 std::string_view SourceFiles::text_of(const frontend::SourceLine& source) {
   const std::vector<std::string>& lines = lines_of(source.file);
   const std::size_t index = source.line - 1;
-  return index < lines.size() ? std::string_view(lines[index]) : std::string_view();
+  return index < lines.size() ? frontend::trimmed(lines[index]) : std::string_view();
 }
 
 }  // namespace gcnsim::tools

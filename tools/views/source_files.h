@@ -16,7 +16,7 @@ class SourceFiles {
  public:
   // Empty if the file no longer exists.
   const std::vector<std::string>& lines_of(const std::string& file);
-  // Empty if the file has no such line.
+  // Without its indentation. Empty if the file has no such line.
   std::string_view text_of(const frontend::SourceLine& source);
 
  private:

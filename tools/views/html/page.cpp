@@ -65,8 +65,15 @@ PageData wave_data(const RecordedWave& wave) {
     PageData& entry = stretches.emplace_back(PageData{stretch.start, stretch.reason, stretch.instruction});
     if (stretch.awaited) entry.push_back(*stretch.awaited);
   }
-  return {{"number", wave.number}, {"group", wave.group}, {"cu", wave.cu},   {"simd", wave.simd},
-          {"slot", wave.slot},     {"start", wave.start}, {"end", wave.end}, {"stretches", std::move(stretches)}};
+  return {{"number", wave.number},
+          {"group", wave.group},
+          {"cu", wave.cu},
+          {"simd", wave.simd},
+          {"slot", wave.slot},
+          {"start", wave.start},
+          {"end", wave.end},
+          {"recorded_until", wave.stretches.empty() ? 0 : wave.stretches.back().end()},
+          {"stretches", std::move(stretches)}};
 }
 
 PageData recording_data(const Recording& recording) {

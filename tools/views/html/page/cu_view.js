@@ -6,21 +6,26 @@
  * @param {(amount: number) => string} wording
  */
 function gauge(name, holders, each, capacity, wording = String) {
-  const cells = indices(each ? holders : 0).map(() => html("i", { style: `width:${(100 * each) / capacity}%` }));
-  return html("div", { class: "gauge" }, name, html("span", {}, ...cells), html("output", {}, `${wording(holders * each)} / ${wording(capacity)}`));
+  const cells = indices(each ? holders : 0).map(() => html("i", {style: `width:${(100 * each) / capacity}%`}));
+  return html(
+    "div", {class: "gauge"}, name, html("span", {}, ...cells),
+    html("output", {}, `${wording(holders * each)} / ${wording(capacity)}`));
 }
 
 /** @param {Wave | undefined} wave @param {number} cycle @param {Instruction[]} instructions */
 function slotView(wave, cycle, instructions) {
-  if (!wave) return html("li", { class: "slot" });
+  if (!wave) return html("li", {class: "slot"});
+  const name = html("small", {}, `wave ${wave.number}`);
+  if (cycle >= wave.recorded_until) return html("li", {class: "slot held"}, "stalled past the sample", name);
   const [start, reasonIndex, instruction, awaited] = wave.stretches[stretchIndex(wave, cycle)];
   const reason = page.glossary.stalls[reasonIndex];
   const issues = reasonIndex === ISSUING;
   const label = !issues ? reason.label : start === cycle ? "issues" : "executing";
   const code = awaited === undefined ? instructions[instruction].text : `for ${instructions[awaited].text}`;
   const title = `Wave ${wave.number} of group ${wave.group.join(",")}\n${reason.meaning}\n${code}`;
-  return html("li", { class: issues ? "slot held issuing" : "slot held", style: `--reason:${stallColour(reason)}`, title },
-    html("b", {}, label), html("small", {}, `wave ${wave.number}`), html("code", {}, code));
+  return html(
+    "li", {class: issues ? "slot held issuing" : "slot held", style: `--reason:${stallColour(reason)}`, title},
+    html("b", {}, label), name, html("code", {}, code));
 }
 
 /**
@@ -31,15 +36,17 @@ function slotView(wave, cycle, instructions) {
 function cuView(waves, cycle, held, instructions, device) {
   const simds = indices(device.simds).map((simd) => {
     const own = waves.filter((wave) => wave.simd === simd);
-    const bySlot = new Map(own.map((wave) => [wave.slot, wave]));  // a newcomer hides one that is only draining its stores
-    return html("div", { class: "simd" },
-      html("h3", {}, `SIMD ${simd}`),
-      gauge("VGPRs", own.length, held.vgprs, device.vgprs),
+    const bySlot =
+      new Map(own.map((wave) => [wave.slot, wave]));  // a newcomer hides one that is only draining its stores
+    return html(
+      "div", {class: "simd"}, html("h3", {}, `SIMD ${simd}`), gauge("VGPRs", own.length, held.vgprs, device.vgprs),
       gauge("SGPRs", own.length, held.sgprs, device.sgprs),
       html("ol", {}, ...indices(device.wave_slots).map((slot) => slotView(bySlot.get(slot), cycle, instructions))));
   });
   const groups = new Set(waves.map((wave) => wave.group.join()));
-  return [html("div", { class: "simds" }, ...simds), gauge("LDS", groups.size, held.lds_bytes, device.lds_bytes, byteSize)];
+  return [
+    html("div", {class: "simds"}, ...simds), gauge("LDS", groups.size, held.lds_bytes, device.lds_bytes, byteSize)
+  ];
 }
 
 /**
@@ -48,7 +55,7 @@ function cuView(waves, cycle, held, instructions, device) {
  * @param {Device} device @param {(cycle: number) => void} seek
  */
 function drawTimeline(plot, waves, cycle, recording, device, seek) {
-  const PIXELS_PER_CYCLE = 2;
+  const PIXELS_PER_CYCLE = 3;
   const ROW_HEIGHT = 6;
   const span = Math.round((plot.right - plot.left) / PIXELS_PER_CYCLE);
   const from = Math.max(recording.start, Math.min(cycle - Math.round(span / 2), recording.end - span));
@@ -65,19 +72,22 @@ function drawTimeline(plot, waves, cycle, recording, device, seek) {
     plot.box(plot.left, top + simd * simdHeight, plot.right, top + (simd + 1) * simdHeight - 6, "var(--well)");
     plot.text(plot.left - 6, top + (simd + 0.5) * simdHeight + 1, `SIMD ${simd}`, "end");
   }
-  for (const wave of waves.filter(({ start, end }) => start < to && end > from)) {
+  for (const wave of waves.filter(({start, end}) => start < to && end > from)) {
     const y = top + wave.simd * simdHeight + wave.slot * ROW_HEIGHT;
     for (let index = stretchIndex(wave, from); wave.stretches[index]?.[0] < to; ++index) {
       const [start, reason] = wave.stretches[index];
-      const end = wave.stretches[index + 1]?.[0] ?? wave.end;
-      plot.box(x(Math.max(start, from)), y, x(Math.min(end, to)), y + ROW_HEIGHT - 1, stallColour(page.glossary.stalls[reason]));
+      const end = wave.stretches[index + 1]?.[0] ?? wave.recorded_until;
+      if (end <= from) continue;
+      plot.box(
+        x(Math.max(start, from)), y, x(Math.min(end, to)), y + ROW_HEIGHT - 1,
+        stallColour(page.glossary.stalls[reason]));
     }
   }
   plot.line([[x(cycle + 0.5), top - 5], [x(cycle + 0.5), plot.bottom]], "var(--ink)");
   const target = plot.box(plot.left, top, plot.right, plot.bottom, "transparent");
   target.setAttribute("class", "seek");
   target.addEventListener("pointerdown", (event) => {
-    const { left, width } = target.getBoundingClientRect();
+    const {left, width} = target.getBoundingClientRect();
     seek(linearScale(left, left + width, from, to)(/** @type {PointerEvent} */ (event).clientX));
   });
   const step = roundTicks(to - from, plot.width / 130, 1)[1];

@@ -11,10 +11,10 @@ const grouped = (count) => count.toLocaleString("en-US");
  * @param {number} value
  */
 const rounded = (value) =>
-  value.toLocaleString("en-US", value < 1000 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 });
+  value.toLocaleString("en-US", value < 1000 ? {maximumSignificantDigits: 3} : {maximumFractionDigits: 0});
 
 /** @param {number} value */
-const compact = (value) => value.toLocaleString("en-US", { notation: "compact", maximumSignificantDigits: 3 });
+const compact = (value) => value.toLocaleString("en-US", {notation: "compact", maximumSignificantDigits: 3});
 
 /** @param {number} share */
 const percent = (share) => `${(100 * share).toFixed(share > 0 && share < 0.0995 ? 1 : 0)}%`;
@@ -24,8 +24,8 @@ const byteSize = (bytes) => (bytes < 1024 ? `${bytes} B` : `${rounded(bytes / 10
 
 /** @param {number} seconds */
 function timeUnit(seconds) {
-  if (seconds >= 1) return { name: "s", perSecond: 1 };
-  return seconds >= 1e-3 ? { name: "ms", perSecond: 1e3 } : { name: "µs", perSecond: 1e6 };
+  if (seconds >= 1) return {name: "s", perSecond: 1};
+  return seconds >= 1e-3 ? {name: "ms", perSecond: 1e3} : {name: "µs", perSecond: 1e6};
 }
 
 /** @param {number} seconds */
@@ -47,4 +47,4 @@ const indices = (count) => [...Array(count).keys()];
 const stallColour = (reason) => `var(--${reason.key}, var(--muted))`;
 
 /** @param {StallReason[]} reasons @returns {LegendEntry[]} */
-const stallLegend = (reasons) => reasons.map((reason) => ({ label: reason.label, colour: stallColour(reason) }));
+const stallLegend = (reasons) => reasons.map((reason) => ({label: reason.label, colour: stallColour(reason)}));

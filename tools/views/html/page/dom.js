@@ -5,7 +5,8 @@ const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
 /** @template {Element} T @param {T} element @param {Attributes} attributes @param {Child[]} children */
 function furnish(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
-  for (const child of children) if (child !== null) element.append(child);
+  for (const child of children)
+    if (child !== null) element.append(child);
   return element;
 }
 
@@ -28,7 +29,8 @@ function button(label, action, attributes = {}) {
 
 /** @param {string} label @param {[number, string][]} options @param {(value: number) => void} choose */
 function menu(label, options, choose) {
-  const element = html("select", { "aria-label": label }, ...options.map(([value, text]) => html("option", { value }, text)));
+  const element =
+    html("select", {"aria-label": label}, ...options.map(([value, text]) => html("option", {value}, text)));
   element.addEventListener("change", () => choose(Number(element.value)));
   return element;
 }
@@ -58,17 +60,17 @@ function prose(text, attributes = {}) {
  */
 function table(columns, rows) {
   /** @param {number} index */
-  const aligned = (index) => ({ class: columns[index]?.numeric ? "number" : "" });
+  const aligned = (index) => ({class: columns[index]?.numeric ? "number" : ""});
   const body = html("tbody");
   for (const cells of rows) {
     const isRemark = (/** @type {number} */ index) => index === cells.length - 1 && cells.length < columns.length;
-    const row = cells.map((cell, index) =>
-      html("td", isRemark(index) ? { colspan: columns.length - index } : aligned(index), cell));
+    const row = cells.map(
+      (cell, index) => html("td", isRemark(index) ? {colspan: columns.length - index} : aligned(index), cell));
     body.append(html("tr", {}, ...row));
   }
   const titles = html("tr", {}, ...columns.map((column, index) => html("th", aligned(index), column.title)));
   const head = columns.some((column) => column.title) ? html("thead", {}, titles) : null;
-  return { element: html("div", { class: "table" }, html("table", {}, head, body)), rows: [...body.rows] };
+  return {element: html("div", {class: "table"}, html("table", {}, head, body)), rows: [...body.rows]};
 }
 
 /**
@@ -79,7 +81,8 @@ function table(columns, rows) {
 function bindKeys(actions, applies = () => true) {
   document.addEventListener("keydown", (event) => {
     const key = event.key.toLowerCase();
-    const isTaken = event.target instanceof HTMLSelectElement || (event.target instanceof HTMLButtonElement && key === " ");
+    const isTaken =
+      event.target instanceof HTMLSelectElement || (event.target instanceof HTMLButtonElement && key === " ");
     const isShortcut = event.metaKey || (event.ctrlKey !== event.altKey);  // AltGr, which is both, types [ and ]
     if (!Object.hasOwn(actions, key) || isTaken || isShortcut || event.defaultPrevented || !applies()) return;
     event.preventDefault();

@@ -1,8 +1,10 @@
 // A chart's frame: it is drawn at the width that it is given, and saves as a file that needs no style sheet.
 
 const LEAST_CHART_WIDTH = 240;
-const EXPORTED_STYLES = ["fill", "stroke", "stroke-width", "stroke-dasharray", "stroke-linejoin", "paint-order",
-  "opacity", "font-family", "font-size", "font-weight", "text-anchor"];
+const EXPORTED_STYLES = [
+  "fill", "stroke", "stroke-width", "stroke-dasharray", "stroke-linejoin", "paint-order", "opacity", "font-family",
+  "font-size", "font-weight", "text-anchor"
+];
 
 /** @type {WeakMap<Element, () => void>} */
 const figureDrawers = new WeakMap();
@@ -21,8 +23,8 @@ function standaloneSvg(chart) {
 
 /** @param {SVGSVGElement} chart @param {string} title */
 function saveSvg(chart, title) {
-  const href = URL.createObjectURL(new Blob([standaloneSvg(chart)], { type: "image/svg+xml" }));
-  html("a", { href, download: `${title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-")}.svg` }).click();
+  const href = URL.createObjectURL(new Blob([standaloneSvg(chart)], {type: "image/svg+xml"}));
+  html("a", {href, download: `${title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-")}.svg`}).click();
   URL.revokeObjectURL(href);
 }
 
@@ -33,7 +35,7 @@ function saveSvg(chart, title) {
 function figure(title, draw) {
   const holder = html("div");
   const save = () => saveSvg(/** @type {SVGSVGElement} */ (holder.firstChild), title);
-  const element = html("figure", {}, holder, button("SVG", save, { class: "export", title: `Save “${title}” as SVG` }));
+  const element = html("figure", {}, holder, button("SVG", save, {class: "export", title: `Save “${title}” as SVG`}));
   figureDrawers.set(element, () => {
     const plot = new Plot(title, Math.max(holder.clientWidth, LEAST_CHART_WIDTH));
     draw(plot);

@@ -15,15 +15,17 @@ class Player {
     /** @type {number | null} the animation frame that is awaited, while it plays */
     this.frame = null;
 
-    this.playButton = button("Play", () => this.toggle(), { class: "play", "aria-keyshortcuts": "Space" });
-    this.slider = html("input", { type: "range", min: recording.start, max: recording.end - 1, "aria-label": "Cycle" });
+    this.playButton = button("Play", () => this.toggle(), {class: "play", "aria-keyshortcuts": "Space"});
+    this.slider = html("input", {type: "range", min: recording.start, max: recording.end - 1, "aria-label": "Cycle"});
     this.slider.addEventListener("input", () => this.stopAt(this.slider.valueAsNumber));
-    this.clock = html("output", { class: "clock" });
-    this.unit = html("div", { class: "unit" });
-    const timeline = figure("The cycles around this one, a row for each wave slot",
+    this.clock = html("output", {class: "clock"});
+    this.unit = html("div", {class: "unit"});
+    const timeline = figure(
+      "The cycles around this one, a row for each wave slot",
       (plot) => drawTimeline(plot, this.replay.waves, this.cycle, recording, device, (cycle) => this.stopAt(cycle)));
-    this.element = html("section", { class: "player" },
-      html("h2", {}, "Inside a compute unit"), this.keysHelp(), html("div", { class: "stack" }, this.controls(), this.unit, timeline));
+    this.element = html(
+      "section", {class: "player"}, html("h2", {}, "Inside a compute unit"), this.keysHelp(),
+      html("div", {class: "stack"}, this.controls(), this.unit, timeline));
 
     this.listenForKeys();
     // Waves that have only just been launched show nothing, so it opens in the thick of their work.
@@ -31,53 +33,62 @@ class Player {
   }
 
   controls() {
-    const { cus } = this.recording;
-    const speeds = menu("Speed", [...CYCLES_PER_SECOND].sort((a, b) => a - b).map((speed) => [speed, `${grouped(speed)} cycles/s`]),
+    const {cus} = this.recording;
+    const speeds = menu(
+      "Speed", [...CYCLES_PER_SECOND].sort((a, b) => a - b).map((speed) => [speed, `${grouped(speed)} cycles/s`]),
       (speed) => (this.speed = speed));
     speeds.value = String(this.speed);
     const units = menu("Compute unit", cus.map((cu) => [cu, `CU ${cu}`]), (cu) => {
       this.replay = new Replay(this.recording, cu);
       this.stopAt(this.cycle);
     });
-    return html("div", { class: "controls" },
-      this.playButton,
-      button("−1", () => this.stopAt(this.cycle - 1), { title: "One cycle back" }),
-      button("+1", () => this.stopAt(this.cycle + 1), { title: "One cycle on" }),
+    return html(
+      "div", {class: "controls"}, this.playButton,
+      button("−1", () => this.stopAt(this.cycle - 1), {title: "One cycle back"}),
+      button("+1", () => this.stopAt(this.cycle + 1), {title: "One cycle on"}),
       button("Next issue", () => this.skipTo(this.replay.issues)),
-      button("Next wave", () => this.skipTo(this.replay.changes), { title: "The next cycle in which a wave starts or ends" }),
+      button(
+        "Next wave", () => this.skipTo(this.replay.changes), {title: "The next cycle in which a wave starts or ends"}),
       speeds, cus.length > 1 ? units : null, this.slider, this.clock);
   }
 
   keysHelp() {
-    const keys = [["Space", "play"], ["← →", "step"], ["Shift", `by ${LONG_STEP}`], ["I", "next issue"], ["W", "next wave"], ["0", "rewind"]];
-    return html("p", { class: "remark" }, `Cycles ${grouped(this.recording.start)} to ${grouped(this.recording.end - 1)}. `,
-      ...keys.map(([key, action]) => html("span", { class: "key" }, html("kbd", {}, key), ` ${action}`)));
+    const keys = [
+      ["Space", "play"], ["← →", "step"], ["Shift", `by ${LONG_STEP}`], ["I", "next issue"], ["W", "next wave"],
+      ["0", "rewind"]
+    ];
+    return html(
+      "p", {class: "remark"}, `Cycles ${grouped(this.recording.start)} to ${grouped(this.recording.end - 1)}. `,
+      ...keys.map(([key, action]) => html("span", {class: "key"}, html("kbd", {}, key), ` ${action}`)));
   }
 
   listenForKeys() {
     /** @param {number} direction @returns {(event: KeyboardEvent) => void} */
     const step = (direction) => (event) => this.stopAt(this.cycle + direction * (event.shiftKey ? LONG_STEP : 1));
     const isInView = () => {
-      const { top, bottom } = this.element.getBoundingClientRect();
+      const {top, bottom} = this.element.getBoundingClientRect();
       return top < innerHeight && bottom > 0;
     };
-    bindKeys({
-      " ": () => this.toggle(),
-      arrowleft: step(-1),
-      arrowright: step(1),
-      i: () => this.skipTo(this.replay.issues),
-      w: () => this.skipTo(this.replay.changes),
-      0: () => this.stopAt(this.recording.start),
-    }, isInView);
+    bindKeys(
+      {
+        " ": () => this.toggle(),
+        arrowleft: step(-1),
+        arrowright: step(1),
+        i: () => this.skipTo(this.replay.issues),
+        w: () => this.skipTo(this.replay.changes),
+        0: () => this.stopAt(this.recording.start),
+      },
+      isInView);
   }
 
   /** @param {number} cycle */
   showUnit(cycle) {
-    const { start, end, held } = this.recording;
+    const {start, end, held} = this.recording;
     this.cycle = Math.max(start, Math.min(Math.floor(cycle), end - 1));
     this.slider.valueAsNumber = this.cycle;
     this.clock.textContent = `cycle ${grouped(this.cycle)}`;
-    this.unit.replaceChildren(...cuView(this.replay.residents(this.cycle), this.cycle, held, this.instructions, this.device));
+    this.unit.replaceChildren(
+      ...cuView(this.replay.residents(this.cycle), this.cycle, held, this.instructions, this.device));
   }
 
   /** @param {number} cycle */

@@ -6,7 +6,8 @@ class Replay {
   /** @param {Recording} recording @param {number} cu */
   constructor(recording, cu) {
     this.waves = recording.waves.filter((wave) => wave.cu === cu);
-    this.issues = this.waves.flatMap((wave) => wave.stretches.filter(([, reason]) => reason === ISSUING).map(([start]) => start));
+    this.issues =
+      this.waves.flatMap((wave) => wave.stretches.filter(([, reason]) => reason === ISSUING).map(([start]) => start));
     this.changes = this.waves.flatMap((wave) => [wave.start, wave.end]);
     for (const cycles of [this.issues, this.changes]) cycles.sort((a, b) => a - b);
   }
@@ -24,12 +25,14 @@ class Replay {
  * The index of the stretch that covers a cycle, or of the nearest.
  * @param {Wave} wave @param {number} cycle
  */
-function stretchIndex({ stretches }, cycle) {
+function stretchIndex({stretches}, cycle) {
   let [low, high] = [0, stretches.length - 1];
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
-    if (stretches[middle][0] <= cycle) low = middle;
-    else high = middle - 1;
+    if (stretches[middle][0] <= cycle)
+      low = middle;
+    else
+      high = middle - 1;
   }
   return low;
 }

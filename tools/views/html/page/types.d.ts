@@ -98,7 +98,7 @@ interface RunNotes {
   caches: Record<string, string>;
 }
 
-// It lasts until the next one starts. `reason` indexes the glossary's stalls; the other two, the profile's instructions.
+// It lasts until the next one starts. `reason` indexes the glossary's stalls, and the last two the instructions.
 type Stretch = [start: number, reason: number, instruction: number, awaited?: number];
 
 interface Wave {
@@ -109,6 +109,7 @@ interface Wave {
   slot: number;
   start: number;
   end: number;
+  recorded_until: number;  // the end of its last stretch
   stretches: Stretch[];
 }
 
