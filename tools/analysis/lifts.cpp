@@ -100,7 +100,8 @@ bool no_sleep(Device& device, const RunResult& run) {
 void take_slice(Device& device, int cus) {
   const double share = share_of(cus, device.cus);
   scale(device, {"dram.gb_per_s", "l2.bytes_per_cycle"}, share);
-  scale(device, {"dispatch.group_cycles", "dispatch.wave_cycles"}, device.cus / cus);
+  const int slices = device.cus / cus;
+  scale(device, {"dispatch.group_cycles", "dispatch.wave_cycles"}, slices);
   device.cus = cus;
 }
 

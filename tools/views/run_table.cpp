@@ -125,7 +125,7 @@ std::string hot_lines_text(const Profile& profile) {
 }  // namespace
 
 std::string run_text(const frontend::RunResult& run, const Profile* profile) {
-  const std::string summary = paragraph(launch_heading(run)) + '\n' + summary_table(run);
+  std::string summary = paragraph(launch_heading(run)) + '\n' + summary_table(run);
   if (run.mode == sim::Mode::kFunctional) return summary;
 
   const Diagnosis diagnosis = diagnose(run);
