@@ -10,6 +10,6 @@ class Youngest final : public gcnsim::sim::SchedulingPolicy {
   int pick(const gcnsim::sim::Candidates& candidates) override { return std::bit_width(candidates.ready) - 1; }
 };
 
-const bool kRegistered = gcnsim::sim::register_policy<Youngest>("youngest");
+const bool kRegistered = gcnsim::sim::register_policy<Youngest>("youngest", "the wave dispatched last");
 
 }  // namespace

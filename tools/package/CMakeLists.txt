@@ -5,8 +5,10 @@ set(public_headers
     isa/error.h
     isa/target.h
     sim/cu/unit.h
+    sim/device/choices.def
     sim/device/device.h
     sim/device/parameters.def
+    sim/memory/line.h
     sim/policies/policy.h
     tools/program.h)
 list(TRANSFORM public_headers PREPEND ${PROJECT_SOURCE_DIR}/)

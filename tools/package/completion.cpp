@@ -29,7 +29,7 @@ Words value_choices(const Option& option) {
     for (const sim::Mode mode : {sim::Mode::kTimed, sim::Mode::kSampled, sim::Mode::kFunctional})
       choices.emplace_back(mode_name(mode));
   } else if (option.name == "set") {
-    choices = {"scheduler="};
+    for (const sim::Choice& choice : sim::choices()) choices.push_back(fmt::format("{}=", choice.key));
     for (const sim::Parameter& parameter : sim::parameters()) choices.push_back(fmt::format("{}=", parameter.key));
   }
   return choices;
@@ -85,6 +85,9 @@ std::string zsh_action(const Words& choices) {
                      spaced(choices));
 }
 
+// What follows -- is a command line of its own.
+constexpr const char* kZshProgram = "*::program:{[[ $words[1] == -- ]] && shift words && ((CURRENT--)); _normal}";
+
 std::string zsh_case(const Command& command) {
   std::string specifications;
   for (const Option& option : all_options(command)) {
@@ -94,7 +97,7 @@ std::string zsh_case(const Command& command) {
       specifications += fmt::format("      '*{}[{}]{}' \\\n", name, zsh_escaped(option.help), value);
   }
   const std::string operand =
-      command.operand == kProgramOperand ? "*::program:_normal" : "*:operand:" + zsh_action(operand_choices(command));
+      command.operand == kProgramOperand ? kZshProgram : "*:operand:" + zsh_action(operand_choices(command));
   return fmt::format("  {})\n    _arguments -S \\\n{}      '{}'\n    ;;\n", command.name, specifications, operand);
 }
 
