@@ -162,7 +162,8 @@ class ReportTest(unittest.TestCase):
 
     def test_markup_in_a_source_or_its_name_stays_text(self):
         self.open("run", self.kernel, *LAUNCH)
-        self.assertLessEqual({f"// {MARKUP}", "  float held[40];", self.kernel.name}, set(self.browser.texts(".code td")))
+        cells = set(self.browser.texts(".code td"))
+        self.assertLessEqual({f"// {MARKUP}", "  float held[40];", self.kernel.name}, cells)
         self.assertEqual(self.browser.all("img"), [])
 
     def test_markup_in_the_name_of_a_kernel_stays_text(self):
