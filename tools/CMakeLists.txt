@@ -1,12 +1,16 @@
 find_package(Boost REQUIRED COMPONENTS program_options)
 find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(HDF5 REQUIRED IMPORTED_TARGET hdf5>=1.10.7)
 find_package(TBB REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
-gcnsim_sources(sources analysis cli commands exec lesson sweep views)
+gcnsim_sources(sources analysis cli commands exec lesson results sweep views)
 gcnsim_library(tools ${sources})
 target_link_libraries(gcnsim_tools PUBLIC gcnsim_frontend fmt::fmt
                       PRIVATE Boost::program_options nlohmann_json::nlohmann_json TBB::tbb tomlplusplus::tomlplusplus)
+target_link_libraries(gcnsim_tools PRIVATE PkgConfig::HDF5)
+set_property(SOURCE results/provenance.cpp PROPERTY COMPILE_DEFINITIONS GCNSIM_VERSION="${PROJECT_VERSION}")
 gcnsim_optimise_lightly(gcnsim_tools)
 gcnsim_embed(gcnsim_tools page_files.inc views/html/page/*.html views/html/page/*.css views/html/page/*.js)
 

@@ -1,13 +1,12 @@
 #include "frontend/support/files.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <fstream>
-#include <random>
 #include <system_error>
 
+#include "frontend/support/draft_file.h"
 #include "frontend/support/strings.h"
 #include "isa/error.h"
 
@@ -38,23 +37,11 @@ std::string read_file(const std::filesystem::path& path, std::uint64_t max_bytes
 std::string read_text_file(const std::filesystem::path& path) { return plain_text(read_file(path, kMaxTextFileBytes)); }
 
 void write_file_atomically(const std::filesystem::path& path, std::initializer_list<std::string_view> pieces) {
-  std::error_code error;
-  // Renaming would replace a link, a pipe or a device itself.
-  std::filesystem::path target = std::filesystem::weakly_canonical(path, error);
-  if (error) target = path;
-  const bool in_place = std::filesystem::is_other(target, error);
-  // Machines that share a folder can have equal process ids.
-  const std::filesystem::path draft =
-      in_place ? target.string() : fmt::format("{}.{}-{:x}.tmp", target.string(), getpid(), std::random_device{}());
-
-  std::ofstream stream(draft, std::ios::binary);
+  const DraftFile draft(path);
+  std::ofstream stream(draft.path(), std::ios::binary);
   for (const std::string_view piece : pieces) stream << piece;
   stream.close();
-  error = stream ? std::error_code() : last_system_error();
-  if (!in_place) {
-    if (!error) std::filesystem::rename(draft, target, error);
-    if (error) unlink(draft.c_str());
-  }
+  const std::error_code error = stream ? draft.commit() : last_system_error();
   if (error) refuse_file("write", path, error);
 }
 

@@ -2,6 +2,7 @@
 
 #include "frontend/support/files.h"
 #include "tools/analysis/observed_run.h"
+#include "tools/cli/hdf5_option.h"
 #include "tools/cli/launch_options.h"
 #include "tools/cli/output_files.h"
 #include "tools/cli/progress.h"
@@ -52,6 +53,7 @@ std::string run_one_launch(const Arguments& arguments) {
   std::optional<WindowChoice> choice = choose_window(arguments, keeps_time);
   check_output_file(arguments, "trace");
   check_output_file(arguments, "html");
+  check_hdf5_file(arguments);
   const frontend::Build build = single_build(spec, device);
   Progress progress;
   const JobOptions jobs = read_jobs(arguments, progress);
@@ -81,7 +83,9 @@ std::string run_one_launch(const Arguments& arguments) {
   }
 
   const Profile* profile = observed.profile ? &*observed.profile : nullptr;
-  if (arguments.has("json")) return run_json(result, arguments.has("profile") ? profile : nullptr, what_ifs);
+  const Profile* full_profile = arguments.has("profile") ? profile : nullptr;
+  save_hdf5(arguments, spec, result, full_profile);
+  if (arguments.has("json")) return run_json(result, full_profile, what_ifs);
   std::string text = run_text(result, profile);
   if (!what_ifs.empty()) text += '\n' + what_if_text(what_ifs);
   if (arguments.has("counters")) text += '\n' + counters_text(result.statistics.counters);
@@ -108,6 +112,7 @@ Command run_command() {
                {"Output",
                 {json_option(),
                  html_option(),
+                 hdf5_option(),
                  {"what-if", "", "Also rerun with one limit lifted at a time, and rank the gains"},
                  jobs_option(),
                  {"counters", "", "Also list every counter"},

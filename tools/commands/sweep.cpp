@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "frontend/support/files.h"
+#include "tools/cli/hdf5_option.h"
 #include "tools/cli/launch_options.h"
 #include "tools/cli/output_files.h"
 #include "tools/cli/progress.h"
@@ -36,6 +37,7 @@ std::optional<ObservedRun> observe_best(frontend::LaunchSpec spec, const Sweep& 
 std::string sweep_budgets(const Arguments& arguments) {
   const frontend::LaunchSpec spec = read_launch(arguments);
   check_output_file(arguments, "html");
+  check_hdf5_file(arguments);
   const Sweep result = sweep_with_progress(spec, arguments);
   frontend::Build noted = result.best_run().build;
   for (const SweepPoint& point : result.points) {
@@ -44,6 +46,7 @@ std::string sweep_budgets(const Arguments& arguments) {
     }
   }
   print_notes(noted);
+  save_hdf5(arguments, spec, result);
   if (const std::optional<std::string> path = arguments.value("html")) {
     frontend::write_file_atomically(*path, {sweep_html(result, observe_best(spec, result))});
   }
@@ -65,7 +68,7 @@ Command sweep_command() {
                             launch_options(),
                             budgets,
                             device_options(),
-                            {"Output", {json_option(), html_option(), jobs_option()}}},
+                            {"Output", {json_option(), html_option(), hdf5_option(), jobs_option()}}},
           .examples = {"spmv.cl --global 163840 --local 256 --arg row_entries=20",
                        "gemm.toml --device r9-nano --vgprs 40,48,64", "spmv.toml --reserve-vgprs 32,64,128,256"},
           .run = sweep_budgets};

@@ -28,6 +28,8 @@ struct ResultsTable {
 
   // Null if there is none.
   const Column* find(std::string_view name) const;
+  // A missing value if there is no such column.
+  Value at(std::size_t row, std::string_view name) const;
 };
 
 // Both throw InputError if the file is missing, damaged, not gcnsim's or of a newer format.

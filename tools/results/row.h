@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -11,11 +12,14 @@
 namespace gcnsim::tools {
 
 struct Profile;
+struct Sweep;
 
 // The first alternative is a missing value: a failed point's cycles, or the budget that the compiler chose.
 using Value = std::variant<std::monostate, std::int64_t, double, std::string>;
 
 inline bool is_missing(const Value& value) { return value.index() == 0; }
+// Nothing for a text or a missing value.
+std::optional<double> number_in(const Value& value);
 // Every digit of a number; empty if the value is missing.
 std::string value_text(const Value& value);
 
@@ -26,6 +30,9 @@ struct Cell {
   bool operator==(const Cell&) const = default;
 };
 using Cells = std::vector<Cell>;
+
+// HDF5 and JSON hold UTF-8, and file names and compilers' messages need not be.
+std::string valid_utf8(const std::string& text);
 
 // A missing value if there is no such cell.
 Value value_in(const Cells& cells, std::string_view column);
@@ -58,6 +65,8 @@ Row point_row(std::string_view launch, const Cells& settings, const frontend::Ru
               const Profile* profile = nullptr);
 // `kernel` may be empty if it is not known.
 Row failed_row(std::string_view launch, const Cells& settings, std::string_view kernel, std::string_view reason);
+// The points of `sweep --json`.
+std::vector<Row> sweep_rows(std::string_view launch, const Sweep& sweep);
 
 // The name and every parameter, and the `device_id` that its points have too.
 Cells device_cells(const sim::Device& device);

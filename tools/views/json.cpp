@@ -5,14 +5,13 @@
 #include <nlohmann/json.hpp>
 
 #include "tools/analysis/utilisation.h"
+#include "tools/views/json_tree.h"
 #include "tools/views/lesson_article.h"
 #include "tools/views/phrases.h"
 #include "tools/views/verdict.h"
 
 namespace gcnsim::tools {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 // Keys may be added under one number; it rises when one goes or changes its meaning.
 constexpr int kSchema = 1;
@@ -235,9 +234,14 @@ Json section_fields(const Findings& findings, std::size_t index) {
 
 }  // namespace
 
-std::string run_json(const frontend::RunResult& run, const Profile* profile, const std::vector<WhatIf>& what_ifs) {
+Json run_tree(const frontend::RunResult& run, const Profile* profile) {
   Json fields = run_fields(run);
   if (profile != nullptr) fields["profile"] = profile_fields(*profile);
+  return fields;
+}
+
+std::string run_json(const frontend::RunResult& run, const Profile* profile, const std::vector<WhatIf>& what_ifs) {
+  Json fields = run_tree(run, profile);
   for (const WhatIf& outcome : what_ifs) fields["what_if"].push_back(what_if_fields(outcome));
   return document(fields);
 }

@@ -1,0 +1,72 @@
+#include "tools/cli/hdf5_option.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "tools/cli/output_files.h"
+#include "tools/results/reader.h"
+#include "tools/results/writer.h"
+
+namespace gcnsim::tools {
+namespace {
+
+void refuse_to_destroy(const std::filesystem::path& path) try {
+  if (!is_regular_file(path) || is_empty(path)) return;
+  if (read_provenance(path).command == "study") throw InputError(path.string() + " holds the results of a study");
+} catch (const InputError& error) {
+  throw InputError(fmt::format("--hdf5: {}. To keep it, name another file; or else remove it.", error.what()));
+}
+
+std::string operand_stem(const Arguments& arguments) {
+  return std::filesystem::path(arguments.operands.front()).stem();
+}
+
+void save_rows(const Arguments& arguments, const frontend::LaunchSpec& spec, Provenance provenance,
+               const sim::Device& device, const std::vector<Row>& rows) {
+  const std::filesystem::path path = arguments.value("hdf5").value();
+  provenance.add_source(arguments.operands.front());
+  provenance.add_launch(spec);
+  ResultsWriter writer(path, std::move(provenance));
+  writer.add_device(device);
+  for (const Row& row : rows) writer.add(row);
+  refuse_to_destroy(path);  // a study may have finished meanwhile
+  writer.finish();
+}
+
+// A sweep of VGPR budgets varies `budget`, as a study of them does.
+std::vector<std::string> swept_columns(const std::vector<Row>& rows) {
+  std::vector<std::string> columns;
+  for (const char* column : {"vgpr_budget", "sgpr_budget", "reserve_vgprs"}) {
+    if (std::ranges::any_of(rows, [&](const Row& row) { return !is_missing(value_in(row.cells, column)); }))
+      columns.emplace_back(column);
+  }
+  if (columns.empty() || columns == std::vector<std::string>{"vgpr_budget"}) return {"budget"};
+  return columns;
+}
+
+}  // namespace
+
+Option hdf5_option() { return {"hdf5", "FILE", "Write a results file, as a study does"}; }
+
+void check_hdf5_file(const Arguments& arguments) {
+  check_output_file(arguments, "hdf5");
+  if (const std::optional<std::string> path = arguments.value("hdf5")) refuse_to_destroy(*path);
+}
+
+void save_hdf5(const Arguments& arguments, const frontend::LaunchSpec& spec, const frontend::RunResult& run,
+               const Profile* profile) {
+  if (!arguments.has("hdf5")) return;
+  Cells settings;
+  for (const int reserved : spec.reserve_vgprs) settings.push_back({"reserve_vgprs", std::int64_t{reserved}});
+  save_rows(arguments, spec, {.command = "run"}, run.device,
+            {point_row(operand_stem(arguments), settings, run, profile)});
+}
+
+void save_hdf5(const Arguments& arguments, const frontend::LaunchSpec& spec, const Sweep& sweep) {
+  if (!arguments.has("hdf5")) return;
+  const std::vector<Row> rows = sweep_rows(operand_stem(arguments), sweep);
+  save_rows(arguments, spec, {.command = "sweep", .varied = swept_columns(rows)}, sweep.baseline().device, rows);
+}
+
+}  // namespace gcnsim::tools

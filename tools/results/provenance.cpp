@@ -1,0 +1,35 @@
+#include "tools/results/provenance.h"
+
+#include <array>
+
+#include "frontend/compiler/process.h"
+#include "frontend/launch/input_file.h"
+#include "frontend/support/files.h"
+
+namespace gcnsim::tools {
+
+std::string gcnsim_version() { return GCNSIM_VERSION; }
+
+void Provenance::add_source(const std::filesystem::path& file) {
+  constexpr std::uint64_t kMaxSourceBytes = std::uint64_t{1} << 32;
+  if (!sources.contains(file))
+    sources.emplace(file, frontend::Hash().add(frontend::read_file(file, kMaxSourceBytes)).hex());
+}
+
+void Provenance::add_compiler(std::string_view name) {
+  const std::string program(name.empty() ? frontend::kDefaultCompiler : name);
+  if (compilers.contains(program)) return;
+  try {
+    const std::string answer = frontend::run_process(std::array<std::string, 2>{program, "--version"}).output;
+    compilers[program] = answer.substr(0, answer.find('\n'));
+  } catch (const InputError&) {
+    return;
+  }
+}
+
+void Provenance::add_launch(const frontend::LaunchSpec& spec) {
+  add_source(spec.file);
+  if (frontend::source_language(spec.file)) add_compiler(spec.compiler);
+}
+
+}  // namespace gcnsim::tools

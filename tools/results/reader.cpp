@@ -1,0 +1,102 @@
+#include "tools/results/reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "tools/results/hdf5.h"
+
+namespace gcnsim::tools {
+namespace {
+
+Value single_attribute(const hdf5::Handle& owner, const std::string& name) {
+  const std::vector<Value> values = hdf5::read_attribute(owner, name);
+  return values.empty() ? Value() : values.front();
+}
+
+// Opens the file for `read`, and words its errors.
+template <typename Read>
+auto with_results(const std::filesystem::path& path, const Read& read) try {
+  std::error_code error;
+  if (!is_regular_file(path, error))
+    throw InputError(fmt::format("cannot read {}: {}", path.string(), error ? error.message() : "it is not a file"));
+  const hdf5::Handle file = hdf5::open_file(path);
+  const std::optional<double> format = number_in(single_attribute(file, "format_version"));
+  const Value version = single_attribute(file, "gcnsim_version");
+  if (!format || is_missing(version)) throw hdf5::Error("it is HDF5, but gcnsim did not write it");
+  if (*format > kResultsFormat) {
+    throw InputError(
+        fmt::format("{} has results format {}, from gcnsim {}; this gcnsim reads formats up to {}, so a "
+                    "newer one is needed",
+                    path.string(), *format, value_text(version), kResultsFormat));
+  }
+  return read(file);
+} catch (const hdf5::Error& error) {
+  throw InputError(fmt::format("cannot read {} as a results file: {}", path.string(), error.what()));
+}
+
+Column read_column(const hdf5::Handle& group, const std::string& name) try {
+  const hdf5::Handle dataset = hdf5::open_member(group, name);
+  Column column{name, value_text(single_attribute(dataset, "units")), hdf5::read_values(dataset)};
+  const Value missing = single_attribute(dataset, "missing");
+  for (Value& value : column.values) {
+    if (value == missing || std::isnan(number_in(value).value_or(0))) value = {};
+  }
+  return column;
+} catch (const hdf5::Error& error) {
+  throw hdf5::Error(fmt::format("column '{}': {}", name, error.what()));
+}
+
+ResultsTable read_table(const hdf5::Handle& file, const std::string& name, const std::vector<std::string>& only) {
+  const hdf5::Handle group = hdf5::open_member(file, name);
+  ResultsTable table;
+  for (const std::string& member : hdf5::member_names(group)) {
+    if (!only.empty() && std::ranges::count(only, member) == 0) continue;
+    table.rows = table.columns.emplace_back(read_column(group, member)).values.size();
+    if (table.rows != table.columns.front().values.size())
+      throw hdf5::Error(fmt::format("columns '{}' and '{}' differ in length", table.columns.front().name, member));
+  }
+  return table;
+}
+
+std::map<std::string, std::string> read_pairs(const hdf5::Handle& file, const std::string& name, const char* key,
+                                              const char* value) {
+  const ResultsTable table = read_table(file, name, {key, value});
+  std::map<std::string, std::string> pairs;
+  for (std::size_t row = 0; row < table.rows; ++row)
+    pairs[value_text(table.at(row, key))] = value_text(table.at(row, value));
+  return pairs;
+}
+
+}  // namespace
+
+const Column* ResultsTable::find(std::string_view name) const {
+  const auto column = std::ranges::find(columns, name, &Column::name);
+  return column == columns.end() ? nullptr : &*column;
+}
+
+Value ResultsTable::at(std::size_t row, std::string_view name) const {
+  const Column* column = find(name);
+  return column == nullptr ? Value() : column->values[row];
+}
+
+Provenance read_provenance(const std::filesystem::path& path) {
+  return with_results(path, [](const hdf5::Handle& file) {
+    const auto text = [&](const char* name) { return value_text(single_attribute(file, name)); };
+    Provenance provenance{.command = text("command"),
+                          .fingerprint = text("fingerprint"),
+                          .study = text("study"),
+                          .version = text("gcnsim_version"),
+                          .sources = read_pairs(file, "sources", "path", "hash"),
+                          .compilers = read_pairs(file, "compilers", "name", "version")};
+    for (const Value& column : hdf5::read_attribute(file, "varied")) provenance.varied.push_back(value_text(column));
+    return provenance;
+  });
+}
+
+ResultsTable read_points(const std::filesystem::path& path, const std::vector<std::string>& only) {
+  return with_results(path, [&](const hdf5::Handle& file) { return read_table(file, "points", only); });
+}
+
+}  // namespace gcnsim::tools

@@ -1,0 +1,190 @@
+#include "tools/results/row.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <nlohmann/json.hpp>
+
+#include "frontend/support/hash.h"
+#include "tools/views/json.h"
+#include "tools/views/json_tree.h"
+
+namespace gcnsim::tools {
+namespace {
+
+constexpr std::size_t kDeviceIdDigits = 16;
+
+std::string one_line(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+Value json_value(const Json& json) {
+  if (json.is_null()) return {};
+  if (json.is_boolean()) return std::int64_t{json.get<bool>()};
+  if (json.is_number_integer()) return json.get<std::int64_t>();
+  if (json.is_number_float()) return json.get<double>();
+  if (json.is_string()) return json.get<std::string>();
+  if (!json.is_array()) return one_line(json);
+  std::vector<std::string> parts;
+  for (const Json& part : json) parts.push_back(value_text(json_value(part)));
+  return fmt::format("{}", fmt::join(parts, ","));
+}
+
+// Nested keys are joined with dots. A null has no cell, since it may stand for a whole object.
+void add_cells(Cells& cells, const Json& object, const std::string& prefix = {}) {
+  for (const auto& [key, json] : object.get_ref<const Json::object_t&>()) {
+    if (json.is_object()) {
+      add_cells(cells, json, prefix + key + '.');
+    } else if (!json.is_null()) {
+      cells.push_back({prefix + key, json_value(json)});
+    }
+  }
+}
+
+Row labelled_row(std::string_view launch, const Cells& settings, std::string_view status) {
+  Row row{{{"launch", std::string(launch)}}};
+  row.cells.insert(row.cells.end(), settings.begin(), settings.end());
+  row.cells.push_back({"status", std::string(status)});
+  return row;
+}
+
+void add_figures(Row& row, Json figures) {
+  for (const Cell& setting : row.cells) figures.erase(setting.column);
+  add_cells(row.cells, figures);
+}
+
+void add_cost_table(Row& row, const std::string& table, Json& entries) {
+  for (Json& entry : entries) {
+    // JSON leaves out a stall that never happened, which here would read as missing.
+    Json stalls;
+    for (const sim::StallReason& reason : sim::stall_reasons())
+      stalls[reason.key] = entry["stalls"].value(reason.key, sim::Cycle{0});
+    entry["stalls"] = std::move(stalls);
+    add_cells(row.details.emplace_back(Row::Detail{table}).cells, entry);
+  }
+}
+
+// Moves the lists of a profile to tables of their own. Its totals are their sums.
+void move_profile(Row& row, Json& profile, const ResidentWaves& resident) {
+  add_cost_table(row, "profile/instructions", profile["instructions"]);
+  add_cost_table(row, "profile/lines", profile["lines"]);
+  sim::Cycle start = 0;
+  for (const double waves : resident.waves) {
+    row.details.push_back({"profile/resident", {{"cycle", start}, {"waves", waves}}});
+    start += resident.bucket_cycles;
+  }
+  for (const char* key : {"instructions", "lines", "resident", "total", "origins"}) profile.erase(key);
+}
+
+// Names and values by turns, which is quicker to write and read than an object.
+Json cells_json(const Cells& cells) {
+  Json list = Json::array();
+  for (const auto& [column, value] : cells) {
+    list.push_back(column);
+    std::visit(
+        [&]<typename T>(const T& held) {
+          if constexpr (std::is_same_v<T, std::monostate>) {
+            list.push_back(nullptr);
+          } else {
+            list.push_back(held);
+          }
+        },
+        value);
+  }
+  return list;
+}
+
+Cells json_cells(const Json& list) {
+  Cells cells;
+  for (std::size_t index = 0; index < list.size(); index += 2)
+    cells.push_back({list.at(index).get<std::string>(), json_value(list.at(index + 1))});
+  return cells;
+}
+
+}  // namespace
+
+std::optional<double> number_in(const Value& value) {
+  if (const auto* whole = std::get_if<std::int64_t>(&value)) return static_cast<double>(*whole);
+  if (const auto* real = std::get_if<double>(&value)) return *real;
+  return std::nullopt;
+}
+
+std::string value_text(const Value& value) {
+  if (const auto* whole = std::get_if<std::int64_t>(&value)) return fmt::to_string(*whole);
+  if (const auto* real = std::get_if<double>(&value)) return fmt::to_string(*real);
+  return is_missing(value) ? "" : std::get<std::string>(value);
+}
+
+std::string valid_utf8(const std::string& text) { return Json::parse(one_line(text)).get<std::string>(); }
+
+Value value_in(const Cells& cells, std::string_view column) {
+  const auto cell = std::ranges::find(cells, column, &Cell::column);
+  return cell == cells.end() ? Value() : cell->value;
+}
+
+std::string setting_column(std::string_view setting) {
+  if (setting == "vgprs") return "budget";
+  return std::string(setting == "sgprs" ? "sgpr_budget" : setting);
+}
+
+Row point_row(std::string_view launch, const Cells& settings, const frontend::RunResult& run, const Profile* profile) {
+  Json figures = run_tree(run, profile);
+  const auto& [vgprs, sgprs] = run.build.budget;
+  if (vgprs) figures[setting_column("vgprs")] = *vgprs;
+  if (sgprs) figures[setting_column("sgprs")] = *sgprs;
+  figures["device_id"] = device_id(run.device);
+  Row row = labelled_row(launch, settings, kStatusOk);
+  if (profile != nullptr) move_profile(row, figures["profile"], profile->resident);
+  add_figures(row, std::move(figures));
+  return row;
+}
+
+Row failed_row(std::string_view launch, const Cells& settings, std::string_view kernel, std::string_view reason) {
+  Row row = labelled_row(launch, settings, reason);
+  add_figures(row, {{"kernel", kernel}});
+  return row;
+}
+
+std::vector<Row> sweep_rows(std::string_view launch, const Sweep& sweep) {
+  std::vector<Row> rows;
+  for (Json document = Json::parse(sweep_json(sweep)); Json & point : document["points"]) {
+    point.erase("schema");
+    point["kernel"] = sweep.baseline().build.kernel.name;
+    point["device_id"] = device_id(sweep.baseline().device);
+    rows.push_back(labelled_row(launch, {}, point["status"].get<std::string>()));
+    add_figures(rows.back(), std::move(point));
+  }
+  return rows;
+}
+
+Cells device_cells(const sim::Device& device) {
+  Cells cells{{"device_id", device_id(device)}, {"name", device.name}, {"target", std::string(device.target->name)}};
+  add_cells(cells, Json::parse(devices_json({{.device = device}}))["devices"][0]["parameters"]);
+  return cells;
+}
+
+std::string device_id(const sim::Device& device) {
+  frontend::Hash hash;
+  hash.add(device.name).add(device.target->name).add(device.scheduler);
+  for (const sim::Parameter& parameter : sim::parameters())
+    hash.add(std::bit_cast<std::uint64_t>(parameter.get(device)));
+  return hash.hex().substr(0, kDeviceIdDigits);
+}
+
+std::string row_line(const Row& row) {
+  Json line;
+  line.push_back(cells_json(row.cells));
+  for (const auto& [table, cells] : row.details) line.push_back(Json::array({table, cells_json(cells)}));
+  return one_line(line);
+}
+
+Row parse_row_line(std::string_view line) try {
+  const Json parts = Json::parse(line);
+  Row row{json_cells(parts.at(0))};
+  for (std::size_t index = 1; index < parts.size(); ++index)
+    row.details.push_back({parts[index].at(0).get<std::string>(), json_cells(parts[index].at(1))});
+  return row;
+} catch (const Json::exception&) {
+  throw InputError("a saved point is cut short or damaged");
+}
+
+}  // namespace gcnsim::tools

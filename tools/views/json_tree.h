@@ -1,0 +1,15 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "frontend/launch/run_result.h"
+#include "tools/analysis/profile.h"
+
+namespace gcnsim::tools {
+
+using Json = nlohmann::ordered_json;
+
+// What run_json() prints, for views that show the same figures in another form.
+Json run_tree(const frontend::RunResult& run, const Profile* profile);
+
+}  // namespace gcnsim::tools
