@@ -95,13 +95,15 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
   }
   if (arguments.has("help")) return arguments;
 
-  if (arguments.operands.size() > 1 && !takes_program) {
+  const std::size_t most = frontend::split(command.operand, " ").size();
+  if (arguments.operands.size() > most && !takes_program) {
     throw InputError(fmt::format("unexpected '{}' after '{}'; the usage is: gcnsim {} {} [OPTIONS]",
-                                 arguments.operands[1], arguments.operands[0], command.name, command.operand));
+                                 arguments.operands[most], arguments.operands[most - 1], command.name,
+                                 command.operand));
   }
   if (arguments.operands.empty() && !command.operand.starts_with('[')) {
-    throw InputError(fmt::format("'{0}' needs a {1}, as in: gcnsim {0} {2}", command.name, command.operand,
-                                 command.examples.front()));
+    throw InputError(fmt::format("'{0}' needs a {1}, as in: gcnsim {0} {2}", command.name,
+                                 frontend::split(command.operand, " ").front(), command.examples.front()));
   }
   return arguments;
 }

@@ -52,7 +52,7 @@ inline constexpr const char* kProgramOperand = "PROGRAM";
 
 struct Command {
   std::string name;
-  std::string operand;  // "FILE", or "[FILE]" if it may be left out
+  std::string operand;  // "FILE", or "[FILE]" if it may be left out; "FILE [OTHER]" for up to two
   std::string summary;
   std::string description;
   std::vector<OptionGroup> option_groups;

@@ -8,6 +8,7 @@ namespace gcnsim::tools {
 
 Command sweep_command();
 Command run_command();
+Command report_command();
 Command exec_command();
 Command occupancy_command();
 Command disasm_command();
@@ -16,8 +17,8 @@ Command devices_command();
 
 // In the order that --help lists them.
 inline std::vector<Command> commands() {
-  return {sweep_command(),  run_command(),    exec_command(),   occupancy_command(),
-          disasm_command(), lesson_command(), devices_command()};
+  return {sweep_command(),     run_command(),    report_command(), exec_command(),
+          occupancy_command(), disasm_command(), lesson_command(), devices_command()};
 }
 
 }  // namespace gcnsim::tools

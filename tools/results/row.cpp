@@ -7,8 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "frontend/support/hash.h"
+#include "tools/results/value_json.h"
 #include "tools/views/json.h"
-#include "tools/views/json_tree.h"
 
 namespace gcnsim::tools {
 namespace {
@@ -80,15 +80,7 @@ Json cells_json(const Cells& cells) {
   Json list = Json::array();
   for (const auto& [column, value] : cells) {
     list.push_back(column);
-    std::visit(
-        [&]<typename T>(const T& held) {
-          if constexpr (std::is_same_v<T, std::monostate>) {
-            list.push_back(nullptr);
-          } else {
-            list.push_back(held);
-          }
-        },
-        value);
+    list.push_back(value_json(value));
   }
   return list;
 }
@@ -112,6 +104,12 @@ std::string value_text(const Value& value) {
   if (const auto* whole = std::get_if<std::int64_t>(&value)) return fmt::to_string(*whole);
   if (const auto* real = std::get_if<double>(&value)) return fmt::to_string(*real);
   return is_missing(value) ? "" : std::get<std::string>(value);
+}
+
+Json value_json(const Value& value) {
+  if (const auto* whole = std::get_if<std::int64_t>(&value)) return *whole;
+  if (const auto* real = std::get_if<double>(&value)) return *real;
+  return is_missing(value) ? Json() : Json(std::get<std::string>(value));
 }
 
 std::string valid_utf8(const std::string& text) { return Json::parse(one_line(text)).get<std::string>(); }

@@ -16,12 +16,6 @@ namespace {
 // Keys may be added under one number; it rises when one goes or changes its meaning.
 constexpr int kSchema = 1;
 
-std::string document(const Json& fields) {
-  Json whole{{"schema", kSchema}};
-  whole.update(fields);
-  return whole.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
-}
-
 template <typename T>
 Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
@@ -233,6 +227,12 @@ Json section_fields(const Findings& findings, std::size_t index) {
 }
 
 }  // namespace
+
+std::string document(const Json& fields) {
+  Json whole{{"schema", kSchema}};
+  whole.update(fields);
+  return whole.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
 
 Json run_tree(const frontend::RunResult& run, const Profile* profile) {
   Json fields = run_fields(run);

@@ -9,6 +9,9 @@ namespace gcnsim::tools {
 
 using Json = nlohmann::ordered_json;
 
+// The text of an object, with the schema's number first.
+std::string document(const Json& fields);
+
 // What run_json() prints, for views that show the same figures in another form.
 Json run_tree(const frontend::RunResult& run, const Profile* profile);
 

@@ -1,0 +1,270 @@
+#include "tools/results/speed_ups.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "frontend/support/strings.h"
+
+namespace gcnsim::tools {
+namespace {
+
+using PointKey = std::vector<std::string>;
+
+PointKey key_of(const ResultsTable& table, std::size_t row, const std::vector<std::string>& columns) {
+  PointKey key;
+  for (const std::string& column : columns) key.push_back(setting_text(table.at(row, column)));
+  return key;
+}
+
+bool is_among(const std::vector<std::string>& names, const std::string& name) {
+  return std::ranges::count(names, name) != 0;
+}
+
+// Nothing for a point that failed or kept no time.
+std::optional<double> seconds_of(const ResultsTable& table, std::size_t row) {
+  const std::optional<double> seconds = number_in(table.at(row, "seconds"));
+  return seconds > 0 ? seconds : std::nullopt;
+}
+
+Value time_ratio(std::optional<double> before, std::optional<double> after) {
+  return before && after ? Value(*before / *after) : Value();
+}
+
+// Missing if there are none, or if one is.
+Value geometric_mean(const std::vector<Value>& ratios) {
+  if (ratios.empty() || std::ranges::any_of(ratios, is_missing)) return {};
+  double logarithms = 0;
+  for (const Value& ratio : ratios) logarithms += std::log(std::get<double>(ratio));
+  return std::exp(logarithms / static_cast<double>(ratios.size()));
+}
+
+Column selection(const Column& column, const std::vector<std::size_t>& rows, const std::string& prefix = {}) {
+  Column selected{prefix + column.name, column.unit};
+  for (const std::size_t row : rows) selected.values.push_back(column.values[row]);
+  return selected;
+}
+
+std::string varied_column(const Results& results, std::string_view option, std::string_view key) {
+  const std::vector<std::string>& varied = results.provenance.varied;
+  std::string column = setting_column(frontend::trimmed(key));
+  if (is_among(varied, column)) return column;
+  throw InputError(fmt::format("--{}: '{}' does not vary in {}, which varies {}", option, key, results.path.string(),
+                               varied.empty() ? "nothing" : fmt::to_string(fmt::join(varied, ", "))));
+}
+
+Value typed_value(const Column& column, std::string_view typed) {
+  const std::optional<double> number = frontend::parse_number<double>(typed);
+  for (const Value& value : column.values) {
+    if (setting_text(value) == typed || (number && number == number_in(value))) return value;
+  }
+  throw InputError(fmt::format("--baseline: no point has {} = {}; its values are {}", column.name, typed,
+                               fmt::join(distinct_settings(column), ", ")));
+}
+
+Cells choose_baseline(const Results& results, const BaselineChoice& choice) {
+  std::vector<std::string> shared;
+  for (const std::string& key : choice.per) shared.push_back(varied_column(results, "per", key));
+  Cells baseline;
+  for (const std::string& column : results.provenance.varied) {
+    if (!is_among(shared, column)) baseline.push_back({column, results.points.at(0, column)});
+  }
+  for (const std::string_view assignment : choice.values) {
+    const std::size_t equals = assignment.find('=');
+    if (equals == assignment.npos) throw InputError(fmt::format("--baseline needs KEY=VALUE, not '{}'", assignment));
+    const std::string column = varied_column(results, "baseline", assignment.substr(0, equals));
+    if (is_among(shared, column)) throw InputError(fmt::format("--baseline and --per cannot both name '{}'", column));
+    std::ranges::find(baseline, column, &Cell::column)->value =
+        typed_value(*results.points.find(column), frontend::trimmed(assignment.substr(equals + 1)));
+  }
+  return baseline;
+}
+
+// For each point, the time of its baseline.
+std::vector<std::optional<double>> baseline_seconds(const Results& results, const Cells& baseline) {
+  const ResultsTable& points = results.points;
+  std::vector<std::string> shared = results.provenance.varied;
+  shared.emplace_back("launch");
+  for (const Cell& cell : baseline) std::erase(shared, cell.column);
+  std::map<PointKey, std::optional<double>> times;
+  for (std::size_t row = 0; row < points.rows; ++row) {
+    if (std::ranges::all_of(baseline, [&](const Cell& cell) { return points.at(row, cell.column) == cell.value; }))
+      times.emplace(key_of(points, row, shared), seconds_of(points, row));
+  }
+  if (times.empty()) throw InputError("--baseline: no point has all of these values");
+  std::vector<std::optional<double>> seconds;
+  for (std::size_t row = 0; row < points.rows; ++row) seconds.push_back(times[key_of(points, row, shared)]);
+  return seconds;
+}
+
+ResultsTable mean_table(const Results& results, const std::vector<std::optional<double>>& baselines,
+                        const Column& ratios) {
+  std::map<PointKey, std::vector<Value>> groups;
+  std::vector<std::size_t> first_rows;
+  const std::vector<std::string>& varied = results.provenance.varied;
+  for (std::size_t row = 0; row < results.points.rows; ++row) {
+    const auto [group, is_new] = groups.try_emplace(key_of(results.points, row, varied));
+    if (is_new) first_rows.push_back(row);
+    if (baselines[row]) group->second.push_back(ratios.values[row]);
+  }
+  Column launches{"launches", "1"};
+  Column means{"speed_up", "1"};
+  for (const std::size_t row : first_rows) {
+    const std::vector<Value>& group = groups[key_of(results.points, row, varied)];
+    launches.values.emplace_back(std::ssize(group));
+    means.values.push_back(geometric_mean(group));
+  }
+  ResultsTable table{.rows = first_rows.size()};
+  for (const std::string& column : varied) table.columns.push_back(selection(*results.points.find(column), first_rows));
+  table.columns.insert(table.columns.end(), {launches, means});
+  return table;
+}
+
+// The columns that paired points have equal. Two files of one launch each are compared whatever its names.
+std::vector<std::string> matching_columns(const Results& first, const Results& second) {
+  const auto unshared = [](const Results& one, const Results& other) {
+    std::vector<std::string> settings = one.changing_settings();
+    std::erase_if(settings, [&](const std::string& name) { return is_among(other.provenance.varied, name); });
+    return settings;
+  };
+  if (!unshared(first, second).empty() && !unshared(second, first).empty()) {
+    throw InputError(fmt::format("the points cannot be paired: only {} varies {}, and only {} varies {}",
+                                 first.path.string(), fmt::join(unshared(first, second), ", "), second.path.string(),
+                                 fmt::join(unshared(second, first), ", ")));
+  }
+  std::vector<std::string> columns;
+  for (const std::string& name : first.provenance.varied) {
+    if (is_among(second.provenance.varied, name)) columns.push_back(name);
+  }
+  if (first.launches().size() > 1 || second.launches().size() > 1) columns.emplace_back("launch");
+  return columns;
+}
+
+struct PairedRows {
+  std::vector<std::size_t> first;
+  std::vector<std::size_t> second;
+};
+
+PairedRows pair_rows(const Results& first, const Results& second) {
+  const std::vector<std::string> columns = matching_columns(first, second);
+  std::map<PointKey, std::vector<std::size_t>> partners;
+  for (std::size_t row = 0; row < second.points.rows; ++row)
+    partners[key_of(second.points, row, columns)].push_back(row);
+  PairedRows rows;
+  for (std::size_t row = 0; row < first.points.rows; ++row) {
+    for (const std::size_t partner : partners[key_of(first.points, row, columns)]) {
+      rows.first.push_back(row);
+      rows.second.push_back(partner);
+    }
+  }
+  if (rows.first.empty()) {
+    throw InputError(fmt::format("no point of {} has the same {} as a point of {}", first.path.string(),
+                                 fmt::join(columns, " and "), second.path.string()));
+  }
+  return rows;
+}
+
+// Missing unless both ran every group.
+Value same_output(const ResultsTable& first, std::size_t row, const ResultsTable& second, std::size_t partner) {
+  const Value complete = std::int64_t{1};
+  if (first.at(row, "output_complete") != complete || second.at(partner, "output_complete") != complete) return {};
+  return std::int64_t{first.at(row, "output_hash") == second.at(partner, "output_hash")};
+}
+
+std::vector<std::string> provenance_changes(const Provenance& first, const Provenance& second) {
+  std::vector<std::string> changes;
+  if (first.version != second.version)
+    changes.push_back(fmt::format("gcnsim went from {} to {}.", first.version, second.version));
+  for (const auto& [name, version] : second.compilers) {
+    if (!first.compilers.contains(name) || first.compilers.at(name) != version)
+      changes.push_back(fmt::format("Only the second used {}.", version));
+  }
+  for (const auto& [path, hash] : second.sources) {
+    if (first.sources.contains(path) && first.sources.at(path) != hash) changes.push_back(path + " changed.");
+  }
+  return changes;
+}
+
+}  // namespace
+
+std::vector<std::string> Results::launches() const { return distinct_settings(*points.find("launch")); }
+
+std::vector<std::string> Results::changing_settings() const {
+  std::vector<std::string> settings = provenance.varied;
+  std::erase_if(settings, [&](const std::string& name) { return distinct_settings(*points.find(name)).size() < 2; });
+  return settings;
+}
+
+Results read_results(const std::filesystem::path& path) {
+  Results results{path, read_provenance(path), read_points(path)};
+  std::vector<std::string> needed = results.provenance.varied;
+  needed.insert(needed.end(), {"launch", "status", "vgprs", "cycles", "seconds"});
+  for (const std::string& column : needed) {
+    if (results.points.find(column) == nullptr)
+      throw InputError(fmt::format("{} has no column '{}' in /points", path.string(), column));
+  }
+  if (results.points.rows == 0) throw InputError(fmt::format("{} has no points", path.string()));
+  return results;
+}
+
+std::string setting_text(const Value& value) { return is_missing(value) ? "default" : value_text(value); }
+
+std::vector<std::string> distinct_settings(const Column& column) {
+  std::set<std::string> seen;
+  std::vector<std::string> texts;
+  for (const Value& value : column.values) {
+    if (seen.insert(setting_text(value)).second) texts.push_back(setting_text(value));
+  }
+  return texts;
+}
+
+SpeedUps speed_ups(const Results& results, const BaselineChoice& choice) {
+  SpeedUps found{.baseline = choose_baseline(results, choice), .points = results.points};
+  const std::vector<std::optional<double>> baselines = baseline_seconds(results, found.baseline);
+  Column ratios{"speed_up", "1"};
+  for (std::size_t row = 0; row < results.points.rows; ++row)
+    ratios.values.push_back(time_ratio(baselines[row], seconds_of(results.points, row)));
+  found.means = mean_table(results, baselines, ratios);
+  std::vector<Column>& columns = found.points.columns;
+  std::erase_if(columns, [&](const Column& column) { return column.name == ratios.name; });  // a sweep's own
+  columns.insert(std::ranges::find(columns, "seconds", &Column::name) + 1, ratios);
+  return found;
+}
+
+Comparison compare(const Results& first, const Results& second) {
+  const PairedRows rows = pair_rows(first, second);
+  const auto distinct = [](const std::vector<std::size_t>& list) { return std::set(list.begin(), list.end()).size(); };
+  Comparison found{.settings = first.provenance.varied,
+                   .pairs = {.rows = rows.first.size()},
+                   .only_in_first = first.points.rows - distinct(rows.first),
+                   .only_in_second = second.points.rows - distinct(rows.second),
+                   .changes = provenance_changes(first.provenance, second.provenance)};
+  std::vector<Column>& columns = found.pairs.columns;
+  columns.push_back(selection(*first.points.find("launch"), rows.first));
+  for (const std::string& name : found.settings) columns.push_back(selection(*first.points.find(name), rows.first));
+  for (const std::string& name : second.provenance.varied) {
+    if (is_among(found.settings, name)) continue;
+    found.settings.push_back(name);
+    columns.push_back(selection(*second.points.find(name), rows.second));
+  }
+  for (const char* figure : {"status", "cycles", "seconds"}) {
+    columns.push_back(selection(*first.points.find(figure), rows.first, "first."));
+    columns.push_back(selection(*second.points.find(figure), rows.second, "second."));
+  }
+  Column ratios{"speed_up", "1"};
+  Column outputs{"same_output", "1"};
+  for (std::size_t pair = 0; pair < found.pairs.rows; ++pair) {
+    ratios.values.push_back(
+        time_ratio(seconds_of(first.points, rows.first[pair]), seconds_of(second.points, rows.second[pair])));
+    outputs.values.push_back(same_output(first.points, rows.first[pair], second.points, rows.second[pair]));
+  }
+  columns.insert(columns.end(), {ratios, outputs});
+  std::erase_if(ratios.values, is_missing);
+  found.mean_speed_up = geometric_mean(ratios.values);
+  return found;
+}
+
+}  // namespace gcnsim::tools

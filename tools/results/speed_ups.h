@@ -1,0 +1,61 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "tools/results/reader.h"
+
+namespace gcnsim::tools {
+
+struct Results {
+  std::filesystem::path path;
+  Provenance provenance;
+  ResultsTable points;
+
+  std::vector<std::string> launches() const;
+  // The varied columns that have more than one value.
+  std::vector<std::string> changing_settings() const;
+};
+
+// Throws InputError, also if the file lacks a column that every results file has.
+Results read_results(const std::filesystem::path& path);
+
+// How the user would type a setting's value.
+std::string setting_text(const Value& value);
+// In the order that they first appear.
+std::vector<std::string> distinct_settings(const Column& column);
+
+// What each point is set against: the point of its own launch that has these values, and shares its others.
+struct BaselineChoice {
+  std::vector<std::string> values;  // KEY=VALUE; a varied setting that is not named keeps its first value
+  std::vector<std::string> per;     // settings that a point shares with its baseline
+};
+
+struct SpeedUps {
+  Cells baseline;
+  ResultsTable points;  // the file's, with `speed_up`
+  // A row for each combination of settings, with the geometric mean of its `speed_up` over the `launches` whose
+  // baseline has a time. It is missing if one of those failed here, since the means would not be comparable.
+  ResultsTable means;
+};
+
+// A speed-up is a ratio of `seconds`, which also holds where the clock varies. Throws InputError.
+SpeedUps speed_ups(const Results& results, const BaselineChoice& choice);
+
+struct Comparison {
+  std::vector<std::string> settings;  // those that vary in either file
+  // A row for each pair of points: `launch`, the settings, `first.` and `second.` `status`, `cycles` and `seconds`,
+  // the second's `speed_up` over the first, and `same_output`.
+  ResultsTable pairs;
+  Value mean_speed_up;  // over the pairs that have one
+  std::size_t only_in_first = 0;
+  std::size_t only_in_second = 0;
+  std::vector<std::string> changes;  // of versions and sources, in sentences
+};
+
+// Pairs points that have the same launch and the same values of the settings that both files vary.
+// Throws InputError if none do, or if that does not settle the pairs.
+Comparison compare(const Results& first, const Results& second);
+
+}  // namespace gcnsim::tools

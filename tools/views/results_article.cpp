@@ -1,0 +1,188 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
+
+#include "tools/views/results_report.h"
+
+namespace gcnsim::tools {
+namespace {
+
+constexpr std::size_t kMostChartedLaunches = 6;  // with their mean, they use up the colours
+
+// Compilers' messages have several lines, and a file from elsewhere must not drive the terminal.
+std::string on_one_line(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, ' ');
+  return text.erase(text.find_last_not_of(' ') + 1);
+}
+
+std::string shown_figure(const Column& column, std::size_t row) {
+  const Value& value = column.values[row];
+  if (is_missing(value)) return "-";
+  if (const auto* real = std::get_if<double>(&value)) {
+    if (column.name == "speed_up") return fmt::format("{:.3f}x", *real);
+    return column.unit == "s" ? duration(*real) : fmt::format("{:.4g}", *real);
+  }
+  if (const auto* whole = std::get_if<std::int64_t>(&value); whole != nullptr && *whole >= 0) return grouped(*whole);
+  return value_text(value);
+}
+
+// `failure` gives what stands in place of a row's figures, or nothing.
+Article::Table shown_table(const ResultsTable& table, const std::vector<std::string>& settings,
+                           const std::vector<std::string>& figures,
+                           const std::function<std::string(std::size_t)>& failure = {}) {
+  Article::Table shown;
+  for (const std::vector<std::string>& names : {settings, figures}) {
+    for (const std::string& name : names) {
+      const bool has_numbers = std::ranges::any_of(table.find(name)->values,
+                                                   [](const Value& value) { return number_in(value).has_value(); });
+      shown.columns.push_back({on_one_line(name), has_numbers ? Table::kRight : Table::kLeft});
+    }
+  }
+  for (std::size_t row = 0; row < table.rows; ++row) {
+    std::vector<std::string>& cells = shown.rows.emplace_back();
+    for (const std::string& name : settings) cells.push_back(on_one_line(setting_text(table.at(row, name))));
+    if (const std::string reason = failure ? failure(row) : ""; !reason.empty()) {
+      cells.push_back(on_one_line(reason));
+      continue;
+    }
+    for (const std::string& name : figures) cells.push_back(on_one_line(shown_figure(*table.find(name), row)));
+  }
+  return shown;
+}
+
+std::string failure_in(const ResultsTable& table, std::size_t row, std::string_view column, std::string_view label) {
+  const std::string status = value_text(table.at(row, column));
+  return status == kStatusOk ? "" : fmt::format("{}: {}", label, status);
+}
+
+std::vector<std::string> after_launch(std::vector<std::string> settings) {
+  settings.insert(settings.begin(), "launch");
+  return settings;
+}
+
+std::string settings_phrase(const Cells& settings) {
+  std::vector<std::string> parts;
+  for (const auto& [column, value] : settings) parts.push_back(fmt::format("`{}={}`", column, setting_text(value)));
+  return on_one_line(listed(parts));
+}
+
+std::size_t count_of(const ResultsTable& table, std::string_view name, const Value& value) {
+  const Column* column = table.find(name);
+  return column == nullptr ? 0 : std::ranges::count(column->values, value);
+}
+
+std::string introduction(const Results& results, const SpeedUps& found) {
+  const std::size_t launches = results.launches().size();
+  std::string text = fmt::format("{} of {} launch{}, from gcnsim {}.", counted(results.points.rows, "point"), launches,
+                                 launches == 1 ? "" : "es", on_one_line(results.provenance.version));
+  if (const std::size_t failed = results.points.rows - count_of(results.points, "status", std::string(kStatusOk)))
+    text += fmt::format(" {} failed.", grouped(failed));
+  if (const std::size_t sampled = count_of(results.points, "mode", "sampled"))
+    text += fmt::format(" The time of {} is estimated by sampling.", counted(sampled, "point"));
+  if (!found.baseline.empty())
+    text += fmt::format(" Speed-ups are over the same launch with {}.", settings_phrase(found.baseline));
+  return text;
+}
+
+std::string conclusion(const Results& results, const SpeedUps& found) {
+  const Column& means = *found.means.find("speed_up");
+  const std::size_t best = std::ranges::max_element(means.values) - means.values.begin();
+  if (is_missing(means.values[best]))
+    return "No combination has a time for every launch and its baseline; `--baseline KEY=VALUE` chooses another.";
+  Cells settings;
+  for (const std::string& name : results.changing_settings()) settings.push_back({name, found.means.at(best, name)});
+  return fmt::format("The largest speed-up{} is {}, with {}.", results.launches().size() > 1 ? " on average" : "",
+                     shown_figure(means, best), settings_phrase(settings));
+}
+
+// The speed-ups of a table's rows whose settings are `fixed`, by the value of `setting`.
+std::vector<double> speed_ups_along(const ResultsTable& table, const Cells& fixed, const std::string& setting,
+                                    const std::vector<std::string>& values) {
+  std::map<std::string, double> found;
+  for (std::size_t row = 0; row < table.rows; ++row) {
+    if (std::ranges::all_of(fixed, [&](const Cell& cell) {
+          return setting_text(table.at(row, cell.column)) == setting_text(cell.value);
+        }))
+      found.emplace(setting_text(table.at(row, setting)), number_in(table.at(row, "speed_up")).value_or(NAN));
+  }
+  std::vector<double> series;
+  for (const std::string& value : values) series.push_back(found.try_emplace(value, NAN).first->second);
+  return series;
+}
+
+Article::Chart speed_up_chart(const Results& results, const SpeedUps& found, const std::string& setting) {
+  Cells fixed;
+  for (const std::string& other : results.changing_settings()) {
+    const auto chosen = std::ranges::find(found.baseline, other, &Cell::column);
+    if (other != setting)
+      fixed.push_back(chosen != found.baseline.end() ? *chosen : Cell{other, found.points.at(0, other)});
+  }
+  Article::Chart chart{.title = "Speed-up by " + setting,
+                       .category_label = setting,
+                       .categories = distinct_settings(*found.points.find(setting)),
+                       .unit = "times"};
+  for (const auto& [column, value] : fixed) chart.title += fmt::format(", {}={}", column, setting_text(value));
+  const std::vector<std::string> launches = results.launches();
+  if (launches.size() > 1)
+    chart.series.push_back({"geometric mean", speed_ups_along(found.means, fixed, setting, chart.categories)});
+  if (launches.size() > kMostChartedLaunches) return chart;
+  Cell& launch = fixed.emplace_back(Cell{"launch"});
+  for (const std::string& name : launches) {
+    launch.value = name;
+    chart.series.push_back({name, speed_ups_along(found.points, fixed, setting, chart.categories)});
+  }
+  return chart;
+}
+
+}  // namespace
+
+Article speed_up_article(const Results& results, const SpeedUps& found, const std::vector<std::string>& figures) {
+  const std::vector<std::string>& settings = results.provenance.varied;
+  const auto failure = [&](std::size_t row) { return failure_in(found.points, row, "status", "failed"); };
+  Article article{.title = "Results in " + results.path.filename().string()};
+  article.blocks = {Article::Paragraph{introduction(results, found)},
+                    shown_table(found.points, after_launch(settings), figures, failure)};
+  if (results.changing_settings().empty()) return article;
+  if (results.launches().size() > 1) {
+    article.blocks.insert(article.blocks.end(), {Article::Heading{"Geometric mean over the launches"},
+                                                 shown_table(found.means, settings, {"launches", "speed_up"})});
+  }
+  article.blocks.emplace_back(Article::Paragraph{conclusion(results, found)});
+  return article;
+}
+
+std::vector<Article::Chart> speed_up_charts(const Results& results, const SpeedUps& found) {
+  std::vector<Article::Chart> charts;
+  for (const std::string& setting : results.changing_settings())
+    charts.push_back(speed_up_chart(results, found, setting));
+  return charts;
+}
+
+Article comparison_article(const Results& first, const Results& second, const Comparison& found) {
+  const ResultsTable& pairs = found.pairs;
+  const auto failure = [&](std::size_t row) {
+    const std::string in_first = failure_in(pairs, row, "first.status", "failed in the first");
+    const std::string in_second = failure_in(pairs, row, "second.status", "failed in the second");
+    return in_first + (in_first.empty() || in_second.empty() ? "" : "; ") + in_second;
+  };
+  std::vector<std::string> sentences{counted(pairs.rows, "pair") + " of points."};
+  if (const std::optional<double> mean = number_in(found.mean_speed_up))
+    sentences.push_back(fmt::format("The second's speed-up over the first has a geometric mean of {:.3f}x.", *mean));
+  if (const std::size_t differing = count_of(pairs, "same_output", std::int64_t{0}))
+    sentences.push_back(fmt::format("The kernel's output differs in {}.", counted(differing, "pair")));
+  if (found.only_in_first + found.only_in_second != 0) {
+    sentences.push_back(fmt::format("No partner was found for {} of the first and {} of the second.",
+                                    counted(found.only_in_first, "point"), grouped(found.only_in_second)));
+  }
+  sentences.insert(sentences.end(), found.changes.begin(), found.changes.end());
+  return {
+      .title = fmt::format("{} (first) and {} (second)", first.path.string(), second.path.string()),
+      .blocks = {shown_table(pairs, after_launch(found.settings),
+                             {"first.cycles", "second.cycles", "first.seconds", "second.seconds", "speed_up"}, failure),
+                 Article::Paragraph{on_one_line(fmt::to_string(fmt::join(sentences, " ")))}}};
+}
+
+}  // namespace gcnsim::tools
