@@ -162,7 +162,8 @@ Cells device_cells(const sim::Device& device) {
 
 std::string device_id(const sim::Device& device) {
   frontend::Hash hash;
-  hash.add(device.name).add(device.target->name).add(device.scheduler);
+  hash.add(device.name).add(device.target->name);
+  for (const sim::Choice& choice : sim::choices()) hash.add(device.*choice.field);
   for (const sim::Parameter& parameter : sim::parameters())
     hash.add(std::bit_cast<std::uint64_t>(parameter.get(device)));
   return hash.hex().substr(0, kDeviceIdDigits);
