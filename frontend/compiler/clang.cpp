@@ -1,19 +1,41 @@
 #include "frontend/compiler/clang.h"
 
+#include <algorithm>
+#include <array>
+
 #include "frontend/compiler/process.h"
 #include "frontend/support/strings.h"
 
 namespace gcnsim::frontend {
 
+namespace {
+
+// What clang says when the host has stopped it, its linker or its writing.
+constexpr auto kHostTroubles = std::to_array<std::string_view>(
+    {"LLVM ERROR: out of memory", "std::bad_alloc'", ": Cannot allocate memory", ": No space left on device",
+     ": Disk quota exceeded", ": File too large", "error: unable to make temporary file",
+     "error while loading shared libraries", "execute command: Killed", "execute command: Terminated",
+     "execute command: Interrupt", "execute command: Hangup", "execute command: File size limit"});
+
+ProcessResult run_compiler(const Clang::Arguments& command, std::string_view input = {}) {
+  ProcessResult result = run_process(command, input);
+  const auto is_reported = [&](std::string_view trouble) { return contains(result.messages, trouble); };
+  if (!result.succeeded && (result.was_stopped || std::ranges::any_of(kHostTroubles, is_reported)))
+    throw std::runtime_error(command.front() + " could not finish:\n" + result.messages);
+  return result;
+}
+
+}  // namespace
+
 Clang::Clang(std::string_view program) : program_(program.empty() ? kDefaultCompiler : program) {
-  version_ = run_process(Arguments{program_, "--version"}).output;
+  version_ = run_compiler({program_, "--version"}).output;
 }
 
 Clang::Output Clang::run(const Arguments& arguments, std::string_view input) const {
   // Crash reports would leave files behind, and the working directory would tie cache entries to it.
   Arguments command{program_, "-Qunused-arguments", "-fno-crash-diagnostics", "-fdebug-compilation-dir=.", "-o", "-"};
   command.insert(command.end(), arguments.begin(), arguments.end());
-  ProcessResult result = run_process(command, input);
+  ProcessResult result = run_compiler(command, input);
   std::string messages(trimmed(result.messages));
   std::erase(messages, '\0');
   if (!result.succeeded) throw CompileError(program_ + " failed:\n" + messages);

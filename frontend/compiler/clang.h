@@ -29,7 +29,11 @@ class Clang {
   // An empty name means the default. Throws InputError if it cannot run.
   explicit Clang(std::string_view program);
 
-  // Gives it `input` as the file "-", and collects the file that it writes. Throws CompileError.
+  // All that --version prints.
+  const std::string& version() const { return version_; }
+
+  // Gives it `input` as the file "-", and collects the file that it writes. Throws CompileError; or, if it was
+  // killed or ran out of memory or disk, which is no fault of the input, std::runtime_error.
   Output run(const Arguments& arguments, std::string_view input) const;
   // `other_inputs` stands for everything that it reads apart from `input`.
   Output run_cached(const Arguments& arguments, std::string_view input, const Hash& other_inputs = {}) const;

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <system_error>
@@ -34,6 +35,7 @@ pid_t spawn(std::span<const std::string> command, const Descriptor& input, const
   pid_t child = 0;
   const int error = posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
+  if (error == ENOMEM || error == EAGAIN) throw std::system_error(error, std::generic_category(), command[0]);
   if (error != 0)
     throw InputError(fmt::format("cannot run {}: {}", command[0], std::generic_category().message(error)));
   return child;
@@ -72,6 +74,8 @@ ProcessResult run_process(std::span<const std::string> command, std::string_view
   if (!in_time) throw InputError(fmt::format("{} ran past the limit of {} s", command[0], time_limit.count()));
   if (WIFSIGNALED(status)) result.messages += fmt::format("{} was ended by signal {}\n", command[0], WTERMSIG(status));
   result.succeeded = status == 0;
+  constexpr std::array kCrashes{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP};
+  result.was_stopped = WIFSIGNALED(status) && std::ranges::count(kCrashes, WTERMSIG(status)) == 0;
 
   lseek(output_file.number(), 0, SEEK_SET);
   while (output_file.read_more(result.output)) continue;

@@ -9,6 +9,7 @@ namespace gcnsim::frontend {
 
 struct ProcessResult {
   bool succeeded = false;
+  bool was_stopped = false;  // by a signal from outside, which a crash is not
   std::string output;
   std::string messages;  // its standard error
 };

@@ -1,11 +1,9 @@
 #include "isa/memory/host_storage.h"
 
-#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include <algorithm>
-
-#include "isa/error.h"
+#include <new>
 
 namespace gcnsim::isa {
 namespace {
@@ -25,9 +23,7 @@ HostStorage::HostStorage(std::uint64_t size) {
   }
   committed_chunks_.resize(size / kChunkBytes + 1);
   void* start = mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (start == MAP_FAILED) {
-    throw InputError(fmt::format("the host has no address space left for a buffer of {} bytes", size));
-  }
+  if (start == MAP_FAILED) throw std::bad_alloc();
   bytes_ = {static_cast<std::byte*>(start), size};
 }
 
@@ -46,9 +42,7 @@ void HostStorage::commit(std::uint64_t offset) {
   const std::uint64_t chunk = offset / kChunkBytes;
   if (committed_chunks_.empty() || committed_chunks_[chunk]) return;
   const std::span<std::byte> rest = bytes_.subspan(chunk * kChunkBytes);
-  if (mprotect(rest.data(), std::min(kChunkBytes, rest.size()), PROT_READ | PROT_WRITE) != 0) {
-    throw InputError("the host has no memory left for the parts of its buffers that the kernel touches");
-  }
+  if (mprotect(rest.data(), std::min(kChunkBytes, rest.size()), PROT_READ | PROT_WRITE) != 0) throw std::bad_alloc();
   committed_chunks_[chunk] = true;
 }
 
