@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <nlohmann/json.hpp>
 
 #include "frontend/support/hash.h"
@@ -75,23 +74,6 @@ void move_profile(Row& row, Json& profile, const ResidentWaves& resident) {
   for (const char* key : {"instructions", "lines", "resident", "total", "origins"}) profile.erase(key);
 }
 
-// Names and values by turns, which is quicker to write and read than an object.
-Json cells_json(const Cells& cells) {
-  Json list = Json::array();
-  for (const auto& [column, value] : cells) {
-    list.push_back(column);
-    list.push_back(value_json(value));
-  }
-  return list;
-}
-
-Cells json_cells(const Json& list) {
-  Cells cells;
-  for (std::size_t index = 0; index < list.size(); index += 2)
-    cells.push_back({list.at(index).get<std::string>(), json_value(list.at(index + 1))});
-  return cells;
-}
-
 }  // namespace
 
 std::optional<double> number_in(const Value& value) {
@@ -156,7 +138,10 @@ std::vector<Row> sweep_rows(std::string_view launch, const Sweep& sweep) {
 
 Cells device_cells(const sim::Device& device) {
   Cells cells{{"device_id", device_id(device)}, {"name", device.name}, {"target", std::string(device.target->name)}};
-  add_cells(cells, Json::parse(devices_json({{.device = device}}))["devices"][0]["parameters"]);
+  for (const sim::Choice& choice : sim::choices()) cells.push_back({std::string(choice.key), device.*choice.field});
+  for (const sim::Parameter& parameter : sim::parameters())
+    cells.push_back(
+        {std::string(parameter.key), std::visit([&](auto field) { return Value(device.*field); }, parameter.field)});
   return cells;
 }
 
@@ -164,26 +149,9 @@ std::string device_id(const sim::Device& device) {
   frontend::Hash hash;
   hash.add(device.name).add(device.target->name);
   for (const sim::Choice& choice : sim::choices()) hash.add(device.*choice.field);
-  for (const sim::Parameter& parameter : sim::parameters())
-    hash.add(std::bit_cast<std::uint64_t>(parameter.get(device)));
-  return hash.hex().substr(0, kDeviceIdDigits);
-}
-
-std::string row_line(const Row& row) {
-  Json line;
-  line.push_back(cells_json(row.cells));
-  for (const auto& [table, cells] : row.details) line.push_back(Json::array({table, cells_json(cells)}));
-  return one_line(line);
-}
-
-Row parse_row_line(std::string_view line) try {
-  const Json parts = Json::parse(line);
-  Row row{json_cells(parts.at(0))};
-  for (std::size_t index = 1; index < parts.size(); ++index)
-    row.details.push_back({parts[index].at(0).get<std::string>(), json_cells(parts[index].at(1))});
-  return row;
-} catch (const Json::exception&) {
-  throw InputError("a saved point is cut short or damaged");
+  std::vector<double> numbers;
+  for (const sim::Parameter& parameter : sim::parameters()) numbers.push_back(parameter.get(device));
+  return hash.add(std::as_bytes(std::span(numbers))).hex().substr(0, kDeviceIdDigits);
 }
 
 }  // namespace gcnsim::tools
