@@ -5,13 +5,15 @@ pkg_check_modules(HDF5 REQUIRED IMPORTED_TARGET hdf5>=1.10.7)
 find_package(TBB REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
-gcnsim_sources(sources analysis cli commands exec lesson results sweep views)
+gcnsim_sources(sources analysis cli commands exec lesson results study sweep views)
 gcnsim_library(tools ${sources})
 target_link_libraries(gcnsim_tools PUBLIC gcnsim_frontend fmt::fmt
                       PRIVATE Boost::program_options nlohmann_json::nlohmann_json TBB::tbb tomlplusplus::tomlplusplus)
 target_link_libraries(gcnsim_tools PRIVATE PkgConfig::HDF5)
 set_property(SOURCE results/provenance.cpp PROPERTY COMPILE_DEFINITIONS GCNSIM_VERSION="${PROJECT_VERSION}")
 gcnsim_optimise_lightly(gcnsim_tools)
+# These see every cell of a study's results, twice.
+set_source_files_properties(results/row_line.cpp results/table_writer.cpp PROPERTIES COMPILE_OPTIONS -O2)
 gcnsim_embed(gcnsim_tools page_files.inc views/html/page/*.html views/html/page/*.css views/html/page/*.js)
 
 # The whole product as one library, so that an outside project needs none of the packages that built it.

@@ -65,9 +65,8 @@ const sim::Parameter& find_parameter(std::string_view key) {
   const auto parameters = sim::parameters();
   const auto found = std::ranges::find(parameters, key, &sim::Parameter::key);
   if (found != parameters.end()) return *found;
-  std::vector<std::string> keys{"name", "chip", "description", "checked_against", "target"};
-  for (const sim::Choice& choice : sim::choices()) keys.emplace_back(choice.key);
-  for (const sim::Parameter& parameter : parameters) keys.emplace_back(parameter.key);
+  std::vector<std::string> keys = device_keys();
+  keys.insert(keys.end(), {"name", "chip", "description", "checked_against"});
   throw InputError(fmt::format("unknown device parameter '{}'{}", key, suggestion(key, keys)));
 }
 
@@ -245,6 +244,19 @@ DeviceFile load_device(std::string_view name, std::span<const std::string> setti
   for (const std::string& setting : settings) apply_setting(file, setting);
   sim::validate(file.device);
   return file;
+}
+
+sim::Device with_settings(sim::Device device, std::span<const std::string> settings) {
+  DeviceFile file{.device = std::move(device)};
+  for (const std::string& setting : settings) apply_setting(file, setting);
+  return std::move(file.device);
+}
+
+std::vector<std::string> device_keys() {
+  std::vector<std::string> keys{"target"};
+  for (const sim::Choice& choice : sim::choices()) keys.emplace_back(choice.key);
+  for (const sim::Parameter& parameter : sim::parameters()) keys.emplace_back(parameter.key);
+  return keys;
 }
 
 std::string to_toml(const DeviceFile& file) {

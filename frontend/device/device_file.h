@@ -29,6 +29,12 @@ std::vector<DeviceFile> built_in_devices();
 // Throws InputError.
 DeviceFile load_device(std::string_view name, std::span<const std::string> settings = {});
 
+// Applies each "KEY=VALUE", and leaves sim::validate to the caller. Throws InputError.
+sim::Device with_settings(sim::Device device, std::span<const std::string> settings);
+
+// Every KEY of a setting that can change a result.
+std::vector<std::string> device_keys();
+
 // A complete device file, with each parameter's meaning, unit and source, which loads as the same device.
 std::string to_toml(const DeviceFile& file);
 

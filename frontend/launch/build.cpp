@@ -82,6 +82,10 @@ Clang::Output compile_plan(const Module& module, const LaunchSpec& spec, const B
 
 }  // namespace
 
+std::string Build::budget_failure() const {
+  return fmt::format("not met: the compiler still used {} VGPRs and {} SGPRs", kernel.vgprs, kernel.sgprs);
+}
+
 Build planned_build(const std::shared_ptr<const CodeObject>& object, const BudgetPlan& plan, const Budget& budget) {
   return {.object = object,
           .kernel = object->kernel(plan.kernel.symbol),

@@ -30,6 +30,8 @@ struct Build {
   bool meets_budget() const {
     return kernel.vgprs <= budget.vgprs.value_or(kernel.vgprs) && kernel.sgprs <= budget.sgprs.value_or(kernel.sgprs);
   }
+  // Why it does not.
+  std::string budget_failure() const;
   // Builds with equal identities need simulating only once.
   Hash identity() const { return object->identity(kernel); }
 };

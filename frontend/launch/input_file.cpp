@@ -11,6 +11,7 @@
 #include "frontend/code_object/processor.h"
 #include "frontend/compiler/assembler.h"
 #include "frontend/support/files.h"
+#include "frontend/support/shell_words.h"
 #include "frontend/support/strings.h"
 
 namespace gcnsim::frontend {
@@ -18,10 +19,6 @@ namespace gcnsim::frontend {
 namespace {
 
 constexpr std::uint64_t kMaxBinaryBytes = std::uint64_t{2} << 30;
-
-bool is_assembly_file(const std::filesystem::path& file) {
-  return extension_of(file) == ".s" || extension_of(file) == ".asm";
-}
 
 Clang::Arguments compiler_options(const LaunchSpec& spec) {
   Clang::Arguments options;
@@ -104,6 +101,10 @@ std::optional<Language> source_language(const std::filesystem::path& file) {
   return std::nullopt;
 }
 
+bool is_assembly_file(const std::filesystem::path& file) {
+  return extension_of(file) == ".s" || extension_of(file) == ".asm";
+}
+
 const isa::Target* file_target(const LaunchSpec& spec, const isa::Target& preferred) {
   if (const std::optional<Language> language = source_language(spec.file))
     return language == Language::kIr ? isa::find_target(open_source(spec, preferred)->original_processor()) : nullptr;
@@ -118,6 +119,20 @@ const isa::Target* file_target(const LaunchSpec& spec, const isa::Target& prefer
 std::shared_ptr<const Module> open_source(const LaunchSpec& spec, const isa::Target& target) {
   return std::make_shared<Module>(Clang(spec.compiler), Source{*source_language(spec.file), spec.file},
                                   compiler_options(spec), target);
+}
+
+std::vector<std::filesystem::path> included_files(const LaunchSpec& spec, const isa::Target& target) try {
+  Clang::Arguments arguments = language_arguments(*source_language(spec.file), target);
+  std::ranges::copy(compiler_options(spec), std::back_inserter(arguments));
+  arguments.insert(arguments.end(), {"-O3", "-nogpulib", "-MM", "-MT", "rule", "." / spec.file});
+  std::string rule = Clang(spec.compiler).run(arguments, {}).contents;
+  // Make's escapes are nearly the shell's.
+  for (const auto& [in_make, in_shell] : {std::pair("\\\n", " "), {"$$", "$"}, {"'", "\\'"}, {"\"", "\\\""}})
+    rule = replaced(std::move(rule), in_make, in_shell);
+  const std::vector<std::string> words = split_words(text_after(rule, "rule:", "\n"));
+  return {words.begin(), words.end()};
+} catch (const CompileError&) {
+  return {};
 }
 
 MachineCode open_machine_code(const LaunchSpec& spec, const isa::Target& target) {

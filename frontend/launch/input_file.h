@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "frontend/code_object/code_object.h"
 #include "frontend/compiler/module.h"
@@ -13,11 +14,15 @@ namespace gcnsim::frontend {
 
 // By the file's extension. Nothing for assembly and binaries.
 std::optional<Language> source_language(const std::filesystem::path& file);
+bool is_assembly_file(const std::filesystem::path& file);
 
 // The target that the file was made for; null if any will do. Of a bundle's, `preferred` if it is among them.
 const isa::Target* file_target(const LaunchSpec& spec, const isa::Target& preferred);
 
 std::shared_ptr<const Module> open_source(const LaunchSpec& spec, const isa::Target& target);
+
+// The files that the preprocessor reads for a source, but for the system's headers. None if it fails.
+std::vector<std::filesystem::path> included_files(const LaunchSpec& spec, const isa::Target& target);
 
 struct MachineCode {
   std::shared_ptr<const CodeObject> object;

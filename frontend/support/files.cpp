@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <fstream>
 #include <system_error>
@@ -35,6 +36,21 @@ std::string read_file(const std::filesystem::path& path, std::uint64_t max_bytes
 }
 
 std::string read_text_file(const std::filesystem::path& path) { return plain_text(read_file(path, kMaxTextFileBytes)); }
+
+Hash hash_file(const std::filesystem::path& path) {
+  constexpr std::uintmax_t kBlockBytes = 1 << 20;
+  std::error_code error;
+  std::uintmax_t left = std::filesystem::file_size(path, error);
+  if (error) refuse_file("read", path, error);
+  std::ifstream stream(path, std::ios::binary);
+  Hash hash;
+  for (std::string block; left != 0; left -= block.size()) {
+    block.resize(std::min(left, kBlockBytes));
+    if (!stream.read(block.data(), std::ssize(block))) refuse_file("read", path, last_system_error());
+    hash.add(block);
+  }
+  return hash;
+}
 
 void write_file_atomically(const std::filesystem::path& path, std::initializer_list<std::string_view> pieces) {
   const DraftFile draft(path);

@@ -8,6 +8,8 @@ namespace gcnsim::tools {
 
 Command sweep_command();
 Command run_command();
+Command study_command();
+Command merge_command();
 Command report_command();
 Command exec_command();
 Command occupancy_command();
@@ -17,8 +19,8 @@ Command devices_command();
 
 // In the order that --help lists them.
 inline std::vector<Command> commands() {
-  return {sweep_command(),     run_command(),    report_command(), exec_command(),
-          occupancy_command(), disasm_command(), lesson_command(), devices_command()};
+  return {sweep_command(), run_command(),       study_command(),  merge_command(),  report_command(),
+          exec_command(),  occupancy_command(), disasm_command(), lesson_command(), devices_command()};
 }
 
 }  // namespace gcnsim::tools

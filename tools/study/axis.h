@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "frontend/launch/launch_spec.h"
+#include "tools/results/row.h"
 
 namespace gcnsim::tools {
 
@@ -20,14 +21,16 @@ struct Axis {
   std::string name;    // the NAME of an option that takes NAME=VALUE
   Stage stage = Stage::kRun;
   std::vector<std::string> values;
+  std::vector<Value> cells;  // the same, as the results show them
 
-  // Whether the value leaves a budget to the compiler.
-  bool is_unset(std::string_view value) const;
   // Relative paths start at `directory`. Throws InputError.
   void apply(frontend::LaunchSpec& spec, std::string_view value, const std::filesystem::path& directory) const;
 };
 
-// An axis that has no values yet. Throws InputError, with the nearest key, if nothing of that name can vary.
-Axis find_axis(std::string_view key);
+// Throws InputError, with the nearest key, if nothing of that name can vary, and for a value that no launch could take.
+Axis make_axis(std::string_view key, std::vector<std::string> values, const std::filesystem::path& directory);
+
+// Throws InputError if no device could take this KEY=VALUE, whatever its other parameters.
+void check_device_setting(const std::string& setting);
 
 }  // namespace gcnsim::tools

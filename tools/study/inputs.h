@@ -1,7 +1,13 @@
 #pragma once
 
+#include <cstdint>
+#include <filesystem>
+#include <map>
 #include <string>
+#include <string_view>
+#include <vector>
 
+#include "tools/results/provenance.h"
 #include "tools/study/study.h"
 #include "tools/sweep/jobs.h"
 
@@ -9,11 +15,25 @@ namespace gcnsim::tools {
 
 // All that a study's results depend on.
 struct StudyInputs {
+  using Stamps = std::map<std::filesystem::path, std::filesystem::file_time_type>;
+
   // Equal for equal inputs, wherever they lie.
   std::string fingerprint;
+  Provenance provenance;
+  // Before any settings. By the name that launches give, or else by their file.
+  std::map<std::string, sim::Device> base_devices;
+  std::vector<Stamps> files_by_launch;
+
+  // With the launch's settings, which together may make it impossible.
+  sim::Device unchecked_device(const frontend::LaunchSpec& spec) const;
+  // Throws InputError if a file of this launch has been written since it was surveyed.
+  void require_unchanged(std::size_t launch) const;
 };
 
 // Reads every file that the study uses, and asks its compilers for their versions. Throws InputError.
 StudyInputs survey_inputs(const Study& study, const JobOptions& options = {});
+
+// What two fingerprints disagree on, such as "its settings and its devices".
+std::string fingerprint_difference(std::string_view one, std::string_view other);
 
 }  // namespace gcnsim::tools

@@ -32,12 +32,19 @@ class StudyOutput {
   // Whether the results file has been written.
   bool is_merged() const;
   StudyTally tally(Shard shard = {}) const;
+  // By point, whether it has been saved.
+  std::vector<bool> finished_points() const;
   // The numbers, from 1, of the shards that still lack points. Journals from any other split count too.
   std::vector<int> incomplete_shards(int count) const;
   // Writes the results file, unless it is there. Throws InputError if points are missing or a shard is running.
   StudyTally merge() const;
 
  private:
+  // Why the results file may not be kept; empty if it is absent or this study's.
+  std::string objection_to_file() const;
+  StudyTally write_results() const;
+  [[noreturn]] void refuse_incomplete(const StudyTally& done) const;
+
   const Study& study_;
   const StudyInputs& inputs_;
   std::filesystem::path file_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace gcnsim::tools {
@@ -12,8 +13,10 @@ struct Shard {
   int number = 1;
   int count = 1;
 
+  std::string text() const { return std::to_string(number) + '/' + std::to_string(count); }
   static Shard of_point(std::uint64_t point, int count) { return {static_cast<int>(point % count) + 1, count}; }
   bool holds(std::uint64_t point) const { return of_point(point, count).number == number; }
+  std::uint64_t size(std::uint64_t points) const { return (points + count - number) / count; }
 };
 
 // "3/8". Throws InputError.

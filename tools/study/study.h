@@ -6,17 +6,16 @@
 #include <string>
 #include <vector>
 
-#include "frontend/launch/launch_spec.h"
+#include "frontend/launch/launch_file.h"
 #include "tools/study/axis.h"
 
 namespace gcnsim::tools {
 
 inline constexpr std::uint64_t kMaxStudyPoints = 10'000'000;
+// A study works on this many binaries at a time, enough for a large host to compile side by side.
+inline constexpr std::uint64_t kBinariesInBatch = 64;
 
-struct StudyLaunch {
-  std::string name;  // unique in its study
-  frontend::LaunchSpec spec;
-};
+using StudyLaunch = frontend::StudyFile::Launch;
 
 // One combination: a launch, and for each axis the position of a value.
 struct StudyPoint {
@@ -28,17 +27,19 @@ struct StudyPoint {
 // and the last axis fastest.
 struct Study {
   std::filesystem::path file;
-  std::vector<StudyLaunch> launches;
+  std::string text;
+  std::vector<StudyLaunch> launches;  // each with a name of its own
   std::vector<Axis> axes;
+  bool profile = false;
 
   std::uint64_t size() const;
   StudyPoint point(std::uint64_t index) const;
   frontend::LaunchSpec spec(const StudyPoint& point) const;
 
-  // The combinations of a launch and the axes whose effect comes no later than `stage`; other axes keep their
-  // first value. These two count them, and give the index of one.
+  // The combinations of a launch and the axes that act no later than `stage`. The first counts them, and the second
+  // gives the first point that has one.
   std::uint64_t combinations(Stage stage) const;
-  std::uint64_t combination(Stage stage, std::uint64_t number) const;
+  std::uint64_t first_point_with(Stage stage, std::uint64_t combination) const;
   // The point to run in this turn. Points that share a binary come close together, so that few are kept at once.
   std::uint64_t point_in_turn(std::uint64_t turn) const;
 };

@@ -80,8 +80,7 @@ class Sweeper {
         builds_[index] = std::move(build);
       } else {
         point.notes = std::move(build.notes);
-        point.failure = fmt::format("not met: the compiler still used {} VGPRs and {} SGPRs", build.kernel.vgprs,
-                                    build.kernel.sgprs);
+        point.failure = build.budget_failure();
       }
     } catch (const frontend::BudgetError& error) {
       point.failure = error.what();

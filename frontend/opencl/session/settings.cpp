@@ -7,27 +7,10 @@
 #include <sstream>
 
 #include "frontend/launch/launch_spec.h"
+#include "frontend/support/byte_size.h"
 #include "frontend/support/strings.h"
 
 namespace gcnsim::frontend {
-
-namespace {
-
-// "4096", "64K", "1.5 GiB"
-std::uint64_t parse_capture_limit(std::string_view text) {
-  const std::string size = lower_case(text);
-  const std::string_view digits = std::string_view(size).substr(0, size.find_first_not_of("0123456789."));
-  const std::string_view unit = trimmed(std::string_view(size).substr(digits.size()));
-  double bytes = parse_number<double>(digits).value_or(0);
-  for (const std::string prefix : {"", "k", "m", "g"}) {
-    const bool matches = unit == prefix || unit == prefix + "b" || unit == prefix + "ib";
-    if (matches && bytes >= 1 && bytes < 0x1p63) return static_cast<std::uint64_t>(bytes);
-    bytes *= 1024;
-  }
-  throw InputError(fmt::format("capture-limit: '{}' is not a size such as 500K, 64M or 2G", text));
-}
-
-}  // namespace
 
 SessionOptions SessionOptions::from_environment() {
   SessionOptions options;
@@ -55,7 +38,7 @@ SessionSettings SessionOptions::settings() const {
     } else if (name == "capture-kernel") {
       for (const std::string_view pattern : split(text, ",")) capture.kernels.emplace_back(pattern);
     } else if (name == "capture-limit") {
-      capture.max_bytes = parse_capture_limit(text);
+      capture.max_bytes = parse_byte_size(name, text);
     } else {
       set_option(spec, name, text, directory);
     }

@@ -1,0 +1,139 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "frontend/support/byte_size.h"
+#include "frontend/support/stopwatch.h"
+#include "tools/cli/launch_options.h"
+#include "tools/cli/output_files.h"
+#include "tools/commands/commands.h"
+#include "tools/views/study_report.h"
+#include "tools/views/text.h"
+
+namespace gcnsim::tools {
+namespace {
+
+constexpr std::string_view kCarryOn = "\nThe finished points are kept, and the same command carries on from them.\n";
+
+// Every point is saved as it ends, so there is nothing to wait for.
+void say_so_and_stop(int signal) {
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, kCarryOn.data(), kCarryOn.size());
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void prepare_for_signals() {
+  // A shell has its background jobs ignore Ctrl-C, and they should go on doing so.
+  if (std::signal(SIGINT, say_so_and_stop) == SIG_IGN) std::signal(SIGINT, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file sizes is an error with a message
+}
+
+std::filesystem::path read_out(const Arguments& arguments) {
+  if (!arguments.has("out") && !arguments.has("dry-run"))
+    throw InputError("a study needs a file for its results, as in: --out results.h5");
+  check_output_file(arguments, "out");
+  return arguments.value("out").value_or("");
+}
+
+StudyInputs survey_with_progress(const Study& study, const Arguments& arguments) {
+  Progress progress;
+  return survey_inputs(study, read_jobs(arguments, progress));
+}
+
+StudyTally dry_tally(const Study& study, const StudyInputs& inputs, const StudySummary& summary, bool overwrite) {
+  const Shard shard = summary.shard.value_or(Shard());
+  if (summary.out.empty() || overwrite) return {.points = shard.size(study.size())};
+  return StudyOutput(study, inputs, summary.out).tally(shard);
+}
+
+void run_and_merge(const Study& study, const StudyInputs& inputs, const StudyOutput& output, StudyOptions options,
+                   const Arguments& arguments, StudySummary& summary) try {
+  if (const StudyTally before = output.tally(options.shard); before.finished != 0 && before.finished != before.points)
+    fmt::print(stderr, "gcnsim: kept {} of {} from before\n", grouped(before.finished),
+               counted(before.points, "point"));
+  prepare_for_signals();
+  Progress progress;
+  options.jobs = read_jobs(arguments, progress);
+  summary.work = run_study(study, inputs, output, options);
+  summary.tally = summary.shard ? output.tally(*summary.shard) : output.merge();
+} catch (const InputError&) {
+  throw;
+} catch (const std::runtime_error& error) {
+  throw std::runtime_error(error.what() + std::string(kCarryOn));
+}
+
+std::string show_summary(const Study& study, const StudySummary& summary, const Arguments& arguments) {
+  return arguments.has("json") ? study_json(study, summary) : study_text(study, summary);
+}
+
+std::string run_study_file(const Arguments& arguments) {
+  const frontend::Stopwatch stopwatch;
+  const Study study = open_study(arguments.operands.front());
+  StudySummary summary{.out = read_out(arguments), .is_dry_run = arguments.has("dry-run")};
+  StudyOptions options;
+  if (const auto shard = arguments.value("shard")) summary.shard = options.shard = parse_shard(*shard);
+  if (const auto size = arguments.value("memory")) options.memory_limit = frontend::parse_byte_size("--memory", *size);
+
+  const StudyInputs inputs = survey_with_progress(study, arguments);
+  if (summary.is_dry_run) {
+    summary.tally = dry_tally(study, inputs, summary, arguments.has("overwrite"));
+  } else {
+    const StudyOutput output(study, inputs, summary.out, arguments.has("overwrite"));
+    run_and_merge(study, inputs, output, options, arguments, summary);
+  }
+  summary.seconds = stopwatch.seconds();
+  return show_summary(study, summary, arguments);
+}
+
+std::string merge_shards(const Arguments& arguments) {
+  const frontend::Stopwatch stopwatch;
+  const Study study = open_study(arguments.operands.front());
+  StudySummary summary{.out = read_out(arguments)};
+  const StudyInputs inputs = survey_with_progress(study, arguments);
+  prepare_for_signals();
+  summary.tally = StudyOutput(study, inputs, summary.out).merge();
+  summary.seconds = stopwatch.seconds();
+  return show_summary(study, summary, arguments);
+}
+
+Option out_option() { return {"out,o", "FILE.h5", "The results file"}; }
+
+}  // namespace
+
+Command study_command() {
+  return {
+      .name = "study",
+      .operand = "FILE",
+      .summary = "Run launches under every combination of settings, into HDF5",
+      .description = fmt::format(
+          "FILE is TOML, with [[launch]] tables and a [vary] table that lists values for device parameters, "
+          "budgets, defines.NAME, args.NAME, group sizes, devices or compilers: at most {} points. A point that "
+          "fails is a row with its reason. If the study is stopped, the same command carries on.",
+          grouped(kMaxStudyPoints)),
+      .option_groups = {{"Output",
+                         {out_option(),
+                          {"overwrite", "", "Delete what --out holds, if it is not this study's with these inputs"},
+                          {"dry-run", "", "Check the study and count its points"},
+                          json_option()}},
+                        {"Running",
+                         {jobs_option(),
+                          {"memory", "SIZE", "Run fewer points at once to stay below this (default: 3/4 of RAM)"},
+                          {"shard", "I/N", "Run the Ith of N parts, counting from 1; 'gcnsim merge' joins them"}}}},
+      .examples = {"study.toml --out results.h5", "study.toml --dry-run", "study.toml --out results.h5 --shard 3/8"},
+      .run = run_study_file};
+}
+
+Command merge_command() {
+  return {.name = "merge",
+          .operand = "FILE",
+          .summary = "Join the shards of a study into its results file",
+          .description =
+              "Writes the results file from what 'gcnsim study FILE --shard I/N' saved beside it, or names "
+              "the shards that are incomplete. It runs no points.",
+          .option_groups = {{"Output", {out_option(), json_option()}}},
+          .examples = {"study.toml --out results.h5"},
+          .run = merge_shards};
+}
+
+}  // namespace gcnsim::tools

@@ -1,0 +1,209 @@
+#include "tools/study/inputs.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <mutex>
+#include <set>
+
+#include "frontend/compiler/clang.h"
+#include "frontend/device/device_file.h"
+#include "frontend/launch/build.h"
+#include "frontend/launch/input_file.h"
+#include "frontend/support/binary.h"
+#include "frontend/support/files.h"
+#include "frontend/support/strings.h"
+#include "tools/cli/installation.h"
+#include "tools/results/row.h"
+#include "tools/views/text.h"
+
+namespace gcnsim::tools {
+namespace {
+
+// A fingerprint has a part for each, so that a message can say what has changed.
+enum FingerprintPart : std::uint8_t { kSettings, kFiles, kDevices, kPrograms };
+constexpr auto kFingerprintParts = std::to_array<std::string_view>(
+    {"its settings", "its source or data files", "its devices", "its build of gcnsim or of the compiler"});
+constexpr std::size_t kDigitsInPart = 12;
+
+std::string base_device_key(const frontend::LaunchSpec& spec) {
+  return spec.device.empty() ? "file " + spec.file.string() : spec.device;
+}
+
+std::filesystem::file_time_type stamp_of(const std::filesystem::path& file) {
+  std::error_code missing;
+  return std::filesystem::last_write_time(file, missing);
+}
+
+bool mentions_inclusion(std::string_view text) {
+  return std::ranges::any_of(std::array{"include", "imacros", "import", "embed", "incbin"},
+                             [&](const char* word) { return frontend::contains(text, word); });
+}
+
+class Surveyor {
+ public:
+  Surveyor(const Study& study, const JobOptions& options) : study_(study), options_(options) {}
+
+  StudyInputs survey() {
+    inputs_.files_by_launch.resize(study_.launches.size());
+    add_axes();
+    for (std::size_t launch = 0; launch < study_.launches.size(); ++launch) add_launch(launch);
+    add_headers();
+    // A model or a policy that was rebuilt has the same version and other results.
+    for (const std::filesystem::path& code : {library_file(), {"/proc/self/exe"}})
+      parts_[kPrograms].add(frontend::hash_file(code).hex());
+
+    std::vector<std::string> digits;
+    for (const frontend::Hash& part : parts_) digits.push_back(part.hex().substr(0, kDigitsInPart));
+    inputs_.provenance.fingerprint = inputs_.fingerprint = fmt::to_string(fmt::join(digits, "-"));
+    inputs_.provenance.command = "study";
+    inputs_.provenance.study = study_.text;
+    return std::move(inputs_);
+  }
+
+ private:
+  void add_axes() {
+    parts_[kSettings].add(study_.profile ? "profile" : "");
+    for (const Axis& axis : study_.axes) {
+      parts_[kSettings].add(axis.key).add(axis.values.size());
+      for (const std::string& value : axis.values) parts_[kSettings].add(value);
+      inputs_.provenance.varied.push_back(setting_column(axis.key));
+    }
+  }
+
+  // No file, device or compiler is named by two axes together, so it is enough to try each value once.
+  void add_launch(std::size_t launch) {
+    StudyPoint point{launch, std::vector<std::size_t>(study_.axes.size())};
+    parts_[kSettings].add(study_.launches[launch].name);
+    add_settings(study_.spec(point));
+    add_named_things(point);
+    for (std::size_t axis = 0; axis < study_.axes.size(); ++axis) {
+      std::size_t& choice = point.choices[axis];
+      while (++choice < study_.axes[axis].values.size()) add_named_things(point);
+      choice = 0;
+    }
+  }
+
+  // All but the paths, for which the files' contents stand.
+  void add_settings(const frontend::LaunchSpec& spec) {
+    frontend::Hash& hash = parts_[kSettings];
+    for (const auto* assignments : {&spec.args, &spec.buffers}) {
+      for (const auto& [name, value] : *assignments) hash.add(name).add(is_data_file(value) ? "" : value);
+    }
+    for (const auto* texts : {&spec.defines, &spec.build_options, &spec.settings})
+      hash.add(fmt::to_string(fmt::join(*texts, "\n")));
+    for (const auto* counts : {&spec.vgprs, &spec.sgprs, &spec.reserve_vgprs})
+      hash.add(fmt::to_string(fmt::join(*counts, ",")));
+    for (const auto& size : {spec.global, spec.local}) hash.add(frontend::bytes_of(size.value_or(sim::Dim3{})));
+    hash.add(spec.kernel).add(frontend::extension_of(spec.file)).add(frontend::bytes_of(spec.offset));
+    hash.add(spec.dimensions).add(spec.dynamic_lds_bytes).add(spec.max_cycles).add(spec.warm ? "warm" : "");
+    hash.add(spec.mode ? frontend::bytes_of(*spec.mode) : "");
+  }
+
+  static bool is_data_file(const std::string& value) { return frontend::extension_of(value) == ".npy"; }
+
+  void add_named_things(const StudyPoint& point) {
+    const frontend::LaunchSpec spec = study_.spec(point);
+    parts_[kFiles].add(add_file(point.launch, spec.file));
+    for (const auto* assignments : {&spec.args, &spec.buffers}) {
+      for (const auto& [name, value] : *assignments) {
+        if (is_data_file(value)) parts_[kFiles].add(add_file(point.launch, value));
+      }
+    }
+    if (frontend::source_language(spec.file) || frontend::is_assembly_file(spec.file)) add_compiler(spec.compiler);
+    add_device(spec);
+  }
+
+  // Returns its hash.
+  const std::string& add_file(std::size_t launch, const std::filesystem::path& named) {
+    const std::filesystem::path file = named.lexically_normal();
+    if (StudyInputs::Stamps& stamps = inputs_.files_by_launch[launch]; !stamps.contains(named))
+      stamps[named] = stamp_of(named);
+    std::string& hash = inputs_.provenance.sources[file];
+    if (hash.empty()) hash = frontend::hash_file(named).hex();
+    return hash;
+  }
+
+  void add_compiler(const std::string& name) {
+    const std::string program = name.empty() ? std::string(frontend::kDefaultCompiler) : name;
+    std::string& version = inputs_.provenance.compilers[program];
+    if (version.empty()) version = frontend::split(frontend::Clang(program).version(), "\n").front();
+    parts_[kPrograms].add(version);
+  }
+
+  void add_device(frontend::LaunchSpec spec) {
+    const auto [entry, is_new] = inputs_.base_devices.try_emplace(base_device_key(spec));
+    spec.settings.clear();
+    if (is_new) entry->second = frontend::launch_device(spec);
+    parts_[kDevices].add(device_id(entry->second));
+  }
+
+  // Macros decide what a source includes, so the preprocessor is asked about each set of them.
+  void add_headers() {
+    std::vector<bool> may_include;
+    for (const StudyLaunch& launch : study_.launches) {
+      const std::filesystem::path& file = launch.spec.file;
+      const bool is_text = frontend::is_assembly_file(file) || is_preprocessed(file);
+      may_include.push_back(is_text && mentions_inclusion(frontend::read_text_file(file)));
+    }
+    std::mutex mutex;
+    std::set<std::string> found;
+    in_parallel(options_, "Finding headers", study_.combinations(Stage::kSource), [&](std::size_t job, const auto&) {
+      const StudyPoint point = study_.point(study_.first_point_with(Stage::kSource, job));
+      const frontend::LaunchSpec spec = study_.spec(point);
+      if (!may_include[point.launch] && std::ranges::none_of(spec.build_options, mentions_inclusion)) return;
+      const isa::Target& target = *inputs_.unchecked_device(spec).target;
+      frontend::Hash hash = frontend::Hash().add(job).add(assembled_identity(spec, target));
+      const auto files =
+          is_preprocessed(spec.file) ? frontend::included_files(spec, target) : std::vector<std::filesystem::path>();
+      const std::scoped_lock lock(mutex);
+      for (const std::filesystem::path& file : files) hash.add(add_file(point.launch, file));
+      found.insert(hash.hex());
+    });
+    for (const std::string& hash : found) parts_[kFiles].add(hash);
+  }
+
+  static bool is_preprocessed(const std::filesystem::path& file) {
+    return frontend::source_language(file).value_or(frontend::Language::kIr) != frontend::Language::kIr;
+  }
+
+  // Nothing tells which files the assembler reads, so its output stands for them.
+  static std::string assembled_identity(const frontend::LaunchSpec& spec, const isa::Target& target) try {
+    return frontend::is_assembly_file(spec.file) ? frontend::KernelBuilder(spec, target).build().identity().hex() : "";
+  } catch (const InputError&) {
+    return {};
+  }
+
+  const Study& study_;
+  const JobOptions& options_;
+  StudyInputs inputs_;
+  std::array<frontend::Hash, kFingerprintParts.size()> parts_;
+};
+
+}  // namespace
+
+sim::Device StudyInputs::unchecked_device(const frontend::LaunchSpec& spec) const {
+  return frontend::with_settings(base_devices.at(base_device_key(spec)), spec.settings);
+}
+
+void StudyInputs::require_unchanged(std::size_t launch) const {
+  for (const auto& [file, stamp] : files_by_launch[launch]) {
+    if (stamp_of(file) != stamp) throw InputError(fmt::format("{} changed while the study ran", file.string()));
+  }
+}
+
+StudyInputs survey_inputs(const Study& study, const JobOptions& options) { return Surveyor(study, options).survey(); }
+
+std::string fingerprint_difference(std::string_view one, std::string_view other) {
+  const std::array parts{frontend::split(one, "-"), frontend::split(other, "-")};
+  std::vector<std::string> differing;
+  for (std::size_t part = 0; part < kFingerprintParts.size(); ++part) {
+    if (part >= std::min(parts[0].size(), parts[1].size()) || parts[0][part] != parts[1][part])
+      differing.emplace_back(kFingerprintParts[part]);
+  }
+  // Other settings name other files and devices, which would be no news.
+  return parts[0][kSettings] != parts[1][kSettings] ? differing.front() : listed(differing);
+}
+
+}  // namespace gcnsim::tools
