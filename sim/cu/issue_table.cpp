@@ -104,6 +104,7 @@ std::vector<Step> make_issue_table(const Device& device, const isa::Program& pro
     const auto [unit, cycles] = ideal_issue_of(device, instruction);
     steps.push_back({.last_byte = instruction.offset + instruction.size - 1,
                      .cycles = static_cast<std::uint16_t>(round_up(cycles, device.cu_simds)),
+                     .rounding = static_cast<std::uint16_t>(round_up(cycles, device.cu_simds) - cycles),
                      .flat = unit == Unit::kVectorMemory && instruction.encoding() == isa::Encoding::kFlat,
                      .unit = unit,
                      .cost = instruction.cost});

@@ -191,8 +191,8 @@ void Simd::issue_vector_memory(Wavefront& wave, Cycle now) {
 }
 
 void Simd::issue_lds(Wavefront& wave, Cycle now) {
-  const Service service =
-      units_.lds.access(number_, wave.step->cycles, wave.trace.take<AccessRecord>().bank_cycles, now);
+  const int port_cycles = wave.step->cycles - wave.step->rounding;
+  const Service service = units_.lds.access(number_, port_cycles, wave.trace.take<AccessRecord>().bank_cycles, now);
   count_access(wave, wave.lgkm, {service.done, Stall::kLdsWait}, now);
   lds_queue_.push(service.start);
   unit_free_at_[index(Unit::kLds)] = lds_queue_.room_at();

@@ -30,6 +30,16 @@ TEST(Lds, ConflictsMultiplyTheCostAndBroadcastIsFree) {
   EXPECT_EQ(lds_cycles("ds_read_b32 v2, v1", 0, 16), plain);
 }
 
+// 256 bytes a cycle through 64 banks, which is also all that four SIMDs can issue.
+TEST(Lds, AWiderOneServesAWaveEachCycle) {
+  const sim::Device device = device_with("mi50", {"cus=1", "lds.banks=64", "lds.port_bytes=256"});
+  const auto cycles = [&](int reads) {
+    return cycles_per_pass(device, "v_and_b32 v1, 63, v0\nv_lshlrev_b32 v1, 2, v1", repeat(reads, "ds_read_b32 v2, v1"),
+                           16);
+  };
+  EXPECT_NEAR((cycles(64) - cycles(32)) / 32 / 16, 1, 0.05);
+}
+
 TEST(Lds, AtomicsOnOneAddressTakeTurns) { EXPECT_NEAR(lds_cycles("ds_add_u32 v1, v2", 0, 16), 64, 0.5); }
 
 TEST(Lds, WidthsHaveTheirMeasuredRates) {
