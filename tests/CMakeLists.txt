@@ -56,6 +56,12 @@ set_tests_properties(Package.WorksFromAMovedInstall PROPERTIES TIMEOUT 600 ENVIR
 add_library(outside_policy OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/outside-policy/youngest.cpp)
 target_link_libraries(outside_policy PRIVATE gcnsim_shared)
 
+foreach(page parameters counters)
+  add_test(NAME Docs.${page}_page_follows_its_declarations
+           COMMAND sh -c [["$0" $1 | diff -u "$2" - || { echo 'The page is stale; run tools/dev docs'; exit 1; }]]
+                   $<TARGET_FILE:gcnsim-reference> ${page} ${PROJECT_SOURCE_DIR}/docs/${page}.md)
+endforeach()
+
 # The portable path as a host without FMA or SSE4.1 runs it: on the C library's own fma and rounding routines.
 add_test(NAME VectorRows.BothHostPathsAgreeOnOldHosts COMMAND isa_tests --gtest_filter=VectorRows.BothHostPaths*)
 set_tests_properties(VectorRows.BothHostPathsAgreeOnOldHosts

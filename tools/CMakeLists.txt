@@ -41,5 +41,10 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/workloads DESTINATION share/gcnsim)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/gcnsim)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/workloads ${PROJECT_BINARY_DIR}/share/gcnsim/workloads SYMBOLIC)
 
+# Writes the pages of docs/ that follow from declarations.
+add_executable(gcnsim-reference reference/main.cpp)
+target_link_libraries(gcnsim-reference PRIVATE gcnsim_sim fmt::fmt)
+gcnsim_optimise_lightly(gcnsim-reference)
+
 add_subdirectory(bench)
 add_subdirectory(package)

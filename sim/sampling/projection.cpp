@@ -13,14 +13,12 @@ constexpr double kStepsInARound = 200;
 
 class GroupFlow {
  public:
-  GroupFlow(const WorkProfile& work, std::uint64_t first, std::uint64_t end, int cus, const Rates& rates)
-      : work_(work), next_(first), end_(end), device_rate_(rates.device), cus_(cus) {
-    for (std::size_t rank = 0; rank < rates.shares.size(); ++rank) {
-      for (std::vector<double>& cu : cus_) admit(cu);
-    }
+  GroupFlow(const WorkProfile& work, std::uint64_t first, std::uint64_t end, const FirstRound& deal, const Rates& rates)
+      : work_(work), next_(first), end_(end), device_rate_(rates.device), cus_(deal.cus) {
+    for (std::size_t group = 0; group < deal.groups_per_cu * deal.cus; ++group) admit(cus_[deal.cu_of(group)]);
     // A part alone is never slower than as part of the whole, whatever a noisy measurement says.
     const double cu_rate =
-        std::max(rates.cu, rates.device / static_cast<double>(std::min<std::uint64_t>(cus, end - first)));
+        std::max(rates.cu, rates.device / static_cast<double>(std::min<std::uint64_t>(deal.cus, end - first)));
     const double all_shares = std::accumulate(rates.shares.begin(), rates.shares.end(), 0.0);
     const double group_rate = std::max(rates.group, cu_rate * std::ranges::max(rates.shares) / all_shares);
     for (std::size_t resident = 0; resident <= rates.shares.size(); ++resident) {
@@ -89,13 +87,13 @@ class GroupFlow {
 
 }  // namespace
 
-Projection project(const WorkProfile& work, std::uint64_t groups, int cus, const Rates& rates) {
-  const std::uint64_t round = rates.shares.size() * cus;
+Projection project(const WorkProfile& work, std::uint64_t groups, const FirstRound& deal, const Rates& rates) {
+  const std::uint64_t round = deal.groups_per_cu * deal.cus;
   const std::uint64_t passed = groups / round > kRoundsToFollow ? (groups / round - kRoundsToFollow) * round : 0;
   Projection result;
   result.cycles = result.full_cycles = work.sum(passed) / rates.device;
 
-  GroupFlow flow(work, passed, groups, cus, rates);
+  GroupFlow flow(work, passed, groups, deal, rates);
   const auto full = static_cast<double>(flow.resident());
   const double round_cycles =
       (work.total() - work.sum(passed)) / static_cast<double>(groups - passed) * full / rates.device;

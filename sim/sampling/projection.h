@@ -16,6 +16,16 @@ struct Rates {
   std::vector<double> shares;
 };
 
+// Where the groups go that find the device empty.
+struct FirstRound {
+  int cus;  // that get any
+  std::size_t groups_per_cu;
+  bool fills_first;  // or else the groups are dealt out in turn
+
+  std::size_t cu_of(std::size_t group) const { return fills_first ? group / groups_per_cu : group % cus; }
+  std::size_t rank_of(std::size_t group) const { return fills_first ? group % groups_per_cu : group / cus; }
+};
+
 struct Projection {
   double cycles = 0;
   double full_cycles = 0;  // the time in which a full device would hold as many groups
@@ -23,6 +33,6 @@ struct Projection {
 
 // Lets a grid's groups flow through the device at these rates, to find the time that it takes with its tail,
 // in which CUs run dry one by one and the groups that are left speed up.
-Projection project(const WorkProfile& work, std::uint64_t groups, int cus, const Rates& rates);
+Projection project(const WorkProfile& work, std::uint64_t groups, const FirstRound& deal, const Rates& rates);
 
 }  // namespace gcnsim::sim

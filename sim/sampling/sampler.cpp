@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include "sim/dispatch/group_placer.h"
 #include "sim/modes/functional_run.h"
 #include "sim/sampling/communication.h"
 #include "sim/sampling/measurement.h"
@@ -32,14 +32,22 @@ constexpr std::uint64_t kCompletedGroups = 2;
 constexpr double kShareThatHidesAColdStart = 0.03;
 constexpr std::size_t kMostRemembered = 4096;
 
+FirstRound first_round(const Job& job) {
+  const std::uint64_t groups = job.setup.group_count();
+  const std::uint64_t cus = job.device.cus;
+  const bool fills_first = placement_rule(job.device) == PlacementRule::kFillFirst;
+  const std::uint64_t per_cu = std::min<std::uint64_t>(occupancy(job.device, job.launch.demand()).groups_per_cu,
+                                                       fills_first ? groups : divide_up(groups, cus));
+  return {static_cast<int>(fills_first ? std::min(cus, divide_up(groups, per_cu)) : cus), per_cu, fills_first};
+}
+
 // How the launch fills the device, and how much of it to time.
 struct Plan {
   Plan(const Job& job, const WorkProfile& work, const InstructionMix& mix)
       : groups(job.setup.group_count()),
         mean_work(work.total() / static_cast<double>(groups)),
-        groups_per_cu(std::min<std::uint64_t>(occupancy(job.device, job.launch.demand()).groups_per_cu,
-                                              divide_up<std::uint64_t>(groups, job.device.cus))),
-        resident(std::min(groups, groups_per_cu * job.device.cus)) {
+        deal(first_round(job)),
+        resident(std::min(groups, deal.groups_per_cu * deal.cus)) {
     const double round = mean_work * static_cast<double>(resident);
     const double rounds = std::clamp(kUsualShare * work.total(), kFewestRounds * round, kMostRounds * round);
     const double enough = kLeastSample / std::max(1.0, kLeastSample * mix.buffer_bytes / mix.all / kAmpleTraffic);
@@ -64,7 +72,7 @@ struct Plan {
 
   std::uint64_t groups;
   double mean_work;
-  std::uint64_t groups_per_cu;
+  FirstRound deal;
   std::uint64_t resident;
   double instructions = 0;
 };
@@ -89,15 +97,16 @@ std::uint64_t run_length(const Job& job, const Plan& plan, const WorkProfile& wo
                   2 * plan.resident);
 }
 
-// The dispatcher deals the first groups out to the CUs in turn.
-std::vector<double> shares_by_age(const std::vector<double>& progress, const Plan& plan, int cus) {
-  std::vector<double> shares(plan.groups_per_cu, 1);
+std::vector<double> shares_by_age(const std::vector<double>& progress, const Plan& plan) {
+  std::vector<double> shares(plan.deal.groups_per_cu, 1);
   if (progress.size() != plan.resident) return shares;
-  for (std::size_t rank = 0; rank < shares.size(); ++rank) {
-    const auto peers =
-        std::span(progress).subspan(rank * cus, std::min<std::size_t>(cus, progress.size() - rank * cus));
-    shares[rank] += std::accumulate(peers.begin(), peers.end(), 0.0) / static_cast<double>(peers.size());
+  std::vector<double> sums(shares.size());
+  std::vector<double> peers(shares.size());
+  for (std::size_t group = 0; group < progress.size(); ++group) {
+    sums[plan.deal.rank_of(group)] += progress[group];
+    ++peers[plan.deal.rank_of(group)];
   }
+  for (std::size_t rank = 0; rank < shares.size(); ++rank) shares[rank] += sums[rank] / peers[rank];
   return shares;
 }
 
@@ -154,11 +163,11 @@ Statistics measure_and_project(const Job& job, L2Cache& l2, Cycle start, const P
     return measure({one_cu, job.launch, quiet, few, job.machine}, warm, start, plan.effort_of(together), probed.mix)
         .rate();
   };
-  const Projection flow = project(probed.work, plan.groups, job.device.cus,
+  const Projection flow = project(probed.work, plan.groups, plan.deal,
                                   {.device = steady.rate(),
-                                   .cu = rate_on_one_cu(plan.groups_per_cu),
+                                   .cu = rate_on_one_cu(plan.deal.groups_per_cu),
                                    .group = rate_on_one_cu(1),
-                                   .shares = shares_by_age(steady.progress, plan, job.device.cus)});
+                                   .shares = shares_by_age(steady.progress, plan)});
 
   // The tail is modelled and not timed, so a quarter of it counts as doubt; and so does 1% of anything.
   constexpr double kTailDoubt = 0.25;

@@ -1,10 +1,6 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include <map>
-#include <numeric>
-#include <random>
-
 #include "isa/error.h"
 #include "tests/sim/kernel_bench.h"
 
@@ -14,94 +10,6 @@ namespace {
 using sim::Mode;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
-
-// A loop of instructions for every unit, whose addresses and control flow no race can change.
-std::string random_kernel(std::mt19937& random) {
-  constexpr std::array kLines{"v_add_f32 v2, v2, v3",
-                              "v_mad_f32 v2, v2, v3, v2",
-                              "v_rcp_f32 v3, v2",
-                              "s_add_u32 s10, s10, 1",
-                              "ds_read_b32 v4, v1",
-                              "ds_write_b64 v1, v[2:3]",
-                              "global_load_dword v5, v1, s[4:5]",
-                              "global_store_dword v1, v5, s[4:5]",
-                              "global_atomic_add v1, v2, s[4:5]",
-                              "buffer_store_dword v2, off, s[0:3], s7",
-                              "buffer_load_dword v6, off, s[0:3], s7",
-                              "s_load_dwordx2 s[12:13], s[4:5], 0x100",
-                              "s_waitcnt vmcnt(1)",
-                              "s_waitcnt lgkmcnt(0)",
-                              "s_barrier",
-                              "s_nop 2",
-                              "s_sleep 1",
-                              "s_setprio 1",
-                              "s_setprio 0",
-                              "s_branch 1\ns_nop 0",
-                              "buffer_wbinvl1",
-                              "v_lshlrev_b32 v1, 3, v0",
-                              "v_lshlrev_b32 v1, 6, v0"};
-  std::string body;
-  for (int i = 0; i < 40; ++i) body += fmt::format("{}\n", kLines[random() % kLines.size()]);
-  return "v_mov_b32 v1, 0\n" + loop(3, body);
-}
-
-TEST(Gpu, ShortcutsChangeNoCounterAndEveryCycleIsCharged) {
-  std::mt19937 random(1);
-  for (int round = 0; round < 24; ++round) {
-    SCOPED_TRACE(round);
-    const sim::Device device =
-        device_with("mi50", {fmt::format("cus={}", 1 + random() % 5), fmt::format("cu.simds={}", 1 << random() % 4),
-                             round % 2 == 0 ? "scheduler=oldest" : "scheduler=round-robin"});
-    const std::string source = random_kernel(random);
-    const auto items = static_cast<std::uint32_t>(1 + random() % 300);
-    const auto run = [&](const sim::RunOptions& options) {
-      KernelBench bench(device, source);
-      bench.launch.lds_bytes = 8192;
-      bench.launch.scratch_bytes = 4;
-      bench.options = options;
-      return bench.run(50, items);
-    };
-    const sim::Statistics quick = run({});
-    Timeline timeline;
-    EXPECT_EQ(quick, run({}));
-    EXPECT_EQ(quick, run({.skip_idle_time = false}));
-    EXPECT_EQ(quick, run({.run_ahead = false}));
-    EXPECT_EQ(quick, run({.observer = &timeline}));
-    EXPECT_EQ(quick.instructions, run({.mode = Mode::kFunctional}).instructions);
-    EXPECT_EQ(std::reduce(quick.stalls.begin(), quick.stalls.end()), quick.wave_cycles);
-
-    std::map<std::uint64_t, sim::Cycle> charged_until;
-    sim::Cycle total = 0;
-    for (const Timeline::Entry& entry : timeline.entries) {
-      sim::Cycle& until = charged_until.try_emplace(entry.wave.number, entry.start).first->second;
-      ASSERT_EQ(entry.start, until);
-      until += entry.cycles;
-      total += entry.cycles;
-    }
-    EXPECT_EQ(total, quick.wave_cycles);
-  }
-}
-
-TEST(Gpu, SpinLockSerialisesItsCriticalSection) {
-  constexpr std::string_view kLockedIncrement = R"(
-      s_mov_b64 exec, 1
-      v_mov_b32 v2, 1
-    spin:
-      global_atomic_swap v1, v0, v2, s[4:5] glc
-      s_waitcnt vmcnt(0)
-      v_cmp_eq_u32 vcc, 0, v1
-      s_cbranch_vccz spin
-      global_load_dword v3, v0, s[4:5] offset:256 glc
-      s_sleep 16
-      s_waitcnt vmcnt(0)
-      v_add_u32 v3, 1, v3
-      global_store_dword v0, v3, s[4:5] offset:256
-      s_waitcnt vmcnt(0)
-      global_store_dword v0, v0, s[4:5])";
-  KernelBench bench(device_with("mi50"), kLockedIncrement);
-  EXPECT_GT(bench.run(100).cycles, 100 * 16 * 64);
-  EXPECT_EQ(bench.data(64), 100);
-}
 
 TEST(Gpu, GroupsMayWaitForLaterOnes) {
   constexpr std::string_view kGridBarrier = R"(

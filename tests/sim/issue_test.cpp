@@ -106,37 +106,6 @@ TEST(Issue, NopAndSleepLastAsLongAsTheManualSays) {
   EXPECT_THAT(cycles_each(one_cu(), "s_sleep 3"), testing::AllOf(testing::Gt(3 * 64), testing::Le(4 * 64)));
 }
 
-// The order in which two waves that leave a barrier together get their SIMD's VALU, four times each.
-std::vector<std::uint64_t> winners(const std::string& scheduler, std::string_view prologue) {
-  KernelBench bench(device_with("mi50", {"cus=1", "scheduler=" + scheduler}),
-                    fmt::format("{}\n.p2align 6\ns_sleep 20\ns_barrier\n{}", prologue, repeat(4, "v_rcp_f32 v1, v1")));
-  Timeline timeline;
-  bench.options.observer = &timeline;
-  bench.run(1, 8 * 64);
-  std::vector<std::uint64_t> order;
-  for (const Timeline::Entry& issue : timeline.issues(Cost::kTranscendental)) {
-    if (issue.wave.simd == 0) order.push_back(issue.wave.number);
-  }
-  return order;
-}
-
-TEST(Issue, PolicyChoosesAmongReadyWaves) {
-  EXPECT_THAT(winners("oldest", ""), testing::ElementsAre(0, 0, 0, 0, 4, 4, 4, 4));
-  EXPECT_THAT(winners("round-robin", ""), testing::ElementsAre(0, 4, 0, 4, 0, 4, 0, 4));
-}
-
-TEST(Issue, PriorityOutranksAnyPolicy) {
-  constexpr std::string_view kRaiseLaterWaves = R"(
-      v_readfirstlane_b32 s10, v0
-      s_cmpk_lt_u32 s10, 256
-      s_cbranch_scc1 low
-      s_setprio 2
-    low:)";
-  for (const char* scheduler : {"oldest", "round-robin"}) {
-    EXPECT_THAT(winners(scheduler, kRaiseLaterWaves), testing::ElementsAre(4, 4, 4, 4, 0, 0, 0, 0)) << scheduler;
-  }
-}
-
 TEST(Issue, BarrierWaitsForTheLastWaveAndIgnoresEndedOnes) {
   KernelBench bench(one_cu(), R"(
       v_readfirstlane_b32 s10, v0

@@ -73,4 +73,17 @@ double cycles_per_pass(const sim::Device& device, std::string_view prologue, std
   return static_cast<double>(cycles(2 * kPasses) - cycles(kPasses)) / kPasses;
 }
 
+std::vector<std::uint64_t> winners(const sim::Device& device, std::uint32_t waves, std::string_view prologue,
+                                   std::string_view body) {
+  KernelBench bench(device, fmt::format("{}\n.p2align 6\ns_sleep 20\ns_barrier\n{}", prologue, body));
+  Timeline timeline;
+  bench.options.observer = &timeline;
+  bench.run(1, waves * 64);
+  std::vector<std::uint64_t> order;
+  for (const Timeline::Entry& issue : timeline.issues(isa::Cost::kTranscendental)) {
+    if (issue.wave.simd == 0) order.push_back(issue.wave.number);
+  }
+  return order;
+}
+
 }  // namespace gcnsim::test

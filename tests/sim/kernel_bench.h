@@ -53,4 +53,9 @@ std::string repeat(int times, std::string_view lines);
 double cycles_per_pass(const sim::Device& device, std::string_view prologue, std::string_view body,
                        std::uint32_t waves = 1);
 
+// One group's waves run `prologue`, leave a barrier together, and run `body`. Returns the order in which those on the
+// first SIMD, numbered 0, 4, 8 and 12, issue its transcendental instructions.
+std::vector<std::uint64_t> winners(const sim::Device& device, std::uint32_t waves, std::string_view prologue,
+                                   std::string_view body);
+
 }  // namespace gcnsim::test

@@ -38,9 +38,10 @@ struct SampledLaunch {
   std::string source;
   std::uint32_t groups;
   int vgprs = 24;
+  std::string setting = "placement=rotation";
 
   sim::Statistics run(Mode mode) const {
-    KernelBench bench(device_with("mi50", {"cus=4", "l2.slices=1", "dram.gb_per_s=64"}), source);
+    KernelBench bench(device_with("mi50", {"cus=4", "l2.slices=1", "dram.gb_per_s=64", setting}), source);
     bench.launch.vgprs = vgprs;
     bench.options = {.mode = mode};
     return bench.run(groups, 256);
@@ -67,6 +68,12 @@ TEST(Sampling, ManyShortGroupsBoundByDram) {
       global_store_dword v1, v2, s[4:5]
       )" + repeat(20, "s_add_u32 s11, s11, 1"),
                 80'000}
+      .expect_close_to_full_simulation();
+}
+
+TEST(Sampling, GroupsThatFillOneCuFirst) {
+  // One CU holds four groups and the next has one, where the rotation would give each of the four CUs one or two.
+  SampledLaunch{"s_mov_b32 s10, 60000\n" + busy_loop(), 5, 64, "placement=fill-first"}
       .expect_close_to_full_simulation();
 }
 
