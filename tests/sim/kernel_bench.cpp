@@ -27,13 +27,16 @@ std::vector<Timeline::Entry> Timeline::issues(isa::Cost cost) const {
   return found;
 }
 
-KernelBench::KernelBench(const sim::Device& device, std::string_view source) : gpu(device) {
+std::vector<std::byte> assemble_kernel(const sim::Device& device, std::string_view source) {
+  return assemble(*device.target, fmt::format("{}\ns_endpgm", source));
+}
+
+KernelBench::KernelBench(const sim::Device& device, const std::vector<std::byte>& code) : gpu(device) {
   constexpr std::uint32_t kScratchResource = 1U << 0;
   constexpr std::uint32_t kKernargPointer = 1U << 3;
   constexpr std::uint32_t kScratchOffset = 1U << 0;
   constexpr std::uint32_t kSixUserSgprs = 6U << 1;
   constexpr std::uint32_t kGroupIdX = 1U << 7;
-  const auto code = assemble(*device.target, fmt::format("{}\ns_endpgm", source));
   launch.program = std::make_shared<isa::Program>(*device.target, code);
   launch.code_base = gpu.memory().allocate({.name = "code", .bytes = code.size()});
   launch.kernarg = gpu.memory().allocate({.name = "data", .bytes = kDataBytes});

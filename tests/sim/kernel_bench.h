@@ -28,14 +28,19 @@ struct Timeline final : sim::Observer {
   std::vector<Entry> entries;
 };
 
+// An s_endpgm is appended to `source`.
+std::vector<std::byte> assemble_kernel(const sim::Device& device, std::string_view source);
+
 // A few lines of assembly as a kernel on a whole device. At its entry s[0:3] is the scratch resource, s[4:5]
 // points at `data`, s6 is the group's number, s7 the wave's scratch offset and v0 the local id.
 class KernelBench {
  public:
   static constexpr std::uint64_t kDataBytes = std::uint64_t{256} << 20;
 
-  // An s_endpgm is appended to `source`.
-  KernelBench(const sim::Device& device, std::string_view source);
+  KernelBench(const sim::Device& device, std::string_view source)
+      : KernelBench(device, assemble_kernel(device, source)) {}
+  // For code that runs many times, since the assembler takes longer than a small simulation.
+  KernelBench(const sim::Device& device, const std::vector<std::byte>& code);
 
   sim::Statistics run(std::uint32_t groups = 1, std::uint32_t items = 64);
   std::uint32_t& data(std::uint64_t dword);

@@ -81,9 +81,10 @@ std::string random_kernel(std::mt19937& random) {
   return "v_mov_b32 v1, 0\n" + loop(3, body);
 }
 
-sim::Statistics expect_exact_accounts(const sim::Device& device, const std::string& source, std::uint32_t items) {
+sim::Statistics expect_exact_accounts(const sim::Device& device, const std::vector<std::byte>& code,
+                                      std::uint32_t items) {
   const auto run = [&](const sim::RunOptions& options) {
-    KernelBench bench(device, source);
+    KernelBench bench(device, code);
     bench.launch.lds_bytes = 8192;
     bench.launch.scratch_bytes = 4;
     bench.options = options;
@@ -113,15 +114,18 @@ sim::Statistics expect_exact_accounts(const sim::Device& device, const std::stri
 }
 
 TEST(EveryPolicy, ShortcutsChangeNoCounterAndEveryCycleIsCharged) {
-  for_every_policy([](sim::Device device) {
-    std::mt19937 random(1);
+  std::mt19937 random(1);
+  std::array<std::vector<std::byte>, 12> kernels;
+  std::array<std::uint32_t, kernels.size()> items{};
+  for (auto& code : kernels) code = assemble_kernel(device_with("mi50"), random_kernel(random));
+  for (std::uint32_t& count : items) count = 1 + random() % 300;
+  for_every_policy([&](sim::Device device) {
     sim::Cycle throttled = 0;
-    for (int round = 0; round < 6; ++round) {
+    for (int round = 0; round < std::ssize(kernels); ++round) {
       SCOPED_TRACE(round);
       device.cus = 1 + round % 5;
       device.cu_simds = 1 << round % 4;
-      const std::string source = random_kernel(random);
-      throttled += expect_exact_accounts(device, source, 1 + random() % 300).stall(sim::Stall::kThrottled);
+      throttled += expect_exact_accounts(device, kernels[round], items[round]).stall(sim::Stall::kThrottled);
     }
     // Or the rounds would show nothing about holds.
     if (device.scheduler == "cache-conscious" || device.scheduler == "obstructive") {
