@@ -69,13 +69,24 @@ check_headers_stand_alone() {
   echo "ok: each header compiles alone"
 }
 
+# The distinct values under a heading of results.csv.
+column_values() {
+  tr -d '\r' <results.csv |
+    awk -F, -v heading="$1" 'NR == 1 { for (i = 1; i <= NF; ++i) place[$i] = i; next } { print $place[heading] }' |
+    sort -u
+}
+
 check_outside_policy() {
   local program=example/build/gcnsim-youngest
   cp -r "$prefix/share/gcnsim/examples/outside-policy" example
   cmake -S example -B example/build -G Ninja -DCMAKE_PREFIX_PATH="$prefix" --log-level=WARNING
   cmake --build example/build
   check_finds_its_parts "$program"
-  expect chase "$program" run example/chase.cl --global 256 --arg steps=2 --set scheduler=youngest
+  expect '2 run, 0 reused, 0 failed' "$program" study example/study.toml --out results.h5
+  "$gcnsim" report results.h5 --csv --columns cycles,output_hash >results.csv
+  expect youngest column_values scheduler
+  [[ $(column_values cycles | wc -l) == 2 ]] || fail "the policy did not change the time: $(cat results.csv)"
+  [[ $(column_values output_hash | wc -l) == 1 ]] || fail "the policy changed the output: $(cat results.csv)"
 }
 
 check_install() {
