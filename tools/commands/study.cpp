@@ -8,6 +8,7 @@
 #include "tools/cli/launch_options.h"
 #include "tools/cli/output_files.h"
 #include "tools/commands/commands.h"
+#include "tools/study/varied_names.h"
 #include "tools/views/study_report.h"
 #include "tools/views/text.h"
 
@@ -41,10 +42,17 @@ StudyInputs survey_with_progress(const Study& study, const Arguments& arguments)
   return survey_inputs(study, read_jobs(arguments, progress));
 }
 
-StudyTally dry_tally(const Study& study, const StudyInputs& inputs, const StudySummary& summary, bool overwrite) {
+// It deletes nothing, and so counts nothing that --overwrite might.
+StudyTally tally_so_far(const Study& study, const StudyInputs& inputs, const StudySummary& summary, bool overwrite) {
   const Shard shard = summary.shard.value_or(Shard());
   if (summary.out.empty() || overwrite) return {.points = shard.size(study.size())};
   return StudyOutput(study, inputs, summary.out).tally(shard);
+}
+
+void check_varied_names(const Study& study, const StudyInputs& inputs) {
+  require_varied_arguments(study, inputs);
+  for (const std::string& macro : unmentioned_macros(study, inputs))
+    fmt::print(stderr, "gcnsim: note: no source or header mentions the varied macro {}\n", macro);
 }
 
 void run_and_merge(const Study& study, const StudyInputs& inputs, const StudyOutput& output, StudyOptions options,
@@ -56,7 +64,7 @@ void run_and_merge(const Study& study, const StudyInputs& inputs, const StudyOut
   Progress progress;
   options.jobs = read_jobs(arguments, progress);
   summary.work = run_study(study, inputs, output, options);
-  summary.tally = summary.shard ? output.tally(*summary.shard) : output.merge();
+  summary.tally = summary.shard ? output.tally(*summary.shard) : output.merge(options.jobs);
 } catch (const InputError&) {
   throw;
 } catch (const std::runtime_error& error) {
@@ -76,9 +84,9 @@ std::string run_study_file(const Arguments& arguments) {
   if (const auto size = arguments.value("memory")) options.memory_limit = frontend::parse_byte_size("--memory", *size);
 
   const StudyInputs inputs = survey_with_progress(study, arguments);
-  if (summary.is_dry_run) {
-    summary.tally = dry_tally(study, inputs, summary, arguments.has("overwrite"));
-  } else {
+  summary.tally = tally_so_far(study, inputs, summary, arguments.has("overwrite"));
+  if (summary.tally.finished == 0) check_varied_names(study, inputs);
+  if (!summary.is_dry_run) {
     const StudyOutput output(study, inputs, summary.out, arguments.has("overwrite"));
     run_and_merge(study, inputs, output, options, arguments, summary);
   }
@@ -92,7 +100,8 @@ std::string merge_shards(const Arguments& arguments) {
   StudySummary summary{.out = read_out(arguments)};
   const StudyInputs inputs = survey_with_progress(study, arguments);
   prepare_for_signals();
-  summary.tally = StudyOutput(study, inputs, summary.out).merge();
+  Progress progress;
+  summary.tally = StudyOutput(study, inputs, summary.out).merge(read_jobs(arguments, progress));
   summary.seconds = stopwatch.seconds();
   return show_summary(study, summary, arguments);
 }

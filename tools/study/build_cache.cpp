@@ -9,18 +9,14 @@
 namespace gcnsim::tools {
 namespace {
 
-// Of all that a KernelBuilder reads.
+// Of all that a KernelBuilder reads, for a kernel that declares its parameters.
 frontend::Hash builder_key(const frontend::LaunchSpec& spec, const isa::Target& target) {
   frontend::Hash key;
   key.add(spec.file.native()).add(spec.kernel).add(spec.compiler).add(target.name);
   for (const std::string& define : spec.defines) key.add("-D").add(define);
   for (const std::filesystem::path& folder : spec.includes) key.add("-I").add(folder.native());
   for (const std::string& option : spec.build_options) key.add(option);
-  if (!frontend::source_language(spec.file)) {
-    // Code without metadata takes its parameters from the types of the arguments, and its LDS from the launch.
-    for (const auto& [name, value] : spec.args) key.add(name).add(value);
-    return key.add(spec.dynamic_lds_bytes);
-  }
+  if (!frontend::source_language(spec.file)) return key;
   if (!spec.local) return key.add(frontend::bytes_of(*spec.global));
   return key.add(frontend::bytes_of(*spec.local)).add(frontend::has_partial_group(*spec.global, *spec.local) ? 1 : 0);
 }
@@ -54,6 +50,19 @@ std::shared_future<Made> BuildCache::find_or_make(Shelf<Made>& shelf, const fron
 }
 
 frontend::Build BuildCache::build(const frontend::LaunchSpec& spec, const isa::Target& target) {
+  frontend::Hash key = builder_key(spec, target);
+  if (frontend::source_language(spec.file)) return build_as(key, spec, target);
+
+  frontend::LaunchSpec without_arguments = spec;
+  without_arguments.args.clear();
+  if (frontend::Build build = build_as(key, without_arguments, target); build.kernel.declares_parameters) return build;
+  // Code without metadata takes its parameters and its LDS from the launch.
+  for (const auto& [name, value] : spec.args) key.add(name).add(value);
+  return build_as(key.add(spec.dynamic_lds_bytes), spec, target);
+}
+
+frontend::Build BuildCache::build_as(const frontend::Hash& key, const frontend::LaunchSpec& spec,
+                                     const isa::Target& target) {
   double seconds = 0;
   const auto timed = [&](auto make) {
     const frontend::Stopwatch stopwatch;
@@ -63,7 +72,6 @@ frontend::Build BuildCache::build(const frontend::LaunchSpec& spec, const isa::T
   };
   const frontend::Budget budget{frontend::single_count(spec.vgprs, "vgprs"),
                                 frontend::single_count(spec.sgprs, "sgprs")};
-  const frontend::Hash key = builder_key(spec, target);
   const auto open = [&] { return frontend::KernelBuilder(spec, target); };
   const auto compile = [&] {
     const auto opened = find_or_make(builders_, key, [&] { return timed(open); });

@@ -24,6 +24,7 @@ class BuildCache {
     std::deque<frontend::Hash> oldest_first;
   };
 
+  frontend::Build build_as(const frontend::Hash& key, const frontend::LaunchSpec& spec, const isa::Target& target);
   template <typename Made, typename Make>
   std::shared_future<Made> find_or_make(Shelf<Made>& shelf, const frontend::Hash& key, Make make);
 

@@ -101,7 +101,7 @@ std::vector<int> StudyOutput::incomplete_shards(int count) const {
   return {numbers.begin(), numbers.end()};
 }
 
-StudyTally StudyOutput::merge() const {
+StudyTally StudyOutput::merge(const JobOptions& options) const {
   if (!fs::exists(parts_folder())) {
     if (is_merged()) return tally();
     throw InputError(fmt::format("there is nothing to merge: no shard has made {}", parts_folder().string()));
@@ -111,7 +111,7 @@ StudyTally StudyOutput::merge() const {
     const LockedFile lock = lock_journals(parts_folder(), LockedFile::Sharing::kExclusive);
     // Days may have passed since it was last looked at.
     if (const std::string objection = objection_to_file(); !objection.empty()) refuse_output(file_, objection);
-    done = is_merged() ? tally() : write_results();
+    done = is_merged() ? tally() : write_results(options);
   }
   // The results are safe, so a file that somebody holds open over NFS is no failure.
   std::error_code ignored;
@@ -119,7 +119,7 @@ StudyTally StudyOutput::merge() const {
   return done;
 }
 
-StudyTally StudyOutput::write_results() const {
+StudyTally StudyOutput::write_results(const JobOptions& options) const {
   JournalReader journals(parts_folder(), inputs_.fingerprint, study_.size());
   const StudyTally done = tally_journals(journals, study_.size(), {});
   if (done.finished != done.points) refuse_incomplete(done);
@@ -129,12 +129,18 @@ StudyTally StudyOutput::write_results() const {
   fs::remove_all(drafts);
   fs::create_directory(drafts);
   const fs::path draft = drafts / file_.filename();
-  ResultsWriter writer(draft, inputs_.provenance);
-  for (std::uint64_t point = 0; point < done.points; ++point) {
-    writer.add(parse_row_line(journals.row(point)));
-    writer.add_device(inputs_.unchecked_device(study_.spec(study_.point(point))));
+  try {
+    ResultsWriter writer(draft, inputs_.provenance);
+    for (std::uint64_t point = 0; point < done.points; ++point) {
+      writer.add(parse_row_line(journals.row(point)));
+      writer.add_device(inputs_.unchecked_device(study_.spec(study_.point(point))));
+      options.progress("Merging", static_cast<double>(point) / static_cast<double>(done.points));
+    }
+    writer.finish();
+  } catch (const InputError& error) {
+    fs::remove_all(drafts);
+    throw std::runtime_error(error.what());  // the place was writable, so the host is at fault
   }
-  writer.finish();
   fs::rename(draft, file_);
   return done;
 }

@@ -37,12 +37,12 @@ class StudyOutput {
   // The numbers, from 1, of the shards that still lack points. Journals from any other split count too.
   std::vector<int> incomplete_shards(int count) const;
   // Writes the results file, unless it is there. Throws InputError if points are missing or a shard is running.
-  StudyTally merge() const;
+  StudyTally merge(const JobOptions& options = {}) const;
 
  private:
   // Why the results file may not be kept; empty if it is absent or this study's.
   std::string objection_to_file() const;
-  StudyTally write_results() const;
+  StudyTally write_results(const JobOptions& options) const;
   [[noreturn]] void refuse_incomplete(const StudyTally& done) const;
 
   const Study& study_;

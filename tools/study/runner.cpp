@@ -79,10 +79,12 @@ class StudyRunner {
       kernel = build.kernel.name;
       outcome.compile_seconds = build.compile_seconds;
       if (!build.meets_budget()) throw frontend::BudgetError(build.budget_failure());
-      const auto [run, profile, recording] =
+      const frontend::Stopwatch simulating;
+      auto [run, profile, recording] =
           observe_launch(spec, build, device, {.profile = study_.profile && spec.mode != sim::Mode::kFunctional},
                          frontend::single_count(spec.reserve_vgprs, "reserve-vgprs"), reporting_to(report));
-      outcome.simulate_seconds = run.simulate_seconds;
+      // With making and freeing the device and its buffers, which are much of a small point.
+      outcome.simulate_seconds = run.simulate_seconds = simulating.seconds();
       outcome.row = point_row(launch, settings_of(point), run, profile ? &*profile : nullptr);
     });
     if (!outcome.failure.empty()) outcome.row = failed_row(launch, settings_of(point), kernel, outcome.failure);

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tools/study/inputs.h"
+
+// The keys of [vary] whose spelling only the kernels can judge.
+namespace gcnsim::tools {
+
+// Throws InputError, with the nearest name, if no kernel has a varied argument. It compiles until it finds them.
+void require_varied_arguments(const Study& study, const StudyInputs& inputs);
+
+// Such a macro is probably misspelt, though a system header or token pasting could still use it.
+std::vector<std::string> unmentioned_macros(const Study& study, const StudyInputs& inputs);
+
+}  // namespace gcnsim::tools
