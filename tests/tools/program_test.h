@@ -27,6 +27,7 @@ class ProgramTest : public testing::Test {
   ProgramTest();
 
   void write(const std::string& name, std::string_view contents) const { folder_.write(name, contents); }
+  std::string path(const std::string& name) const { return folder_.path(name); }
   std::string read(const std::string& name) const { return folder_.read(name); }
 
   Outcome shell(const std::string& command) const;

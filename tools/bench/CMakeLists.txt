@@ -11,7 +11,8 @@ if(NOT OpenCL_FOUND)
 endif()
 set(GCNSIM_OCLGRIND /usr/lib/oclgrind/liboclgrind-rt-icd.so CACHE FILEPATH "Oclgrind's OpenCL driver, for the benchmark")
 
-add_executable(gcnsim-bench EXCLUDE_FROM_ALL full_size.cpp main.cpp meters.cpp oclgrind.cpp sampling.cpp speed.cpp ${ceiling})
+add_executable(gcnsim-bench EXCLUDE_FROM_ALL full_size.cpp main.cpp meters.cpp oclgrind.cpp sampling.cpp speed.cpp study.cpp
+               ${ceiling})
 target_compile_definitions(gcnsim-bench PRIVATE GCNSIM_CEILING="${ceiling}" GCNSIM_OCLGRIND="${GCNSIM_OCLGRIND}"
                            GCNSIM_PROGRAM="$<TARGET_FILE:gcnsim>" GCNSIM_WORKLOADS="${PROJECT_SOURCE_DIR}/workloads")
 gcnsim_optimise_lightly(gcnsim-bench)

@@ -20,6 +20,7 @@ struct Section {
 constexpr auto kSections = std::to_array<Section>({{"speed", bench_speed},
                                                    {"oclgrind", bench_oclgrind},
                                                    {"scaling", bench_scaling},
+                                                   {"study", bench_study},
                                                    {"full-size", bench_full_size},
                                                    {"sampling", bench_sampling}});
 

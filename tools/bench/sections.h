@@ -13,5 +13,6 @@ std::string bench_oclgrind(WorkloadNames names);
 std::string bench_sampling(WorkloadNames names);
 std::string bench_full_size(WorkloadNames names);
 std::string bench_scaling(WorkloadNames names);
+std::string bench_study(WorkloadNames names);
 
 }  // namespace gcnsim::tools
