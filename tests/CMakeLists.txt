@@ -47,7 +47,8 @@ target_compile_definitions(tools_tests PRIVATE GCNSIM_OPENCL_CLIENT="$<TARGET_FI
 add_dependencies(tools_tests gcnsim opencl_client)
 
 add_test(NAME Report.WorksInABrowser COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/report/report_test.py)
-set_tests_properties(Report.WorksInABrowser PROPERTIES TIMEOUT 600 ENVIRONMENT
+add_test(NAME Results.OpenInH5pyAndReport COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tools/results_test.py)
+set_tests_properties(Report.WorksInABrowser Results.OpenInH5pyAndReport PROPERTIES TIMEOUT 600 ENVIRONMENT
                      "GCNSIM_PROGRAM=$<TARGET_FILE:gcnsim>;GCNSIM_CACHE_DIR=${PROJECT_BINARY_DIR}/compile-cache")
 
 add_test(NAME Package.WorksFromAMovedInstall COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check.sh install ${PROJECT_BINARY_DIR})
