@@ -31,7 +31,7 @@ inline void VectorMemoryUnit::count_miss(Line line, bool is_absent) {
     missed_.push_back(line);
 }
 
-Cycle VectorMemoryUnit::load_unmerged(Line line, Cycle issued_at, Cycle& time) {
+inline Cycle VectorMemoryUnit::load_unmerged(Line line, Cycle issued_at, Cycle& time) {
   const auto [hit, arrives_at] = l1_.access(line);
   if (hit && arrives_at <= issued_at) {
     ++counters_.l1_hits;
@@ -74,17 +74,18 @@ Service VectorMemoryUnit::access(isa::Cost cost, const AccessRecord& record, Tra
   Cycle time = start;
   Cycle done = 0;
   for (int i = 0; i < record.lines; ++i) l2_.prefetch(trace.peek<LineAccess>(i).line);
-  for (int i = 0; i < record.lines; ++i, time += cycles_per_line_) {
-    const auto access = trace.take<LineAccess>();
-    if (record.unmerged) {
-      done = std::max(done, load_unmerged(access.line, now, time));
-    } else if (cost == isa::Cost::kVectorLoad) {
-      done = std::max(done, load(access.line, record.bypasses_cache, time));
-    } else if (cost == isa::Cost::kVectorStore) {
-      done = std::max(done, store(access, record.bypasses_cache, time));
-    } else {
-      done = std::max(done, atomic(access, time));
-    }
+  const auto serve_lines = [&, lines = record.lines, step = cycles_per_line_](auto serve) {
+    for (int i = 0; i < lines; ++i, time += step) done = std::max(done, serve(trace.take<LineAccess>()));
+  };
+  const bool bypass = record.bypasses_cache;
+  if (record.unmerged) {
+    serve_lines([&](LineAccess access) { return load_unmerged(access.line, now, time); });
+  } else if (cost == isa::Cost::kVectorLoad) {
+    serve_lines([&](LineAccess access) { return load(access.line, bypass, time); });
+  } else if (cost == isa::Cost::kVectorStore) {
+    serve_lines([&](LineAccess access) { return store(access, bypass, time); });
+  } else {
+    serve_lines([&](LineAccess access) { return atomic(access, time); });
   }
   const int line_cycles = record.lines * cycles_per_line_;
   // One run of bytes streams out at a line a cycle, wherever it starts.
