@@ -73,7 +73,7 @@ void store(std::span<const Value> values, const Value& missing,
     std::vector<decltype(convert(missing))> array;
     for (const Value& value : values) array.push_back(convert(is_missing(value) ? missing : value));
     const Handle type = data_type(type_of(missing));
-    checked(write(type.id(), array.data()));
+    checked(write(type.id(), static_cast<const void*>(array.data())));
   };
   std::vector<std::string> texts;
   switch (type_of(missing)) {
@@ -90,7 +90,7 @@ void store(std::span<const Value> values, const Value& missing,
 template <typename Element>
 std::vector<Element> load_array(std::size_t size, hid_t type, const std::function<herr_t(hid_t, void*)>& read) {
   std::vector<Element> array(size);
-  if (size != 0) checked(read(type, array.data()));
+  if (size != 0) checked(read(type, static_cast<void*>(array.data())));
   return array;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "frontend/support/strings.h"
 #include "sim/device/device.h"
@@ -56,8 +57,8 @@ std::string_view unit_of(std::string_view column) {
   for (const sim::Counter& counter : sim::counters()) {
     if (counter.key == parts.back() && (parts.front() == "counters" || rule_unit(column).empty())) return counter.unit;
   }
-  for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
-    if (const std::string_view unit = rule_unit(*part); !unit.empty()) return unit;
+  for (const std::string_view part : std::views::reverse(parts)) {
+    if (const std::string_view unit = rule_unit(part); !unit.empty()) return unit;
   }
   return {};
 }
