@@ -11,13 +11,11 @@
 namespace gcnsim::tools {
 namespace {
 
-enum FieldKind : char {
-  kMissingField = '-',
-  kWholeField = 'i',
-  kRealField = 'r',
-  kTextField = 't',
-  kDetailField = '>'
-};
+constexpr char kMissingField = '-';
+constexpr char kWholeField = 'i';
+constexpr char kRealField = 'r';
+constexpr char kTextField = 't';
+constexpr char kDetailField = '>';
 constexpr std::string_view kEndOfRow = ".";
 
 // Tabs, line ends and the escape itself are written as the escape and the character with a bit flipped.
@@ -37,7 +35,7 @@ void append_text(std::string& line, const std::string& text) {
   }
 }
 
-void append_number(std::string& line, FieldKind kind, auto number) {
+void append_number(std::string& line, char kind, auto number) {
   std::array<char, 32> digits{kind};
   line.append(digits.data(), std::to_chars(digits.data() + 1, digits.data() + digits.size(), number).ptr);
 }

@@ -38,9 +38,9 @@ class StudyRunner {
     });
     journal_.flush();
     if (work_.points != points_to_run_)
-      throw std::runtime_error(fmt::format("{} ran out of memory, even alone, under a limit of {}; see --memory",
-                                           counted(points_to_run_ - work_.points, "point"),
-                                           byte_size(options_.memory_limit)));
+      throw std::runtime_error(
+          fmt::format("{} ran out of memory, even alone: more than the host allows, or than --memory ({})",
+                      counted(points_to_run_ - work_.points, "point"), byte_size(options_.memory_limit)));
     return work_;
   }
 

@@ -34,7 +34,7 @@ args.rounds = [5]
         "run scale.cl --global 256 --local 64 --arg rounds=5 --set cus=2 {} -DFACTOR={} --set dram.gb_per_s={}",
         row < 4 ? "" : "--vgprs 32", row % 4 < 2 ? 2 : 77, row % 2 == 0 ? 1.5 : 500));
     EXPECT_EQ(column("cycles")[row], run["cycles"].dump()) << row;
-    EXPECT_EQ(column("output_hash")[row], run["output_hash"]) << row;
+    EXPECT_EQ(column("output_hash")[row], run["output_hash"].get<std::string>()) << row;
   }
 }
 
