@@ -106,7 +106,7 @@ TEST_F(SweepCommand, ReservationsChangeOccupancyAlone) {
 TEST_F(SweepCommand, SaysWhichBudgetsLieWithinTheModelsErrorOfTheBest) {
   // 24 registers leave all ten waves, and 256 only one.
   EXPECT_THAT(prose("sweep " + kLatencyBound + " --reserve-vgprs 24,256"),
-              HasSubstr("within the model's error, about 7%, of 24 reserved, so time both"));
+              HasSubstr("within the model's error, about 10%, of 24 reserved, so time both"));
   EXPECT_THAT(prose("sweep " + kLatencyBound + " --reserve-vgprs 256"), testing::Not(HasSubstr("model's error")));
 }
 

@@ -13,8 +13,8 @@ namespace {
 
 using frontend::RunResult;
 
-// The median error against real cards, from docs/accuracy.md. A smaller gain may not be there on hardware.
-constexpr double kModelError = 0.07;
+// About the median error in docs/accuracy.md. A smaller gain may not be there on hardware.
+constexpr double kModelError = 0.1;
 constexpr double kNotablyFewerMisses = 0.9;
 
 std::uint32_t scratch(const RunResult& run) { return run.build.kernel.scratch_bytes; }
