@@ -16,11 +16,12 @@ CARDS = {
 SET_ASIDE = {
     "Mac_Pro_Late_2013_": "it ran below its clock, with f64 at 75% of the peak where the others reach 96% or more",
 }
+WIDTHS = (1, 2, 4, 8, 16)
 # The option that runs each test, and the start of its heading in clpeak's output.
 TESTS = {
     "global_bandwidth": ("--global-bandwidth", "Global memory bandwidth"),
     "sp": ("--compute-sp", "Single-precision compute"),
-    "hp": ("--compute-sp", "Half-precision compute"),
+    "hp": ("--all-tests", "Half-precision compute"),  # which has no option of its own
     "dp": ("--compute-dp", "Double-precision compute"),
     "int": ("--compute-integer", "Integer compute"),
     "int24": ("--compute-intfast", "Integer compute Fast"),
@@ -32,7 +33,9 @@ def compare(row: Row, simulator: Simulator) -> Comparison:
     option, heading = TESTS[row["test"]]
     output = simulator.output("exec", card, "--mode=sampled", "--", "clpeak", "--use-event-timer", option)
     figures = re.findall(r": ([\d.]+)", output.partition(heading)[2])
-    simulated = float(figures[(1, 2, 4, 8, 16).index(int(row["vector_width"]))])
+    if len(figures) < len(WIDTHS):
+        raise RuntimeError(f"clpeak gave no figures for {heading} on {card.name}:\n{output}")
+    simulated = float(figures[WIDTHS.index(int(row["vector_width"]))])
     subset = "bandwidth" if row["test"] == "global_bandwidth" else "arithmetic"
     return Comparison(card.name, f"{row['test']} x{row['vector_width']}", row["unit"], float(row["figure"]), simulated,
                       (subset,), SET_ASIDE.get(row["run"], ""))
