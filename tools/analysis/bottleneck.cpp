@@ -155,7 +155,7 @@ class Explainer {
   }
 
   Diagnosis bandwidth() const {
-    const std::string evidence = load("queueing for memory");
+    const std::string evidence = load("queueing for memory, before an access issues or after");
     const Resource unit = std::ranges::max({Resource::kDram, Resource::kL2, Resource::kVectorMemory}, {},
                                            [&](Resource resource) { return use_.of(resource).share; });
     const bool is_atomic = counters_.l2_passes > 2 * (counters_.l2_hits + counters_.l2_misses + counters_.l2_writes);
@@ -215,9 +215,9 @@ class Explainer {
 
   Diagnosis spills() const {
     const frontend::Kernel& kernel = run_.build.kernel;
-    const std::string evidence =
-        fmt::format("{} Scratch is {} of the memory traffic, with {} for each work-item.", load("waiting for scratch"),
-                    percent(scratch_share(counters_), 1), byte_size(kernel.scratch_bytes));
+    const std::string evidence = fmt::format("{} Scratch is {} of the memory traffic, with {} for each work-item.",
+                                             load("waiting for scratch or queueing behind it"),
+                                             percent(scratch_share(counters_), 1), byte_size(kernel.scratch_bytes));
     if (kernel.spilled_vgprs == 0) {
       return bound_by("private arrays that spill to scratch", evidence,
                       "Index them with constants, so that they can live in registers, or move them to LDS.");
