@@ -1,13 +1,16 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include "frontend/support/byte_size.h"
+#include "frontend/support/shell_words.h"
 #include "frontend/support/stopwatch.h"
 #include "tools/cli/launch_options.h"
 #include "tools/cli/output_files.h"
 #include "tools/commands/commands.h"
+#include "tools/study/slurm.h"
 #include "tools/study/varied_names.h"
 #include "tools/views/study_report.h"
 #include "tools/views/text.h"
@@ -16,6 +19,8 @@ namespace gcnsim::tools {
 namespace {
 
 constexpr std::string_view kCarryOn = "\nThe finished points are kept, and the same command carries on from them.\n";
+
+constexpr int kUsualTasks = 16;
 
 // Every point is saved as it ends, so there is nothing to wait for.
 void say_so_and_stop(int signal) {
@@ -71,6 +76,39 @@ void run_and_merge(const Study& study, const StudyInputs& inputs, const StudyOut
   throw std::runtime_error(error.what() + std::string(kCarryOn));
 }
 
+std::optional<SlurmOptions> read_slurm(const Arguments& arguments, const Study& study,
+                                       const std::filesystem::path& out) {
+  if (!arguments.has("slurm")) {
+    if (arguments.has("tasks") || arguments.has("sbatch")) throw InputError("--tasks and --sbatch need --slurm");
+    return {};
+  }
+  if (arguments.has("shard")) throw InputError("--slurm makes its own shards; --tasks says how many");
+  const int tasks = arguments.count("tasks", 1).value_or(kUsualTasks);
+  if (tasks > kMaxShards) throw InputError(fmt::format("--tasks takes at most {}", kMaxShards));
+  SlurmOptions slurm{
+      .tasks = static_cast<int>(std::min<std::uint64_t>(tasks, study.size())),
+      .command = {std::filesystem::canonical("/proc/self/exe"), "study", std::filesystem::absolute(study.file),
+                  "--out=" + (std::filesystem::current_path() / out).string()}};
+  for (const std::string& text : arguments.values("sbatch"))
+    std::ranges::copy(frontend::split_words(text), std::back_inserter(slurm.sbatch_options));
+  if (const auto jobs = arguments.count("jobs", 1)) slurm.command.push_back(fmt::format("--jobs={}", *jobs));
+  if (const auto memory = arguments.value("memory")) slurm.command.push_back("--memory=" + *memory);
+  return slurm;
+}
+
+void submit_and_merge(const StudyOutput& output, SlurmOptions slurm, StudySummary& summary) {
+  const std::uint64_t reused = output.tally().finished;
+  prepare_for_signals();
+  Progress progress;
+  slurm.tell = [](std::string_view message) { fmt::print(stderr, "gcnsim: {}\n", message); };
+  slurm.progress = [&](const StudyTally& done) {
+    progress.report("Waiting for Slurm", static_cast<double>(done.finished) / static_cast<double>(done.points));
+  };
+  run_on_slurm(output, slurm);
+  summary.tally = output.merge();
+  summary.work.points = summary.tally.finished - reused;
+}
+
 std::string show_summary(const Study& study, const StudySummary& summary, const Arguments& arguments) {
   return arguments.has("json") ? study_json(study, summary) : study_text(study, summary);
 }
@@ -83,12 +121,18 @@ std::string run_study_file(const Arguments& arguments) {
   if (const auto shard = arguments.value("shard")) summary.shard = options.shard = parse_shard(*shard);
   if (const auto size = arguments.value("memory")) options.memory_limit = frontend::parse_byte_size("--memory", *size);
 
+  const std::optional<SlurmOptions> slurm = read_slurm(arguments, study, summary.out);
+
   const StudyInputs inputs = survey_with_progress(study, arguments);
   summary.tally = tally_so_far(study, inputs, summary, arguments.has("overwrite"));
   if (summary.tally.finished == 0) check_varied_names(study, inputs);
   if (!summary.is_dry_run) {
     const StudyOutput output(study, inputs, summary.out, arguments.has("overwrite"));
-    run_and_merge(study, inputs, output, options, arguments, summary);
+    if (slurm) {
+      submit_and_merge(output, *slurm, summary);
+    } else {
+      run_and_merge(study, inputs, output, options, arguments, summary);
+    }
   }
   summary.seconds = stopwatch.seconds();
   return show_summary(study, summary, arguments);
@@ -128,7 +172,12 @@ Command study_command() {
                         {"Running",
                          {jobs_option(),
                           {"memory", "SIZE", "Run fewer points at once to stay below this (default: 3/4 of RAM)"},
-                          {"shard", "I/N", "Run the Ith of N parts, counting from 1; 'gcnsim merge' joins them"}}}},
+                          {"shard", "I/N", "Run the Ith of N parts, counting from 1; 'gcnsim merge' joins them"}}},
+                        {"On a cluster",
+                         {{"slurm", "", "Submit what is missing as a Slurm job array, wait for it, and merge"},
+                          {"tasks", "N",
+                           fmt::format("Tasks in the array (default: {}, or one for each point)", kUsualTasks)},
+                          {"sbatch", "OPTIONS", "Pass these on to sbatch, as in --sbatch='-p long -c 8'"}}}},
       .examples = {"study.toml --out results.h5", "study.toml --dry-run", "study.toml --out results.h5 --shard 3/8"},
       .run = run_study_file};
 }
