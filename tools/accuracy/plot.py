@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from comparison import Comparison
 
-COLUMNS = 3
+COLUMNS = 4
 BAND = 0.2
 # Okabe and Ito's, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
@@ -16,7 +16,7 @@ COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
 def draw(results: Mapping[str, Sequence[Comparison]], path: Path) -> None:
     matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "gcnsim", "font.size": 9})
     lines = -(-len(results) // COLUMNS)
-    figure = Figure(figsize=(3.6 * COLUMNS, 3.6 * lines), layout="constrained")
+    figure = Figure(figsize=(3 * COLUMNS, 3 * lines), layout="constrained")
     for place, (name, rows) in enumerate(results.items(), start=1):
         axes = figure.add_subplot(lines, COLUMNS, place)
         values = [value for row in rows for value in (row.measured, row.simulated)]
@@ -33,6 +33,9 @@ def draw(results: Mapping[str, Sequence[Comparison]], path: Path) -> None:
         unit = f", {units.pop()}" if len(units) == 1 else ""
         axes.set(title=name, xlabel=f"measured{unit}", ylabel=f"simulated{unit}", xscale="log", yscale="log",
                  xlim=ends, ylim=ends)
-        axes.tick_params(which="minor", labelleft=False, labelbottom=False)
+        is_narrow = ends[1] < 10 * ends[0]
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter("{x:g}")
+            axis.set_minor_formatter("{x:g}" if is_narrow else "")
         axes.legend(frameon=False, loc="upper left")
     figure.savefig(path, metadata={"Date": None})
