@@ -12,7 +12,7 @@ namespace gcnsim::isa {
 // against neither the resident set nor `ulimit -d`.
 class HostStorage {
  public:
-  // Zeros. Throws InputError if the host refuses.
+  // Zeros. Throws std::bad_alloc if the host refuses.
   explicit HostStorage(std::uint64_t size);
   // Memory that the caller owns.
   explicit HostStorage(std::span<std::byte> borrowed) : bytes_(borrowed) {}
@@ -24,7 +24,7 @@ class HostStorage {
   // For a buffer that will be used all over: commits it in the host's large pages, which spare faults and TLB misses.
   // One too large to commit on a guess stays as it is.
   void expect_dense_use();
-  // Makes the page around `offset` usable. Throws InputError if the host refuses.
+  // Makes the page around `offset` usable. Throws std::bad_alloc if the host refuses.
   void commit(std::uint64_t offset);
 
  private:
