@@ -46,6 +46,13 @@ TEST_F(Verdict, Spills) { expect_named_and_lifted("spills", "register spills", "
 TEST_F(Verdict, Barrier) { expect_named_and_lifted("barrier", "barriers", "free_barriers"); }
 TEST_F(Verdict, TooFewGroups) { expect_named_and_lifted("too_few_groups", "too few groups", "full_device"); }
 
+TEST_F(Verdict, ABusyAluIsNotTheLimitWhenFetchSetsThePace) {
+  const nlohmann::json run =
+      json("run lessons/05-unrolling/unrolled.cl -DUNROLL=12288 --global 256 --local 256 --set cus=1 --what-if");
+  EXPECT_EQ(run["bottleneck"], "fetch");
+  EXPECT_EQ(run["what_if"][0]["lift"], "perfect_icache");
+}
+
 TEST_F(Verdict, TellsTheKindsOfBandwidthApart) {
   const std::string sum_of = "uint s = 0; for (uint i = 0; i < 32; ++i) s += in[{}]; out[id] = s;";
   const auto reading = [&](const std::string& index, const std::string& options) {

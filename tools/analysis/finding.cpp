@@ -11,6 +11,8 @@ namespace {
 constexpr double kSaturated = 0.75;
 // The most of the time that may be left without it.
 constexpr double kWorthLifting = 0.75;
+// Of the waves' time, waiting for instructions.
+constexpr double kPacedByFetch = 0.25;
 
 bool is_memory(Resource resource) {
   return resource == Resource::kVectorMemory || resource == Resource::kL2 || resource == Resource::kDram;
@@ -63,8 +65,10 @@ auto suspects(const frontend::RunResult& run, const Utilisation& use) {
   const double congestion = stall(kMemoryBusy) + stall(kThrottled) + queued * stall(kMemoryWait);
   const double scratch = scratch_share(counters);
   const double scalar_work = share(counters.scalar_busy_cycles + counters.branch_instructions * run.device.salu_cycles);
+  // Fetch overlaps arithmetic, so waves that run at the pace of fetch would only wait longer for it.
+  const double arithmetic = stall(kFetch) >= kPacedByFetch ? 0 : share(counters.valu_busy_cycles);
   return std::to_array<Suspect>({
-      {Bottleneck::kAlu, stall(kValuBusy) + share(counters.valu_busy_cycles)},
+      {Bottleneck::kAlu, stall(kValuBusy) + arithmetic},
       {Bottleneck::kScalar, stall(kScalarBusy) + stall(kBranch) + scalar_work},
       {Bottleneck::kLatency, (1 - queued) * stall(kMemoryWait) + stall(kScalarWait)},
       {Bottleneck::kBandwidth, (1 - scratch) * congestion},
