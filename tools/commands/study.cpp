@@ -96,15 +96,15 @@ std::optional<SlurmOptions> read_slurm(const Arguments& arguments, const Study& 
   return slurm;
 }
 
-void submit_and_merge(const StudyOutput& output, SlurmOptions slurm, StudySummary& summary) {
+void submit_and_merge(const StudyOutput& output, const SlurmOptions& slurm, StudySummary& summary) {
   const std::uint64_t reused = output.tally().finished;
   prepare_for_signals();
   Progress progress;
-  slurm.tell = [](std::string_view message) { fmt::print(stderr, "gcnsim: {}\n", message); };
-  slurm.progress = [&](const StudyTally& done) {
+  const auto tell = [](std::string_view message) { fmt::print(stderr, "gcnsim: {}\n", message); };
+  const auto report = [&](const StudyTally& done) {
     progress.report("Waiting for Slurm", static_cast<double>(done.finished) / static_cast<double>(done.points));
   };
-  run_on_slurm(output, slurm);
+  run_on_slurm(output, slurm, {.tell = tell, .progress = report});
   summary.tally = output.merge();
   summary.work.points = summary.tally.finished - reused;
 }

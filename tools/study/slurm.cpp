@@ -33,11 +33,11 @@ bool is_queued(const std::string& job) {
 }
 
 // A cluster's controller should not be asked often, and a short study should not wait long.
-void wait_for_job(const std::string& job, const StudyOutput& output, const SlurmOptions& options) {
+void wait_for_job(const std::string& job, const StudyOutput& output, const SlurmListener& listener) {
   using std::chrono::milliseconds;
   constexpr milliseconds kLongestPause{30'000};
   for (milliseconds pause{500}; is_queued(job); pause = std::min(kLongestPause, pause + pause / 8)) {
-    options.progress(output.tally());
+    listener.progress(output.tally());
     std::this_thread::sleep_for(pause);
   }
 }
@@ -70,14 +70,14 @@ std::string array_ranges(const std::vector<int>& numbers) {
   return fmt::format("{}", fmt::join(ranges, ","));
 }
 
-void run_on_slurm(const StudyOutput& output, const SlurmOptions& options) {
+void run_on_slurm(const StudyOutput& output, const SlurmOptions& options, const SlurmListener& listener) {
   if (output.is_merged()) return;
   const std::filesystem::path folder = std::filesystem::absolute(output.parts_folder());
   const std::filesystem::path job_file = folder / "slurm-job";
   if (std::filesystem::exists(job_file)) {
     if (const std::string earlier = frontend::read_text_file(job_file); is_queued(earlier)) {
-      options.tell(fmt::format("Job {} is still in the queue; waiting for it.", earlier));
-      wait_for_job(earlier, output, options);
+      listener.tell(fmt::format("Job {} is still in the queue; waiting for it.", earlier));
+      wait_for_job(earlier, output, listener);
     }
   }
 
@@ -86,9 +86,9 @@ void run_on_slurm(const StudyOutput& output, const SlurmOptions& options) {
   std::filesystem::create_directories(folder);
   const std::string job = submit(shards, folder, options);
   frontend::write_file_atomically(job_file, {job});
-  options.tell(fmt::format("Submitted tasks {} of {} as job {}. It goes on if this command is stopped.",
-                           array_ranges(shards), options.tasks, job));
-  wait_for_job(job, output, options);
+  listener.tell(fmt::format("Submitted tasks {} of {} as job {}. It goes on if this command is stopped.",
+                            array_ranges(shards), options.tasks, job));
+  wait_for_job(job, output, listener);
 
   if (const std::vector<int> left = output.incomplete_shards(options.tasks); !left.empty()) {
     throw std::runtime_error(

@@ -14,6 +14,9 @@ struct SlurmOptions {
   std::vector<std::string> sbatch_options;
   // What each task runs, with absolute paths. It gets --shard after these words.
   std::vector<std::string> command;
+};
+
+struct SlurmListener {
   std::function<void(std::string_view message)> tell;
   std::function<void(const StudyTally&)> progress;
 };
@@ -21,7 +24,7 @@ struct SlurmOptions {
 // Submits the shards that lack points as one job array, and waits for it. An array that an earlier command left in
 // the queue is waited for first.
 // Throws InputError if sbatch refuses the job, and std::runtime_error if points are still missing at the end.
-void run_on_slurm(const StudyOutput& output, const SlurmOptions& options);
+void run_on_slurm(const StudyOutput& output, const SlurmOptions& options, const SlurmListener& listener);
 
 // "1-3,7", from ascending numbers.
 std::string array_ranges(const std::vector<int>& numbers);
