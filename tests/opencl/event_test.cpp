@@ -131,7 +131,7 @@ TEST_F(OpenClEvents, TransfersRunAtTheRatesOfTheDeviceFile) {
   };
   // A rate in GB/s is one in bytes per nanosecond.
   EXPECT_NEAR(write_time(kBytes), 10'000 + kBytes / 13.0, 1);
-  EXPECT_NEAR(copy_time(2 * kBytes) - copy_time(kBytes), 2 * kBytes / (256 * 0.73), 1);
+  EXPECT_NEAR(copy_time(2 * kBytes) - copy_time(kBytes), kBytes / (256 * 0.9) + kBytes / (256 * 0.72), 1);
 }
 
 }  // namespace

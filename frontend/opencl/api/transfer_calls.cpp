@@ -72,7 +72,7 @@ Command copy_command(cl_command_type type, const DeviceSide& from, const DeviceS
           CL_MEM_COPY_OVERLAP);
   return {type, [=] {
             copy_rows(from, to);
-            return Device::get().dram_seconds(from.box.bytes() + to.box.bytes());
+            return Device::get().dram_seconds(from.box.bytes(), to.box.bytes());
           }};
 }
 
@@ -126,7 +126,7 @@ Command fill_buffer(Queue& queue, Buffer& buffer, const void* pattern, std::size
             std::memcpy(start, unit.data(), unit.size());
             for (std::size_t done = unit.size(); done < size; done *= 2)
               std::memcpy(start + done, start, std::min(done, size - done));
-            return Device::get().dram_seconds(size);
+            return Device::get().dram_seconds(0, size);
           }};
 }
 

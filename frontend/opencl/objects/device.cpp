@@ -67,9 +67,10 @@ double Device::host_link_seconds(std::size_t bytes) const {
   return hardware().host_link_latency_us * 1e-6 + static_cast<double>(bytes) / (hardware().host_link_gb_per_s * 1e9);
 }
 
-double Device::dram_seconds(std::size_t bytes_read_and_written) const {
-  const double bytes_per_second = hardware().dram_gb_per_s * 1e9 * hardware().dram_efficiency;
-  return hardware().launch_seconds(0) + static_cast<double>(bytes_read_and_written) / bytes_per_second;
+double Device::dram_seconds(std::size_t bytes_read, std::size_t bytes_written) const {
+  const double bytes_at_peak = static_cast<double>(bytes_read) / hardware().dram_efficiency +
+                               static_cast<double>(bytes_written) / hardware().dram_write_efficiency;
+  return hardware().launch_seconds(0) + bytes_at_peak / (hardware().dram_gb_per_s * 1e9);
 }
 
 }  // namespace gcnsim::frontend::icd

@@ -53,7 +53,7 @@ class Device : public Object<Device, cl_device_id, CL_INVALID_DEVICE> {
   void spend(double seconds);
   double host_link_seconds(std::size_t bytes) const;
   // For the kernel with which a driver copies or fills.
-  double dram_seconds(std::size_t bytes_read_and_written) const;
+  double dram_seconds(std::size_t bytes_read, std::size_t bytes_written) const;
 
  private:
   Session session_;
