@@ -11,8 +11,6 @@ namespace {
 constexpr double kSaturated = 0.75;
 // The most of the time that may be left without it.
 constexpr double kWorthLifting = 0.75;
-// Of the waves' time, waiting for instructions.
-constexpr double kPacedByFetch = 0.25;
 
 bool is_memory(Resource resource) {
   return resource == Resource::kVectorMemory || resource == Resource::kL2 || resource == Resource::kDram;
@@ -47,6 +45,18 @@ double queued_share(const frontend::RunResult& run) {
   return share_of(queued, queued + travelled);
 }
 
+double fetch_share(const sim::Statistics& statistics) {
+  return share_of(statistics.stall(sim::Stall::kFetch), statistics.wave_cycles);
+}
+
+// Fetch overlaps the other work, so waves that run at its pace would only wait longer for it if that were quicker.
+bool is_paced_by_fetch(const frontend::RunResult& run) {
+  constexpr double kLeastWait = 0.25;
+  const sim::Statistics& statistics = run.statistics;
+  const bool has_idle_simds = std::cmp_less(statistics.counters.waves, run.device.cus * run.device.cu_simds);
+  return !has_idle_simds && statistics.main_stall() == sim::Stall::kFetch && fetch_share(statistics) >= kLeastWait;
+}
+
 struct Suspect {
   Bottleneck bottleneck;
   double wave_share;
@@ -65,10 +75,8 @@ auto suspects(const frontend::RunResult& run, const Utilisation& use) {
   const double congestion = stall(kMemoryBusy) + stall(kThrottled) + queued * stall(kMemoryWait);
   const double scratch = scratch_share(counters);
   const double scalar_work = share(counters.scalar_busy_cycles + counters.branch_instructions * run.device.salu_cycles);
-  // Fetch overlaps arithmetic, so waves that run at the pace of fetch would only wait longer for it.
-  const double arithmetic = stall(kFetch) >= kPacedByFetch ? 0 : share(counters.valu_busy_cycles);
   return std::to_array<Suspect>({
-      {Bottleneck::kAlu, stall(kValuBusy) + arithmetic},
+      {Bottleneck::kAlu, stall(kValuBusy) + share(counters.valu_busy_cycles)},
       {Bottleneck::kScalar, stall(kScalarBusy) + stall(kBranch) + scalar_work},
       {Bottleneck::kLatency, (1 - queued) * stall(kMemoryWait) + stall(kScalarWait)},
       {Bottleneck::kBandwidth, (1 - scratch) * congestion},
@@ -120,6 +128,8 @@ Finding find_bottleneck(const frontend::RunResult& run, const Utilisation& use) 
   }
   // With most CUs idle, what holds up the few others matters little.
   if (2 * run.groups <= static_cast<std::uint64_t>(run.device.cus)) return {Bottleneck::kTooFewGroups};
+
+  if (is_paced_by_fetch(run)) return {.bottleneck = Bottleneck::kFetch, .wave_share = fetch_share(run.statistics)};
 
   auto ranked = suspects(run, use);
   const auto left = [&](const Suspect& suspect) { return time_left_without(suspect, use, scratch); };
