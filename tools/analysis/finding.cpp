@@ -45,16 +45,13 @@ double queued_share(const frontend::RunResult& run) {
   return share_of(queued, queued + travelled);
 }
 
-double fetch_share(const sim::Statistics& statistics) {
-  return share_of(statistics.stall(sim::Stall::kFetch), statistics.wave_cycles);
-}
-
 // Fetch overlaps the other work, so waves that run at its pace would only wait longer for it if that were quicker.
 bool is_paced_by_fetch(const frontend::RunResult& run) {
   constexpr double kLeastWait = 0.25;
   const sim::Statistics& statistics = run.statistics;
   const bool has_idle_simds = std::cmp_less(statistics.counters.waves, run.device.cus * run.device.cu_simds);
-  return !has_idle_simds && statistics.main_stall() == sim::Stall::kFetch && fetch_share(statistics) >= kLeastWait;
+  return !has_idle_simds && statistics.main_stall() == sim::Stall::kFetch &&
+         stall_share(statistics, sim::Stall::kFetch) >= kLeastWait;
 }
 
 struct Suspect {
@@ -67,7 +64,7 @@ auto suspects(const frontend::RunResult& run, const Utilisation& use) {
   const sim::Statistics& statistics = run.statistics;
   const sim::Counters& counters = statistics.counters;
   const auto share = [&](auto cycles) { return share_of(cycles, statistics.wave_cycles); };
-  const auto stall = [&](sim::Stall reason) { return share(statistics.stall(reason)); };
+  const auto stall = [&](sim::Stall reason) { return stall_share(statistics, reason); };
   using enum sim::Stall;
 
   // Even a hit queues, as often as its CU's address unit is busy.
@@ -129,7 +126,8 @@ Finding find_bottleneck(const frontend::RunResult& run, const Utilisation& use) 
   // With most CUs idle, what holds up the few others matters little.
   if (2 * run.groups <= static_cast<std::uint64_t>(run.device.cus)) return {Bottleneck::kTooFewGroups};
 
-  if (is_paced_by_fetch(run)) return {.bottleneck = Bottleneck::kFetch, .wave_share = fetch_share(run.statistics)};
+  if (is_paced_by_fetch(run))
+    return {.bottleneck = Bottleneck::kFetch, .wave_share = stall_share(run.statistics, sim::Stall::kFetch)};
 
   auto ranked = suspects(run, use);
   const auto left = [&](const Suspect& suspect) { return time_left_without(suspect, use, scratch); };

@@ -65,4 +65,8 @@ double share_of(Part part, Whole whole) {
   return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
 }
 
+inline double stall_share(const sim::Statistics& statistics, sim::Stall reason) {
+  return share_of(statistics.stall(reason), statistics.wave_cycles);
+}
+
 }  // namespace gcnsim::tools

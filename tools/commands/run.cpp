@@ -57,11 +57,9 @@ std::string run_one_launch(const Arguments& arguments) {
   const frontend::Build build = single_build(spec, device);
   Progress progress;
   const JobOptions jobs = read_jobs(arguments, progress);
-  const sim::RunOptions options{.progress = [&](std::uint64_t finished, std::uint64_t total) {
-    progress.report("Simulating", static_cast<double>(finished) / static_cast<double>(total));
-  }};
+  const JobReport report = std::bind_front(jobs.progress, "Simulating");
   const auto observe = [&](const Observation& wanted) {
-    return observe_launch(spec, build, device, wanted, single_reservation(spec), options);
+    return observe_launch(spec, build, device, wanted, single_reservation(spec), reporting_to(report));
   };
   if (choice && choice->start_share) {
     const sim::Cycle cycles = observe({.profile = true}).profile.value().cycles;

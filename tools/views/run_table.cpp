@@ -93,7 +93,7 @@ std::string stalls_table(const sim::Statistics& statistics) {
   std::ranges::stable_sort(reasons, std::greater(), [&](const auto& reason) { return statistics.stall(reason.stall); });
   Table table({{}, {"", Table::kRight}, {}, {}});
   for (const sim::StallReason& reason : reasons) {
-    const double share = share_of(statistics.stall(reason.stall), statistics.wave_cycles);
+    const double share = stall_share(statistics, reason.stall);
     if (share < 0.0005) break;
     table.add({std::string(reason.label), share_text(share), bar(share), std::string(reason.meaning)});
   }

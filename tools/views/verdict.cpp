@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tools/analysis/utilisation.h"
 #include "tools/views/phrases.h"
 #include "tools/views/text.h"
 
@@ -19,31 +20,30 @@ constexpr double kNotablyFewerMisses = 0.9;
 
 std::uint32_t scratch(const RunResult& run) { return run.build.kernel.scratch_bytes; }
 
-std::string describe_setting(const SweepPoint& point) {
+std::vector<std::string> budget_limits(const SweepPoint& point) {
   std::vector<std::string> limits;
   if (point.budget.vgprs) limits.push_back(fmt::format("{} VGPRs", *point.budget.vgprs));
   if (point.budget.sgprs) limits.push_back(fmt::format("{} SGPRs", *point.budget.sgprs));
+  return limits;
+}
+
+std::string describe_setting(const SweepPoint& point) {
+  const std::vector<std::string> limits = budget_limits(point);
   if (limits.empty()) return fmt::format("Reserving {} VGPRs", *point.reserve_vgprs);
   const std::string reserved = point.reserve_vgprs ? fmt::format(" with {} reserved", *point.reserve_vgprs) : "";
   return "A budget of " + listed(limits) + reserved;
 }
 
 std::string short_setting(const SweepPoint& point) {
-  if (!point.budget.is_set() && !point.reserve_vgprs) return "the compiler's own choice";
-  std::vector<std::string> parts;
-  if (point.budget.vgprs) parts.push_back(fmt::format("{} VGPRs", *point.budget.vgprs));
-  if (point.budget.sgprs) parts.push_back(fmt::format("{} SGPRs", *point.budget.sgprs));
+  std::vector<std::string> parts = budget_limits(point);
   if (point.reserve_vgprs) parts.push_back(fmt::format("{} reserved", *point.reserve_vgprs));
-  return fmt::format("{}", fmt::join(parts, " with "));
+  return parts.empty() ? "the compiler's own choice" : fmt::format("{}", fmt::join(parts, " with "));
 }
 
 // The stall that lost the largest share of the waves' time from one run to the other.
 std::string_view most_relieved_stall(const RunResult& before, const RunResult& after) {
-  const auto share = [](const RunResult& run, sim::Stall stall) {
-    return static_cast<double>(run.statistics.stall(stall)) / static_cast<double>(run.statistics.wave_cycles);
-  };
   const auto relief = [&](const sim::StallReason& reason) {
-    return share(before, reason.stall) - share(after, reason.stall);
+    return stall_share(before.statistics, reason.stall) - stall_share(after.statistics, reason.stall);
   };
   return std::ranges::max(sim::stall_reasons().subspan(1), {}, relief).label;
 }
