@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "isa/memory/address_space.h"
+#include "sim/check/report.h"
 #include "sim/device/device.h"
 #include "sim/launch.h"
 #include "sim/run_options.h"
@@ -35,6 +36,10 @@ class Gpu {
   // kSampled if timing all of the launch would take more than a few seconds, judged by the instructions that
   // some of its groups execute, or else kTimed. It leaves memory as it was.
   Mode choose_mode(const Launch& launch, const RunOptions& options = {});
+
+  // Runs the launch for what works here by luck; in kSampled mode, only some of its groups. It leaves memory as it
+  // was. Throws as run() does.
+  CheckReport check(const Launch& launch, const RunOptions& options = {});
 
  private:
   template <typename Work>

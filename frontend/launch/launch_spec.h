@@ -41,6 +41,7 @@ struct LaunchSpec {
   std::optional<sim::Mode> mode;  // absent means auto
   sim::Cycle max_cycles = sim::kDefaultMaxCycles;
   bool warm = false;
+  bool check = false;
 };
 
 // Reads a launch file (.toml). Any other file becomes the `file` of an otherwise empty launch.

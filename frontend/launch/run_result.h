@@ -5,6 +5,7 @@
 #include <string>
 
 #include "frontend/launch/build.h"
+#include "sim/check/report.h"
 #include "sim/residency/occupancy.h"
 #include "sim/run_options.h"
 #include "sim/statistics.h"
@@ -25,8 +26,9 @@ struct RunResult {
   sim::Occupancy occupancy;
 
   sim::Statistics statistics;
-  std::string output_hash;   // of what the kernel wrote to its buffers and device variables; 16 hex digits
-  std::string printed_text;  // by the kernel's calls of printf
+  std::string output_hash;                // of what the kernel wrote to its buffers and device variables; 16 hex digits
+  std::string printed_text;               // by the kernel's calls of printf
+  std::optional<sim::CheckReport> check;  // with warnings only, since an error ends the run
   double simulate_seconds = 0;
 
   // The groups that output_hash covers.

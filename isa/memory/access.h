@@ -19,8 +19,9 @@ inline constexpr Address kPrivateAperture = Address{2} << 48;
 // Each lane touches `pieces` runs of `bytes`, which lie `piece_stride` apart: the dwords of a swizzled
 // scratch access, or the two halves of a ds_read2. A scalar access counts as lane 0's.
 struct MemoryAccess {
-  LaneMask memory_lanes = 0;  // lanes that went to device memory and passed their range check
-  LaneMask lds_lanes = 0;     // lanes that went to LDS or GDS; a FLAT access can have both kinds
+  LaneMask memory_lanes = 0;   // lanes that went to device memory and passed their range check
+  LaneMask lds_lanes = 0;      // lanes that went to LDS or GDS; a FLAT access can have both kinds
+  LaneMask dropped_lanes = 0;  // lanes with bytes that failed a range check, or lay beyond LDS
   std::int32_t piece_stride = 0;
   std::uint8_t bytes = 0;
   std::uint8_t pieces = 1;

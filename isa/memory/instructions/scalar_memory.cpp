@@ -13,6 +13,7 @@ namespace {
 struct ScalarRange {
   Address address;
   std::uint32_t bytes;
+  bool cut_short = false;
 };
 
 template <ScalarBase kKind>
@@ -28,7 +29,8 @@ ScalarRange scalar_range(Wave& wave, const Instruction& instruction, std::uint32
     const std::uint64_t size = std::uint64_t{resource.records()} * std::max(resource.stride(), 1U);
     const std::uint64_t first = offset & kWholeDwords;
     const std::uint64_t left = first < size ? (size - first + kDwordBytes - 1) & kWholeDwords : 0;
-    return {(resource.base() & kWholeDwords) + first, static_cast<std::uint32_t>(std::min<std::uint64_t>(bytes, left))};
+    return {(resource.base() & kWholeDwords) + first, static_cast<std::uint32_t>(std::min<std::uint64_t>(bytes, left)),
+            left < bytes};
   }
 }
 
@@ -47,6 +49,7 @@ std::uint32_t without_overhang(const Buffer& buffer, ScalarRange range) {
 [[gnu::always_inline]] inline std::span<std::byte> locate_scalar(Wave& wave, ScalarRange range, Intent intent) {
   Machine& machine = *wave.machine;
   reset_record(machine, range.bytes);
+  machine.access.dropped_lanes = range.cut_short ? 1 : 0;
   if (range.bytes == 0) return {};
   Buffer* buffer = machine.memory.buffer_near(range.address);
   const bool scratch = buffer != nullptr && buffer->contents() == Contents::kScratch;

@@ -39,7 +39,10 @@ class LaneTransfer {
     std::uint32_t size;
   };
 
-  void add(std::byte* host, std::uint32_t size) { runs_.at(run_count_++) = {host, size}; }
+  void add(std::byte* host, std::uint32_t size) {
+    runs_.at(run_count_++) = {host, size};
+    if (host == nullptr) wave_.machine->access.dropped_lanes |= LaneMask{1} << lane_;
+  }
 
   Wave& wave_;
   int lane_;

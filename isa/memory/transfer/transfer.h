@@ -50,7 +50,7 @@ struct Transfer {
 // Starts the record of a memory instruction, as one that has touched nothing yet.
 inline void reset_record(Machine& machine, std::uint32_t bytes) {
   MemoryAccess& record = machine.access;
-  record.memory_lanes = record.lds_lanes = 0;
+  record.memory_lanes = record.lds_lanes = record.dropped_lanes = 0;
   record.piece_stride = 0;
   record.bytes = static_cast<std::uint8_t>(bytes);
   record.pieces = 1;
