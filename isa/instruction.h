@@ -113,7 +113,8 @@ struct Instruction {
   MemoryModifiers memory;
   Generation generation = Generation::kGfx6;
   Form form = Form::kNative;
-  std::uint8_t size = 4;  // bytes
+  std::uint8_t size = 4;          // bytes
+  std::uint8_t sgprs_needed = 0;  // one more than the highest of s0, s1 and so on that is named
 
   Encoding encoding() const { return opcode->on(generation).encoding; }
 };

@@ -44,6 +44,7 @@ Program::Program(const Target& target, std::span<const std::byte> code, std::spa
           instructions_.emplace_back(decoder.decode(code.first(std::min(stop, end)).subspan(offset)));
       instruction.offset = offset;
       offset += instruction.size;
+      sgprs_needed_ = std::max<int>(sgprs_needed_, instruction.sgprs_needed);
     }
   }
   instructions_.push_back({.run = refuse_to_pass_the_end, .offset = end, .generation = target.generation});

@@ -23,6 +23,8 @@ class Program {
 
   const Target& target() const { return *target_; }
   std::uint32_t code_bytes() const { return static_cast<std::uint32_t>(code_.size()); }
+  // The most that any of its instructions needs.
+  int sgprs_needed() const { return sgprs_needed_; }
 
   // In address order. The last is a sentinel that faults, so that a wave cannot run off the end.
   std::span<const Instruction> instructions() const { return instructions_; }
@@ -36,6 +38,7 @@ class Program {
   std::vector<std::byte> code_;
   std::vector<Instruction> instructions_;
   std::vector<std::uint32_t> index_by_dword_;
+  int sgprs_needed_ = 0;
 };
 
 }  // namespace gcnsim::isa

@@ -2,7 +2,9 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <string>
 
 #include "isa/memory/access.h"
 #include "isa/program.h"
@@ -14,9 +16,16 @@ using Dim3 = std::array<std::uint32_t, 3>;
 
 // The words of a kernel descriptor that say how a wave starts.
 struct WaveSettings {
-  std::uint32_t rsrc1 = 0;       // COMPUTE_PGM_RSRC1; only its MODE bits are read
+  std::uint32_t rsrc1 = 0;       // COMPUTE_PGM_RSRC1; only its MODE bits and SGPR count are read
   std::uint32_t rsrc2 = 0;       // COMPUTE_PGM_RSRC2
   std::uint32_t properties = 0;  // which user SGPRs are enabled: bits 0 to 6, and in code object v2 also 7 to 9
+};
+
+// What diagnoses call a kernel and its code.
+struct KernelNames {
+  std::string kernel;
+  // "file:line" for an offset in the program, or empty if there is none. It is asked only for a diagnosis.
+  std::function<std::string(std::uint32_t code_offset)> source_line;
 };
 
 // One dispatch. Everything that it points to is already in the device's memory, except scratch, which
@@ -31,6 +40,7 @@ struct Launch {
   int sgprs = 0;
   int lds_bytes = 0;                // static and dynamic
   std::uint32_t scratch_bytes = 0;  // for each work-item, stack included
+  bool has_stack = false;           // of a depth that the compiler could not bound
 
   Dim3 global{1, 1, 1};  // work-items; the last group of an axis may be partial
   Dim3 local{1, 1, 1};
@@ -38,6 +48,8 @@ struct Launch {
   isa::Address kernarg = 0;
   isa::Address dispatch_packet = 0;
   isa::Address queue = 0;
+
+  KernelNames names;
 
   Dim3 groups() const;
   std::uint64_t group_count() const;

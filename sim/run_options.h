@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 
 #include "sim/device/device.h"
 #include "sim/observer.h"
@@ -17,7 +18,7 @@ inline constexpr Cycle kDefaultMaxCycles = 4'000'000'000;
 
 struct RunOptions {
   Mode mode = Mode::kTimed;
-  Cycle max_cycles = kDefaultMaxCycles;  // the watchdog
+  std::optional<Cycle> max_cycles;  // replaces the watchdog's own limits
   // Off, every SIMD takes every turn. That is slow, and serves as the oracle for skipping.
   bool skip_idle_time = true;
   // Off, each instruction executes in the cycle that it issues, and not in a batch before.

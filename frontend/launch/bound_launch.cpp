@@ -69,10 +69,8 @@ BoundLaunch::BoundLaunch(sim::Gpu& gpu, LaunchSpec spec, Build build, std::optio
 
 BoundLaunch::~BoundLaunch() = default;
 
-sim::Mode BoundLaunch::choose_mode() const try {
+sim::Mode BoundLaunch::choose_mode() const {
   return spec_.mode ? *spec_.mode : gpu_.choose_mode(dispatch_->launch(), {.max_cycles = spec_.max_cycles});
-} catch (const Fault& fault) {
-  throw with_source_line(fault, build_);
 }
 
 RunResult BoundLaunch::run(sim::RunOptions options) {
@@ -104,7 +102,7 @@ void BoundLaunch::undo_run() {
   dispatch_->take_printed_text(*build_.object);
 }
 
-sim::Statistics BoundLaunch::simulate(sim::RunOptions options) try {
+sim::Statistics BoundLaunch::simulate(sim::RunOptions options) {
   const sim::Launch& launch = dispatch_->launch();
   if (spec_.warm && options.mode != sim::Mode::kFunctional) {
     sim::RunOptions unobserved = options;
@@ -120,8 +118,6 @@ sim::Statistics BoundLaunch::simulate(sim::RunOptions options) try {
     statistics.sampling->completed_groups = launch.group_count();
   }
   return statistics;
-} catch (const Fault& fault) {
-  throw with_source_line(fault, build_);
 }
 
 void BoundLaunch::write_dumps() const {

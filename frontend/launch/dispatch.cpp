@@ -1,5 +1,7 @@
 #include "frontend/launch/dispatch.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -35,6 +37,13 @@ struct Queue {
   std::array<std::uint32_t, 46> after;
 };
 
+sim::KernelNames names_of(const CodeObject& object, const Kernel& kernel) {
+  return {kernel.name, [&object](std::uint32_t code_offset) {
+            const std::optional<SourceLine> line = object.source_line(code_offset);
+            return line ? fmt::format("{}:{}", line->file, line->line) : std::string();
+          }};
+}
+
 }  // namespace
 
 Dispatch::Dispatch(isa::AddressSpace& memory, const CodeObject& object, isa::Address base, const Kernel& kernel,
@@ -48,8 +57,10 @@ Dispatch::Dispatch(isa::AddressSpace& memory, const CodeObject& object, isa::Add
               .sgprs = demand.sgprs,
               .lds_bytes = demand.lds_bytes,
               .scratch_bytes = kernel.scratch_bytes + (kernel.dynamic_stack ? kDynamicStackBytes : 0),
+              .has_stack = kernel.dynamic_stack,
               .global = grid.global,
-              .local = grid.local} {
+              .local = grid.local,
+              .names = names_of(object, kernel)} {
   launch_.queue = place("the queue", bytes_of(Queue{}), sizeof(Queue), isa::Contents::kReadOnly);
 
   kernarg.resize(kernel.kernarg_bytes);

@@ -24,7 +24,7 @@ struct Grid {
 // packet and the queue in device memory, and keeps them there while it lives.
 class Dispatch {
  public:
-  // The object is loaded at `base`. `kernarg` holds the explicit arguments.
+  // The object is loaded at `base`, and must outlive this. `kernarg` holds the explicit arguments.
   Dispatch(isa::AddressSpace& memory, const CodeObject& object, isa::Address base, const Kernel& kernel,
            const Grid& grid, const sim::Demand& demand, std::string kernarg);
   ~Dispatch();

@@ -1,7 +1,5 @@
 #include "frontend/launch/launch_rules.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "frontend/launch/group_size.h"
@@ -26,13 +24,6 @@ sim::Demand group_demand(const Kernel& kernel, const sim::Device& device, int ld
           .sgprs = keeps_padding ? kernel.sgprs_allocated : std::max(kernel.sgprs, 1),
           .lds_bytes = lds_bytes,
           .group_items = group_items(group)};
-}
-
-Fault with_source_line(const Fault& fault, const Build& build) {
-  const auto line = fault.code_offset() ? build.object->source_line(*fault.code_offset()) : std::nullopt;
-  const std::string place = line ? fmt::format("{}:{}: ", line->file, line->line) : "";
-  return Fault(fmt::format("{}in kernel '{}': {}", place, build.kernel.name, fault.what()), fault.lane(),
-               fault.code_offset());
 }
 
 }  // namespace gcnsim::frontend

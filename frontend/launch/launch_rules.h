@@ -13,7 +13,4 @@ bool is_too_large(const sim::Dim3& global);
 // What one group asks of a CU. `lds_bytes` includes the kernel's own.
 sim::Demand group_demand(const Kernel& kernel, const sim::Device& device, int lds_bytes, const sim::Dim3& group);
 
-// The simulator's fault, as the user is told it.
-Fault with_source_line(const Fault& fault, const Build& build);
-
 }  // namespace gcnsim::frontend

@@ -39,7 +39,7 @@ struct LaunchSpec {
   std::vector<int> sgprs;
   std::vector<int> reserve_vgprs;
   std::optional<sim::Mode> mode;  // absent means auto
-  sim::Cycle max_cycles = sim::kDefaultMaxCycles;
+  std::optional<sim::Cycle> max_cycles;
   bool warm = false;
   bool check = false;
 };

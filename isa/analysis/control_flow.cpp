@@ -139,4 +139,15 @@ ControlFlow trace_control_flow(const Program& program, const Instruction& entry)
   return Tracer(program).trace(entry);
 }
 
+std::vector<const Instruction*> reachable_instructions(const Program& program, const Instruction& entry) {
+  const ControlFlow flow = trace_control_flow(program, entry);
+  std::vector<const Instruction*> reachable;
+  if (flow.complete) {
+    for (const ControlFlow::Node& node : flow.nodes) reachable.push_back(node.instruction);
+  } else {
+    for (const Instruction& instruction : program.instructions()) reachable.push_back(&instruction);
+  }
+  return reachable;
+}
+
 }  // namespace gcnsim::isa

@@ -27,4 +27,7 @@ struct ControlFlow {
 
 ControlFlow trace_control_flow(const Program& program, const Instruction& entry);
 
+// Every instruction that a kernel could execute, some perhaps twice. All the program's if the flow is not complete.
+std::vector<const Instruction*> reachable_instructions(const Program& program, const Instruction& entry);
+
 }  // namespace gcnsim::isa

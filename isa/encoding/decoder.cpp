@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "isa/encoding/formats.h"
+#include "isa/encoding/operand_codes.h"
 #include "isa/error.h"
 #include "isa/table/table.h"
 
@@ -131,6 +132,18 @@ std::uint16_t count_vgprs_needed(const Instruction& instruction) {
   return static_cast<std::uint16_t>(needed);
 }
 
+std::uint8_t count_sgprs_needed(const Instruction& instruction) {
+  int needed = 0;
+  const auto include = [&](const Operand& operand) {
+    if (operand.kind == OperandKind::kScalar && operand.code < general_sgprs(instruction.generation))
+      needed = std::max(needed, operand.code + operand.dwords);
+  };
+  include(instruction.dst);
+  include(instruction.sdst);
+  std::ranges::for_each(instruction.src, include);
+  return static_cast<std::uint8_t>(needed);
+}
+
 // Bytes past the end read as 0.
 MachineWord first_word(std::span<const std::byte> code) {
   MachineWord word;
@@ -176,6 +189,7 @@ Instruction Decoder::decode(std::span<const std::byte> code) const {
   format_of(*row, target_.generation).decode(decoding);
   if (!decoding.valid || decoding.instruction.size > code.size()) return unknown;
   decoding.instruction.vgprs_needed = count_vgprs_needed(decoding.instruction);
+  decoding.instruction.sgprs_needed = count_sgprs_needed(decoding.instruction);
   return decoding.instruction;
 }
 

@@ -55,9 +55,12 @@ struct Wave {
   const Instruction* next = nullptr;  // the program counter
   Machine* machine = nullptr;
   std::span<VectorRegister> vgpr;
-  // vgpr.size(), or 0 while MODE changes how vector instructions run. Keeps step() to one test.
-  std::uint16_t direct_vgprs = 0;
+  // Keeps step() to one test: vgpr.size(), 0 while MODE changes how vector instructions run, or -1 if `checks_sgprs`.
+  std::int32_t direct_vgprs = 0;
   bool scc = false;
+  std::uint8_t allocated_sgprs = kScalarRegisters;
+  bool checks_sgprs = false;  // the kernel names an SGPR beyond them somewhere
+  bool has_stack = false;     // its scratch includes a stack whose depth the compiler could not bound
   Mode mode;
   std::span<std::byte> lds;
   Address scratch_base = 0;         // this wave's own part of the launch's scratch memory
@@ -74,10 +77,11 @@ struct Wave {
   void set_pair(int index, std::uint64_t value) { std::memcpy(&sgpr[index], &value, sizeof value); }
   LaneMask exec() const { return pair(kExec); }
 
-  // Call after `vgpr` is set.
+  // Call after `vgpr` and `checks_sgprs` are set.
   void set_mode(Mode value) {
     mode = value;
-    direct_vgprs = mode.indexes_vgprs() || mode.skips_vector() ? 0 : static_cast<std::uint16_t>(vgpr.size());
+    direct_vgprs = mode.indexes_vgprs() || mode.skips_vector() ? 0 : static_cast<std::int32_t>(vgpr.size());
+    if (checks_sgprs) direct_vgprs = -1;
   }
 };
 

@@ -16,8 +16,6 @@ namespace {
 constexpr std::uint64_t kHugeBufferBytes = std::uint64_t{1} << 30;
 constexpr std::uint64_t kStaggerPages = 39;
 
-std::string count_bytes(std::uint64_t count) { return fmt::format("{} byte{}", count, count == 1 ? "" : "s"); }
-
 std::string describe_miss(const Buffer& buffer, Address address, std::uint64_t size) {
   const Address end = buffer.address() + buffer.size();
   const std::string whole = fmt::format("{} ({})", buffer.name(), count_bytes(buffer.size()));
@@ -27,6 +25,8 @@ std::string describe_miss(const Buffer& buffer, Address address, std::uint64_t s
 }
 
 }  // namespace
+
+std::string count_bytes(std::uint64_t count) { return fmt::format("{} byte{}", count, count == 1 ? "" : "s"); }
 
 std::string describe_access(Intent intent, Address address, std::uint64_t size) {
   constexpr std::array kNames{"load", "store", "atomic"};
@@ -43,15 +43,20 @@ Address AddressSpace::adopt(std::string name, std::span<std::byte> storage) {
   return install(std::make_unique<Buffer>(start, std::move(name), storage));
 }
 
-AddressSpace::Trial::Trial(AddressSpace& memory) {
+AddressSpace::Trial::Trial(AddressSpace& memory, Scratch scratch) {
   for (const std::unique_ptr<Buffer>& buffer : memory.slots_) {
-    if (buffer != nullptr && buffer->contents() == Contents::kWritable) buffers_.push_back(buffer.get());
+    if (buffer == nullptr || buffer->contents() == Contents::kReadOnly) continue;
+    if (buffer->contents() != Contents::kScratch || scratch == Scratch::kUndone) buffers_.push_back(buffer.get());
   }
   for (Buffer* buffer : buffers_) buffer->begin_trial();
 }
 
 AddressSpace::Trial::~Trial() {
   for (Buffer* buffer : buffers_) buffer->undo_trial();
+}
+
+bool AddressSpace::Trial::has_changed_memory() const {
+  return std::ranges::any_of(buffers_, &Buffer::changed_on_trial);
 }
 
 void AddressSpace::release(Address buffer) {
@@ -80,6 +85,13 @@ Address AddressSpace::install(std::unique_ptr<Buffer> buffer) {
   if (slot >= slots_.size()) slots_.resize(slot + 1);
   slots_[slot] = std::move(buffer);
   return address;
+}
+
+const Buffer* AddressSpace::buffer_at(PhysicalAddress address) const {
+  const auto found = std::ranges::find_if(slots_, [&](const std::unique_ptr<Buffer>& buffer) {
+    return buffer != nullptr && address - buffer->physical(buffer->address()) < buffer->size();
+  });
+  return found == slots_.end() ? nullptr : found->get();
 }
 
 Buffer& AddressSpace::buffer_for(Address address, std::uint64_t size, Intent intent, std::optional<int> lane) const {

@@ -19,13 +19,19 @@ class AddressSpace {
  public:
   static constexpr std::uint64_t kMaxBufferBytes = std::uint64_t{8} << 30;
 
-  // While one lives, kernels run on trial: when it ends, what they stored outside scratch is undone.
+  // While one lives, kernels run on trial: when it ends, what they stored is undone.
   class Trial {
    public:
-    explicit Trial(AddressSpace& memory);
+    // Scratch matters only to waves that are resident already.
+    enum class Scratch : std::uint8_t { kLeft, kUndone };
+
+    explicit Trial(AddressSpace& memory, Scratch scratch = Scratch::kLeft);
     ~Trial();
     Trial(const Trial&) = delete;
     Trial& operator=(const Trial&) = delete;
+
+    // Whether there is anything to undo.
+    bool has_changed_memory() const;
 
    private:
     std::vector<Buffer*> buffers_;
@@ -51,6 +57,8 @@ class AddressSpace {
     const std::uint64_t slot = address >> kSlotBits;
     return slot < slots_.size() ? slots_[slot].get() : nullptr;
   }
+  // The buffer that lies at a physical address, or null.
+  const Buffer* buffer_at(PhysicalAddress address) const;
   // The buffer that holds a range and permits the access. Throws a Fault that says why there is none.
   Buffer& buffer_for(Address address, std::uint64_t size, Intent intent, std::optional<int> lane = {}) const;
 
@@ -71,6 +79,7 @@ class AddressSpace {
   static constexpr std::size_t kSlots = std::size_t{1} << (48 - kSlotBits);
   static constexpr std::uint64_t kMargin = ((std::uint64_t{1} << kSlotBits) - kMaxBufferBytes) / 2;
 
+  const Buffer* nearest_buffer(Address address) const;
   Buffer::Position find_room(const std::string& name, std::uint64_t size);
   Address install(std::unique_ptr<Buffer> buffer);
 
@@ -81,6 +90,8 @@ class AddressSpace {
   std::string first_overrun_;
 };
 
+// "1 byte", "4 bytes".
+std::string count_bytes(std::uint64_t count);
 // How a fault begins: "load of 4 bytes at 0x500000010".
 std::string describe_access(Intent intent, Address address, std::uint64_t size);
 

@@ -1,6 +1,7 @@
 #include "isa/memory/buffer.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 namespace gcnsim::isa {
@@ -29,21 +30,28 @@ void Buffer::touch_pages(std::uint64_t first, std::uint64_t last, Intent intent)
     }
     if (intent == Intent::kLoad || written_.contains(number)) continue;
     written_.insert(number);
-    if (trial_) {
+    if (!trials_.empty()) {
       const std::span<std::byte> original = page_bytes(number);
-      trial_->original_pages.emplace_back(number, std::vector(original.begin(), original.end()));
+      trials_.back().original_pages.emplace_back(number, std::vector(original.begin(), original.end()));
     }
   }
 }
 
 // With no page marked as written, each one's first store comes to touch_pages().
-void Buffer::begin_trial() { trial_ = Trial{std::exchange(written_, PageSet(size() / kPageBytes + 1))}; }
+void Buffer::begin_trial() { trials_.push_back({std::exchange(written_, PageSet(size() / kPageBytes + 1))}); }
 
 void Buffer::undo_trial() {
-  if (!trial_) return;
-  for (const auto& [number, original] : trial_->original_pages) std::ranges::copy(original, page_bytes(number).begin());
-  written_ = std::move(trial_->written_before);
-  trial_.reset();
+  Trial& trial = trials_.back();
+  for (const auto& [number, original] : trial.original_pages) std::ranges::copy(original, page_bytes(number).begin());
+  written_ = std::move(trial.written_before);
+  trials_.pop_back();
+}
+
+bool Buffer::changed_on_trial() const {
+  return std::ranges::any_of(trials_.back().original_pages, [&](const auto& saved) {
+    const auto& [number, original] = saved;
+    return std::memcmp(original.data(), page_bytes(number).data(), original.size()) != 0;
+  });
 }
 
 void Buffer::for_each_written_page(const PageVisitor& visit) const {

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -80,9 +79,11 @@ class Buffer {
   void for_each_written_page(const PageVisitor& visit) const;
   std::uint64_t touched_extent() const { return touched_extent_; }
 
-  // Stores between these two are undone.
+  // Stores between these two are undone. Trials may nest.
   void begin_trial();
   void undo_trial();
+  // Whether any byte differs from when the latest trial began.
+  bool changed_on_trial() const;
 
  private:
   struct Trial {
@@ -101,7 +102,7 @@ class Buffer {
   PageSet touched_{request_.bytes / kPageBytes + 1};
   PageSet written_{request_.bytes / kPageBytes + 1};
   std::uint64_t touched_extent_ = 0;
-  std::optional<Trial> trial_;
+  std::vector<Trial> trials_;  // the innermost last
 };
 
 }  // namespace gcnsim::isa

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 
+#include "isa/integers.h"
 #include "isa/memory/transfer/atomics.h"
 #include "isa/table/table.h"
 
@@ -55,13 +56,12 @@ constexpr Numbers shifted(Numbers numbers, int distance) {
 template <typename Add>
 void for_each_memory_atomic(Add add) {
   constexpr int kTo64Bits = 32;
-  const auto both_widths = [&] < const auto & kOperation > (Atomic<kOperation, std::uint32_t> narrow,
-                                                            const std::string& name, Numbers numbers) {
-    add(narrow, "atomic_" + name, numbers);
-    add(Atomic<kOperation, std::uint64_t>{}, "atomic_" + name + "_x2", shifted(numbers, kTo64Bits));
-  };
+  const auto both_widths = [&] < const auto &
+                           kOperation > (Atomic<kOperation, U32> narrow, const std::string& name, Numbers numbers) {
+                             add(narrow, "atomic_" + name, numbers);
+                             add(Atomic<kOperation, U64>{}, "atomic_" + name + "_x2", shifted(numbers, kTo64Bits));
+                           };
   using namespace atomics;
-  using U32 = std::uint32_t;
   both_widths(Atomic<kSwap, U32>{}, "swap", {48, 48, 64, 64});
   both_widths(Atomic<kCompareSwap, U32>{}, "cmpswap", {49, 49, 65, 65});
   both_widths(Atomic<kAdd, U32>{}, "add", {50, 50, 66, 66});

@@ -168,6 +168,8 @@ enum class Trait : std::uint32_t {
   kNarrowsMask = 1U << 24,         // its result has no lane that src[0] lacks: s_and_b64
   kStartsIndexing = 1U << 25,      // s_set_gpr_idx_on
   kEndsIndexing = 1U << 26,        // s_set_gpr_idx_off
+  kReadsScc = 1U << 27,            // s_cselect_b32, s_cbranch_scc0
+  kWritesScc = 1U << 28,           // s_cmp_eq_u32, s_add_u32
 };
 
 constexpr Trait operator|(Trait a, Trait b) {

@@ -267,8 +267,8 @@ void add_exec_updates(Table& table) {
 void gcnsim::isa::add_scalar_alu_rows(Table& table) {
   scalar::add_moves(table);
   scalar::add_arithmetic(table);
-  scalar::add_bit_operations<scalar::U32>(table);
-  scalar::add_bit_operations<scalar::U64>(table);
+  scalar::add_bit_operations<U32>(table);
+  scalar::add_bit_operations<U64>(table);
   scalar::add_bit_fields(table);
   scalar::add_comparisons(table);
   scalar::add_exec_updates(table);

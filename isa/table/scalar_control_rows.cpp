@@ -84,8 +84,8 @@ Opcode& add_branch(Table& table, std::string_view mnemonic, int number, Conditio
 
 void add_branches(Table& table) {
   add_branch(table, "s_branch", 2, [](const Wave&) { return true; }).with(Trait::kAlwaysJumps);
-  add_branch(table, "s_cbranch_scc0", 4, [](const Wave& wave) { return !wave.scc; });
-  add_branch(table, "s_cbranch_scc1", 5, [](const Wave& wave) { return wave.scc; });
+  add_branch(table, "s_cbranch_scc0", 4, [](const Wave& wave) { return !wave.scc; }).with(Trait::kReadsScc);
+  add_branch(table, "s_cbranch_scc1", 5, [](const Wave& wave) { return wave.scc; }).with(Trait::kReadsScc);
   add_branch(table, "s_cbranch_vccz", 6, [](const Wave& wave) { return wave.pair(kVcc) == 0; }).with(Trait::kReadsVcc);
   add_branch(table, "s_cbranch_vccnz", 7, [](const Wave& wave) { return wave.pair(kVcc) != 0; }).with(Trait::kReadsVcc);
   add_branch(table, "s_cbranch_execz", 8, [](const Wave& wave) {

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "isa/execution/scalar_operands.h"
+#include "isa/integers.h"
 #include "isa/table/table.h"
 
 // Makes a scalar row, signature and handler, out of one lambda.
@@ -15,11 +16,6 @@
 // Its integer parameters are the sources, in order. It may also ask for Scc, Simm16, Old<T>, the Wave or
 // the Instruction. It returns an integer for the destination, a bool for SCC, a Flagged<T> for both, or nothing.
 namespace gcnsim::isa::scalar {
-
-using U32 = std::uint32_t;
-using I32 = std::int32_t;
-using U64 = std::uint64_t;
-using I64 = std::int64_t;
 
 struct Scc {
   bool set;
@@ -60,6 +56,11 @@ template <>
 inline constexpr Type kTypeOf<I64> = Type::kI64;
 template <typename T>
 inline constexpr Type kTypeOf<Flagged<T>> = kTypeOf<T>;
+
+template <typename Result>
+inline constexpr bool kSetsScc = std::is_same_v<Result, bool>;
+template <typename T>
+inline constexpr bool kSetsScc<Flagged<T>> = true;
 
 template <typename T>
 T read(const Wave& wave, const Operand& operand) {
@@ -109,6 +110,9 @@ struct Behaviour<Lambda, Result (Lambda::*)(Parameters...) const> {
   template <typename T>
   static constexpr bool kTakes = (std::is_same_v<Parameters, T> || ...);
 
+  static constexpr Trait kSccUse =
+      (kTakes<Scc> ? Trait::kReadsScc : Trait::kNone) | (kSetsScc<Result> ? Trait::kWritesScc : Trait::kNone);
+
   // Sources come first, so a parameter's position is also its source's.
   static constexpr Signature kSignature{.dst = kTypeOf<Result>, .src = {kTypeOf<Parameters>...}};
 
@@ -133,7 +137,7 @@ struct Rows {
   template <typename Lambda>
   Opcode& operator()(std::string_view mnemonic, Numbers numbers, Lambda /*behaviour*/) const {
     using Row = Behaviour<Lambda>;
-    Opcode& row = add(mnemonic, numbers, Row::kSignature, Row::run);
+    Opcode& row = add(mnemonic, numbers, Row::kSignature, Row::run).with(Row::kSccUse);
     if (Row::template kTakes<Simm16>) row.with(Immediate::kNumber);
     if (Row::template kTakes<Old<U32>>) row.with(Trait::kReadsDestination);
     if (Row::template kTakes<Old<U64>>) row.with(Trait::kReadsDestination);

@@ -176,17 +176,33 @@ void WaveSetup::set_clocks(Cycle now) const {
   machine_.real_time = now * real_time_mhz_ / shader_mhz_;
 }
 
+std::string WaveSetup::source_line(const isa::Instruction& instruction) const {
+  return launch_.names.source_line ? launch_.names.source_line(instruction.offset) : "";
+}
+
+std::string WaveSetup::describe(const isa::Instruction& instruction) const {
+  const std::string line = source_line(instruction);
+  const std::string offset = fmt::format("code offset {:#x}", instruction.offset);
+  return fmt::format("{}: {}", line.empty() ? offset : fmt::format("{} ({})", line, offset),
+                     launch_.program->text(instruction));
+}
+
 std::string WaveSetup::describe(const WaveContext& context, const isa::Instruction& instruction,
                                 std::optional<int> lane) const {
-  return fmt::format("group ({}), wave {}{}, at code offset {:#x}: {}", fmt::join(context.group, ", "),
-                     context.index_in_group, lane ? fmt::format(", lane {}", *lane) : "", instruction.offset,
-                     launch_.program->text(instruction));
+  return fmt::format("group ({}), wave {}{}, at {}", fmt::join(context.group, ", "), context.index_in_group,
+                     lane ? fmt::format(", lane {}", *lane) : "", describe(instruction));
+}
+
+std::string WaveSetup::heading(const isa::Instruction* instruction) const {
+  const std::string line = instruction != nullptr ? source_line(*instruction) : "";
+  return fmt::format("{}{}in kernel '{}': ", line, line.empty() ? "" : ": ", launch_.names.kernel);
 }
 
 Fault WaveSetup::located(const Fault& fault, const WaveContext& context) const {
   const isa::Instruction& instruction = context.wave.next[-1];
-  return Fault(fmt::format("{}\n  in {}", fault.what(), describe(context, instruction, fault.lane())), fault.lane(),
-               instruction.offset);
+  return Fault(
+      fmt::format("{}{}\n  in {}", heading(&instruction), fault.what(), describe(context, instruction, fault.lane())),
+      fault.lane(), instruction.offset);
 }
 
 }  // namespace gcnsim::sim

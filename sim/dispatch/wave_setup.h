@@ -32,6 +32,7 @@ class WaveSetup {
 
   const Footprint& footprint() const { return footprint_; }
   std::uint64_t group_count() const { return group_count_; }
+  bool has_all_groups() const { return group_count_ == launch_.group_count(); }
   // Groups are numbered with x fastest, and unless some were chosen, run in that order.
   Dim3 group_at(std::uint64_t position) const;
   // Fewer than the footprint's for a partial group.
@@ -43,9 +44,13 @@ class WaveSetup {
 
   void set_clocks(Cycle now) const;
 
-  // "group (3, 0, 0), wave 1, at 0x1a04: s_endpgm"
+  // "a.cl:7 (code offset 0x1c): s_endpgm"
+  std::string describe(const isa::Instruction& instruction) const;
+  // "group (3, 0, 0), wave 1, lane 5, at a.cl:7 (code offset 0x1c): s_endpgm"
   std::string describe(const WaveContext& context, const isa::Instruction& instruction,
                        std::optional<int> lane = {}) const;
+  // "a.cl:7: in kernel 'add': ", which begins a diagnosis. Without an instruction it has no line.
+  std::string heading(const isa::Instruction* instruction) const;
   // The fault of the instruction that the wave was executing, with where it happened.
   Fault located(const Fault& fault, const WaveContext& context) const;
 
@@ -55,6 +60,8 @@ class WaveSetup {
   static LocalIds local_ids(const Dim3& extent, int wave);
   Dim3 extent_of(const Dim3& group) const;
   void set_user_sgprs();
+  void limit_sgprs();
+  std::string source_line(const isa::Instruction& instruction) const;
 
   const Launch& launch_;
   isa::Machine& machine_;

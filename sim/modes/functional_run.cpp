@@ -91,12 +91,12 @@ void FunctionalRun::run_slice(Wave& wave) {
   statistics_.instructions += executed;
   // An instruction takes at least a turn, so a timed run would have met the limit too.
   wave.instructions += executed;
-  if (wave.instructions * turn_ > job_.options.max_cycles) give_up(wave);
+  if (wave.instructions * turn_ > job_.options.max_cycles.value_or(kDefaultMaxCycles)) give_up(wave);
 }
 
 void FunctionalRun::give_up(const Wave& wave) const {
   const StuckWave stuck{&wave.context, wave.context.wave.next};
-  throw watchdog_fault(job_.setup, job_.options.max_cycles, {&stuck, 1});
+  throw watchdog_fault(job_.setup, job_.options.max_cycles.value_or(kDefaultMaxCycles), {&stuck, 1});
 }
 
 }  // namespace gcnsim::sim

@@ -47,7 +47,9 @@ void TimedRun::resume() {
   for (int window = 0; window < kWindowsBetweenPauses; ++window) {
     context_.l2.advance_to(now_);
     dispatcher_.run_until(now_);
-    if ((done() ? dispatcher_.last_wave_end() : now_ - 1) - start_ > job_.options.max_cycles) give_up();
+    if ((done() ? dispatcher_.last_wave_end() : now_ - 1) - start_ >
+        job_.options.max_cycles.value_or(kDefaultMaxCycles))
+      give_up();
     if (done()) break;
     run_window();
   }
@@ -104,7 +106,7 @@ void TimedRun::give_up() const {
       }
     }
   }
-  throw watchdog_fault(job_.setup, job_.options.max_cycles, stuck);
+  throw watchdog_fault(job_.setup, job_.options.max_cycles.value_or(kDefaultMaxCycles), stuck);
 }
 
 }  // namespace gcnsim::sim

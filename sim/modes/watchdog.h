@@ -3,6 +3,7 @@
 #include <span>
 
 #include "sim/dispatch/wave_setup.h"
+#include "sim/run_options.h"
 
 namespace gcnsim::sim {
 

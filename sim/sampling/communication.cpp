@@ -20,13 +20,7 @@ bool reads_other_groups(const isa::Instruction& instruction) {
 
 const isa::Instruction* find_communication(const Launch& launch) {
   const isa::Program& program = *launch.program;
-  const isa::ControlFlow flow = isa::trace_control_flow(program, *program.at(launch.entry_offset));
-  std::vector<const isa::Instruction*> reachable;
-  if (flow.complete) {
-    for (const isa::ControlFlow::Node& node : flow.nodes) reachable.push_back(node.instruction);
-  } else {
-    for (const isa::Instruction& instruction : program.instructions()) reachable.push_back(&instruction);
-  }
+  const auto reachable = isa::reachable_instructions(program, *program.at(launch.entry_offset));
   const auto found =
       std::ranges::find_if(reachable, [](const isa::Instruction* one) { return reads_other_groups(*one); });
   return found == reachable.end() ? nullptr : *found;

@@ -97,7 +97,10 @@ class Surveyor {
       hash.add(fmt::to_string(fmt::join(*counts, ",")));
     for (const auto& size : {spec.global, spec.local}) hash.add(frontend::bytes_of(size.value_or(sim::Dim3{})));
     hash.add(spec.kernel).add(frontend::extension_of(spec.file)).add(frontend::bytes_of(spec.offset));
-    hash.add(spec.dimensions).add(spec.dynamic_lds_bytes).add(spec.max_cycles).add(spec.warm ? "warm" : "");
+    hash.add(spec.dimensions)
+        .add(spec.dynamic_lds_bytes)
+        .add(spec.max_cycles.value_or(sim::kDefaultMaxCycles))
+        .add(spec.warm ? "warm" : "");
     hash.add(spec.mode ? frontend::bytes_of(*spec.mode) : "");
   }
 

@@ -102,7 +102,7 @@ LaunchRecord KernelLaunch::record() const {
 
 // Buffers have only numbers, so this adds the arguments through which the kernel knows the one that the fault names.
 Fault KernelLaunch::explained(const Fault& fault) const {
-  std::string message = with_source_line(fault, build_).what();
+  std::string message = fault.what();
   for (std::size_t position = 0; position < buffers_.size(); ++position) {
     if (buffers_[position] == nullptr) continue;
     const std::string& name = Device::get().memory().buffer_near(buffers_[position]->address())->name();

@@ -10,15 +10,10 @@
 #include <type_traits>
 
 #include "isa/execution/wave.h"
+#include "isa/integers.h"
 
 namespace gcnsim::isa::valu {
 
-using U16 = std::uint16_t;
-using I16 = std::int16_t;
-using U32 = std::uint32_t;
-using I32 = std::int32_t;
-using U64 = std::uint64_t;
-using I64 = std::int64_t;
 using U128 = std::array<U32, 4>;
 
 // An f16 operand, held as a float. Shared passes widen the sources and round the result.
