@@ -7,6 +7,7 @@
 #include "frontend/support/suggestion.h"
 #include "isa/error.h"
 #include "tools/cli/exit_status.h"
+#include "tools/cli/interruption.h"
 #include "tools/commands/commands.h"
 #include "tools/views/text.h"
 
@@ -55,7 +56,8 @@ std::string run_command_line(const std::vector<std::string>& words) {
 }
 
 int run_main(int argc, char** argv) {
-  return exit_status_of("gcnsim", [&] { std::cout << run_command_line({argv + 1, argv + argc}); });
+  const auto work = [&] { std::cout << run_command_line({argv + 1, argv + argc}); };
+  return run_interruptibly([&] { return exit_status_of("gcnsim", work); });
 }
 
 }  // namespace gcnsim::tools

@@ -9,7 +9,7 @@ namespace gcnsim::tools {
 // standard output. Throws InputError or Fault, from isa/error.h. `exec` ends the process as its program ended.
 std::string run_command_line(const std::vector<std::string>& words);
 
-// The whole of gcnsim's main(): prints the output or the error, and returns the exit status.
+// The whole of gcnsim's main(): handles signals, prints the output or the error, and returns the exit status.
 int run_main(int argc, char** argv);
 
 }  // namespace gcnsim::tools

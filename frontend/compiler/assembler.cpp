@@ -56,10 +56,6 @@ s_endpgm
 .end_amdhsa_kernel
 )";
 
-Clang::Arguments linking_arguments(std::string_view processor) {
-  return {"--target=amdgcn-amd-amdhsa", "-mcpu=" + std::string(processor), "-nogpulib"};
-}
-
 // "gfx906:xnack-" from `.amdgcn_target "amdgcn-amd-amdhsa--gfx906:xnack-"`.
 std::string_view target_id(std::string_view text) {
   return text_after(find_directive(text, ".amdgcn_target").value_or(""), "--", "\"");
@@ -82,25 +78,27 @@ Clang::Output assemble(const Clang& clang, const std::filesystem::path& path, st
                        const Clang::Arguments& options, const isa::Target& target) {
   // The assembler insists on the features that the file names, but no longer reads v3's spelling, "gfx900+xnack".
   const std::string_view id = target_id(text);
-  Clang::Arguments arguments = linking_arguments(contains(id, ":") ? id : target.name);
+  Clang::Arguments arguments{"--target=amdgcn-amd-amdhsa",
+                             fmt::format("-mcpu={}", contains(id, ":") ? id : target.name), "-nogpulib", "-c"};
   std::string listing(text);
   if (contains(id, "+") && !contains(id, ":")) listing.replace(id.data() - text.data(), id.size(), target.name);
   // A compiler's listing has a line table of its own.
   if (!find_directive(text, ".file")) arguments.emplace_back("-g");
   if (find_directive(text, ".amd_kernel_code_t")) arguments.emplace_back("-mcode-object-version=2");
   arguments.insert(arguments.end(), options.begin(), options.end());
-  arguments.insert(arguments.end(), {"-I" + (path.parent_path() / ".").string(), "-x", "assembler", "-"});
+  arguments.insert(arguments.end(), {"-I" + path_argument(path.parent_path() / "."), "-x", "assembler", "-"});
 
+  listing = is_bare_assembly(text) ? fmt::format(kBareKernel, fmt::arg("name", kernel_name_for(path, text)),
+                                                 fmt::arg("marker", line_marker(path)), fmt::arg("instructions", text))
+                                   : line_marker(path) + listing + '\n';
   // Uncached: it is quick, and nothing tells which files an .include reads.
-  if (!is_bare_assembly(text)) return clang.run(arguments, line_marker(path) + listing + '\n');
-  return clang.run(arguments, fmt::format(kBareKernel, fmt::arg("name", kernel_name_for(path, text)),
-                                          fmt::arg("marker", line_marker(path)), fmt::arg("instructions", text)));
+  Clang::Output output = clang.run(arguments, listing);
+  output.contents = link_object(clang, output.contents, target);
+  return output;
 }
 
-std::string link_object(const Clang& clang, const std::filesystem::path& path, const isa::Target& target) {
-  Clang::Arguments arguments = linking_arguments(target.name);
-  arguments.insert(arguments.end(), {"-Xlinker", std::filesystem::absolute(path)});
-  return clang.run(arguments, {}).contents;
+std::string link_object(const Clang& clang, std::string_view object, const isa::Target& target) {
+  return clang.run(linking_arguments(target.name), object).contents;
 }
 
 }  // namespace gcnsim::frontend

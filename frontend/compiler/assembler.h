@@ -22,6 +22,6 @@ Clang::Output assemble(const Clang& clang, const std::filesystem::path& path, st
                        const Clang::Arguments& options, const isa::Target& target);
 
 // Makes a code object of a relocatable file, as `clang -c` and llvm-mc write them. Throws CompileError.
-std::string link_object(const Clang& clang, const std::filesystem::path& path, const isa::Target& target);
+std::string link_object(const Clang& clang, std::string_view object, const isa::Target& target);
 
 }  // namespace gcnsim::frontend

@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <vector>
 
+#include "frontend/support/byte_size.h"
+#include "frontend/support/draft_file.h"
 #include "frontend/support/files.h"
 #include "isa/error.h"
 
@@ -24,6 +26,7 @@ void shrink_shard(const fs::path& shard, std::uint64_t max_bytes) {
     std::uintmax_t bytes;
     fs::path path;
   };
+  remove_abandoned_drafts(shard, std::chrono::hours(1));
   std::vector<Entry> entries;
   std::error_code error;  // another process may remove any of them meanwhile
   for (const fs::directory_entry& file : fs::directory_iterator(shard, error)) {
@@ -50,6 +53,12 @@ fs::path Cache::default_directory() {
   if (const fs::path caches = path_from_environment("XDG_CACHE_HOME"); caches.is_absolute()) return caches / "gcnsim";
   const fs::path home = path_from_environment("HOME");
   return home.empty() ? home : home / ".cache/gcnsim";
+}
+
+std::uint64_t Cache::default_size() {
+  constexpr const char* kVariable = "GCNSIM_CACHE_SIZE";
+  const char* size = std::getenv(kVariable);
+  return parse_byte_size(kVariable, size == nullptr || *size == '\0' ? "1G" : size);
 }
 
 Cache::Cache(fs::path directory, std::uint64_t max_bytes)

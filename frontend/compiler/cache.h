@@ -16,8 +16,10 @@ class Cache {
  public:
   // GCNSIM_CACHE_DIR, or gcnsim under the XDG cache directory. Empty, for no cache, if there is no home.
   static std::filesystem::path default_directory();
+  // GCNSIM_CACHE_SIZE, or 1 GiB. Throws InputError.
+  static std::uint64_t default_size();
 
-  explicit Cache(std::filesystem::path directory = default_directory(), std::uint64_t max_bytes = 1 << 30);
+  explicit Cache(std::filesystem::path directory = default_directory(), std::uint64_t max_bytes = default_size());
 
   std::optional<std::string> find(const Hash& key) const;
   // Makes room by removing the entries used longest ago.

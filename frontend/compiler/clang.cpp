@@ -1,7 +1,10 @@
 #include "frontend/compiler/clang.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 
 #include "frontend/compiler/process.h"
 #include "frontend/support/strings.h"
@@ -13,12 +16,25 @@ namespace {
 // What clang says when the host has stopped it, its linker or its writing.
 constexpr auto kHostTroubles = std::to_array<std::string_view>(
     {"LLVM ERROR: out of memory", "std::bad_alloc'", ": Cannot allocate memory", ": No space left on device",
-     ": Disk quota exceeded", ": File too large", "error: unable to make temporary file",
-     "error while loading shared libraries", "execute command: Killed", "execute command: Terminated",
-     "execute command: Interrupt", "execute command: Hangup", "execute command: File size limit"});
+     ": Disk quota exceeded", ": File too large", "error while loading shared libraries", "execute command: Killed",
+     "execute command: Terminated", "execute command: Interrupt", "execute command: Hangup",
+     "execute command: File size limit"});
+
+constexpr const char* kTimeLimitVariable = "GCNSIM_COMPILE_SECONDS";
+
+std::chrono::seconds compile_time_limit() {
+  const char* text = std::getenv(kTimeLimitVariable);
+  if (text == nullptr || *text == '\0') return kUsualTimeLimit;
+  const int seconds = parse_number<int>(trimmed(text)).value_or(0);
+  if (seconds <= 0)
+    throw InputError(fmt::format("{}: '{}' is not a number of seconds, such as 3600", kTimeLimitVariable, text));
+  return std::chrono::seconds(seconds);
+}
 
 ProcessResult run_compiler(const Clang::Arguments& command, std::string_view input = {}) {
-  ProcessResult result = run_process(command, input);
+  ProcessResult result = run_process(command, input, compile_time_limit());
+  if (result.ran_out_of_time)
+    throw InputError(fmt::format("{} on compile time; {} raises it", result.messages, kTimeLimitVariable));
   const auto is_reported = [&](std::string_view trouble) { return contains(result.messages, trouble); };
   if (!result.succeeded && (result.was_stopped || std::ranges::any_of(kHostTroubles, is_reported)))
     throw std::runtime_error(command.front() + " could not finish:\n" + result.messages);
@@ -26,6 +42,20 @@ ProcessResult run_compiler(const Clang::Arguments& command, std::string_view inp
 }
 
 }  // namespace
+
+std::string path_argument(const std::filesystem::path& path) {
+  return path.native().starts_with('-') || path.native().starts_with('@') ? "." / path : path;
+}
+
+Clang::Arguments source_arguments(const std::filesystem::path& path) {
+  // Clang hands the bare name on to itself, and would then read "@name" as a file of options.
+  if (path.filename().native().starts_with('@')) return {"-include", path_argument(path), "-"};
+  return {path_argument(path)};
+}
+
+Clang::Arguments linking_arguments(std::string_view processor) {
+  return {"--target=amdgcn-amd-amdhsa", "-mcpu=" + std::string(processor), "-nogpulib", "-Xlinker", "/proc/self/fd/0"};
+}
 
 Clang::Clang(std::string_view program) : program_(program.empty() ? kDefaultCompiler : program) {
   version_ = run_compiler({program_, "--version"}).output;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,8 +33,9 @@ class Clang {
   // All that --version prints.
   const std::string& version() const { return version_; }
 
-  // Gives it `input` as the file "-", and collects the file that it writes. Throws CompileError; or, if it was
-  // killed or ran out of memory or disk, which is no fault of the input, std::runtime_error.
+  // Gives it `input` as the file "-", and collects the file that it writes. Throws CompileError; InputError past
+  // the limit on compile time; or, if it was killed or ran out of memory or disk, which is no fault of the input,
+  // std::runtime_error.
   Output run(const Arguments& arguments, std::string_view input) const;
   // `other_inputs` stands for everything that it reads apart from `input`.
   Output run_cached(const Arguments& arguments, std::string_view input, const Hash& other_inputs = {}) const;
@@ -43,5 +45,13 @@ class Clang {
   std::string version_;
   Cache cache_;
 };
+
+// A path as a word that clang cannot take for an option or a file of options.
+std::string path_argument(const std::filesystem::path& path);
+// Has clang read a source by its path, so that it finds the headers beside it. Its input must be empty.
+Clang::Arguments source_arguments(const std::filesystem::path& path);
+// Has clang link the object that is its input. To compile and link in one run, it would make a temporary file, and
+// leave it behind when interrupted.
+Clang::Arguments linking_arguments(std::string_view processor);
 
 }  // namespace gcnsim::frontend

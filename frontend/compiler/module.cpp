@@ -90,10 +90,8 @@ Clang::Arguments Module::front_end_arguments(const Clang::Arguments& action) con
   append(arguments, {"-O3", "-gline-tables-only", "--rocm-device-lib-path=" GCNSIM_DEVICE_LIBRARIES});
   append(arguments, options_);
   append(arguments, action);
-  // Read by its path, a source finds the headers beside it.
-  const std::string path = source_.path.string();
   const bool is_piped = source_.text || language() == Language::kIr;
-  arguments.push_back(is_piped ? "-" : path.starts_with('-') || path.starts_with('@') ? "./" + path : path);
+  append(arguments, is_piped ? Clang::Arguments{"-"} : source_arguments(source_.path));
   return arguments;
 }
 
@@ -113,12 +111,15 @@ Clang::Arguments Module::back_end_arguments() const {
       arguments.push_back(option);
     }
   }
-  arguments.emplace_back("-");
+  append(arguments, {"-c", "-"});
   return arguments;
 }
 
 Clang::Output Module::compile(const std::vector<IrKernel>& changed) const {
-  return clang_.run_cached(back_end_arguments(), IrText(ir_).with_attributes(changed));
+  const Clang::Output object = clang_.run_cached(back_end_arguments(), IrText(ir_).with_attributes(changed));
+  Clang::Output linked = clang_.run_cached(linking_arguments(target_->name), object.contents);
+  linked.warnings.insert(0, object.warnings);
+  return linked;
 }
 
 void Module::complete_types(Kernel& kernel, std::span<DeviceVariable> variables) const {

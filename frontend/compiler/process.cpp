@@ -1,84 +1,118 @@
 #include "frontend/compiler/process.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
-#include <spawn.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <csignal>
-#include <system_error>
-#include <vector>
+#include <thread>
 
-#include "frontend/support/descriptor.h"
+#include "frontend/support/leftover.h"
+#include "frontend/support/memory_file.h"
+#include "frontend/support/spawn.h"
 #include "isa/error.h"
 
 namespace gcnsim::frontend {
 
 namespace {
 
-pid_t spawn(std::span<const std::string> command, const Descriptor& input, const Descriptor& output,
-            const Descriptor& messages) {
-  std::vector<char*> arguments;
-  for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
-  arguments.push_back(nullptr);
+constexpr std::uint64_t kMaxOutputBytes = std::uint64_t{1} << 30;
 
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, input.number(), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, output.number(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, messages.number(), STDERR_FILENO);
-  pid_t child = 0;
-  const int error = posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error == ENOMEM || error == EAGAIN) throw std::system_error(error, std::generic_category(), command[0]);
-  if (error != 0)
-    throw InputError(fmt::format("cannot run {}: {}", command[0], std::generic_category().message(error)));
-  return child;
+// A child in a process group of its own, so that its children can be ended with it.
+class ChildGroup {
+ public:
+  ChildGroup(std::span<const std::string> command, const std::function<void()>& redirect) {
+    const auto prepare = [&] {
+      setpgid(0, 0);
+      redirect();
+      sigset_t none;
+      sigemptyset(&none);
+      sigprocmask(SIG_SETMASK, &none, nullptr);
+    };
+    leftover_.emplace([this] { end_all(); }, [&] { leader_ = spawn(command, prepare); });
+  }
+  ~ChildGroup() {
+    end_all();
+    leftover_.reset();
+    waitpid(leader_, nullptr, 0);  // last, as it frees the id for another process
+  }
+  ChildGroup(const ChildGroup&) = delete;
+  ChildGroup& operator=(const ChildGroup&) = delete;
+
+  // Nothing while it runs.
+  std::optional<siginfo_t> ending() const {
+    siginfo_t ending{};
+    checked_system_call(waitid(P_PID, leader_, &ending, WEXITED | WNOWAIT | WNOHANG));
+    return ending.si_pid == 0 ? std::nullopt : std::optional(ending);
+  }
+
+ private:
+  void end_all() const {
+    kill(-leader_, SIGKILL);
+    siginfo_t ending{};
+    TEMP_FAILURE_RETRY(waitid(P_PID, leader_, &ending, WEXITED | WNOWAIT));
+  }
+
+  pid_t leader_ = 0;
+  std::optional<Leftover> leftover_;
+};
+
+// The first error is at the start, and the reason for giving up at the end.
+void drop_middle(std::string& messages) {
+  constexpr std::size_t kKeptAtEachEnd = 64 << 10;
+  constexpr std::string_view kGap = "\n[...]\n";
+  if (messages.size() > 2 * kKeptAtEachEnd + kGap.size())
+    messages.replace(kKeptAtEachEnd, messages.size() - 2 * kKeptAtEachEnd, kGap);
 }
 
-// False if the deadline came first.
-bool read_to_end(const Descriptor& pipe, std::chrono::steady_clock::time_point deadline, std::string& text) {
-  do {
-    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
-    pollfd watched{.fd = pipe.number(), .events = POLLIN};
-    if (left.count() <= 0 || TEMP_FAILURE_RETRY(poll(&watched, 1, static_cast<int>(left.count()))) <= 0) return false;
-  } while (pipe.read_more(text));
-  return true;
+// False if there were none within `patience`.
+bool read_messages(const Descriptor& pipe, std::chrono::milliseconds patience, std::string& messages) {
+  pollfd watched{.fd = pipe.number(), .events = POLLIN};
+  const bool has_more = poll(&watched, 1, static_cast<int>(patience.count())) > 0 && pipe.read_more(messages);
+  drop_middle(messages);
+  return has_more;
 }
 
 }  // namespace
 
 ProcessResult run_process(std::span<const std::string> command, std::string_view input,
                           std::chrono::seconds time_limit) {
-  const Descriptor input_file(memfd_create("input", MFD_CLOEXEC));
-  const Descriptor output_file(memfd_create("output", MFD_CLOEXEC));
-  for (std::size_t done = 0; done < input.size();)
-    done += checked_system_call(
-        pwrite(input_file.number(), input.data() + done, input.size() - done, static_cast<off_t>(done)));
+  using namespace std::chrono_literals;
+  const auto deadline = std::chrono::steady_clock::now() + time_limit;
+  const MemoryFile input_file(input);
+  const MemoryFile output_file;
+  Pipe messages;
+  const ChildGroup child(command, [&] {
+    dup2(input_file.descriptor().number(), STDIN_FILENO);
+    dup2(output_file.descriptor().number(), STDOUT_FILENO);
+    dup2(messages.writing->number(), STDERR_FILENO);
+  });
+  messages.writing.reset();
 
-  std::array<int, 2> ends{};
-  checked_system_call(pipe2(ends.data(), O_CLOEXEC));
-  const Descriptor messages(ends[0]);
-  const pid_t child = spawn(command, input_file, output_file, Descriptor(ends[1]));
-
+  // The pipe's end is only a hint of the child's: it may close the pipe early, or leave it to a daemon.
   ProcessResult result;
-  const bool in_time = read_to_end(messages, std::chrono::steady_clock::now() + time_limit, result.messages);
-  if (!in_time) kill(child, SIGKILL);
-  int status = 0;
-  checked_system_call(TEMP_FAILURE_RETRY(waitpid(child, &status, 0)));
-  if (!in_time) throw InputError(fmt::format("{} ran past the limit of {} s", command[0], time_limit.count()));
-  if (WIFSIGNALED(status)) result.messages += fmt::format("{} was ended by signal {}\n", command[0], WTERMSIG(status));
-  result.succeeded = status == 0;
-  constexpr std::array kCrashes{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP};
-  result.was_stopped = WIFSIGNALED(status) && std::ranges::count(kCrashes, WTERMSIG(status)) == 0;
+  std::optional<siginfo_t> ending;
+  while (!ending) {
+    if (!read_messages(*messages.reading, 20ms, result.messages)) std::this_thread::sleep_for(200us);
+    ending = child.ending();
+    if (output_file.size() > kMaxOutputBytes)
+      throw InputError(fmt::format("{} wrote more than the limit of {} GiB", command[0], kMaxOutputBytes >> 30));
+    if (!ending && std::chrono::steady_clock::now() >= deadline)
+      return {.ran_out_of_time = true,
+              .messages = fmt::format("{} ran past the limit of {} s", command[0], time_limit.count())};
+  }
+  read_messages(*messages.reading, 0ms, result.messages);  // one read empties a pipe
 
-  lseek(output_file.number(), 0, SEEK_SET);
-  while (output_file.read_more(result.output)) continue;
+  constexpr std::array kCrashes{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP};
+  if (ending->si_code == CLD_EXITED) {
+    result.succeeded = ending->si_status == 0;
+  } else {
+    result.messages += fmt::format("{} was ended by signal {}\n", command[0], ending->si_status);
+    result.was_stopped = std::ranges::count(kCrashes, ending->si_status) == 0;
+  }
+  result.output = output_file.contents();
   return result;
 }
 

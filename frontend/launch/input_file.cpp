@@ -27,7 +27,7 @@ Clang::Arguments compiler_options(const LaunchSpec& spec) {
     const std::string symbol = "-Wa,-defsym," + define + (contains(define, "=") ? "" : "=1");
     options.push_back(is_assembly_file(spec.file) ? symbol : "-D" + define);
   }
-  for (const std::filesystem::path& folder : spec.includes) options.push_back("-I" + (folder / "").string());
+  for (const std::filesystem::path& folder : spec.includes) options.push_back("-I" + path_argument(folder / ""));
   options.insert(options.end(), spec.build_options.begin(), spec.build_options.end());
   return options;
 }
@@ -75,7 +75,7 @@ std::shared_ptr<const CodeObject> open_binary(const LaunchSpec& spec, const std:
   const std::vector<GpuImage> images = find_gpu_images(file);
   require_target(processors_of(images), target);
   if (images[0].bytes.size() == file.size() && ElfFile(file).header().e_type == ET_REL)
-    return std::make_shared<CodeObject>(link_object(Clang(spec.compiler), spec.file, target));
+    return std::make_shared<CodeObject>(link_object(Clang(spec.compiler), file, target));
 
   // A host program has a code object for each of its source files, and a template may be in several.
   std::vector<std::string> symbols;
@@ -124,7 +124,8 @@ std::shared_ptr<const Module> open_source(const LaunchSpec& spec, const isa::Tar
 std::vector<std::filesystem::path> included_files(const LaunchSpec& spec, const isa::Target& target) try {
   Clang::Arguments arguments = language_arguments(*source_language(spec.file), target);
   std::ranges::copy(compiler_options(spec), std::back_inserter(arguments));
-  arguments.insert(arguments.end(), {"-O3", "-nogpulib", "-MM", "-MT", "rule", "." / spec.file});
+  arguments.insert(arguments.end(), {"-O3", "-nogpulib", "-MM", "-MT", "rule"});
+  std::ranges::copy(source_arguments("." / spec.file), std::back_inserter(arguments));
   std::string rule = Clang(spec.compiler).run(arguments, {}).contents;
   // Make's escapes are nearly the shell's.
   for (const auto& [in_make, in_shell] : {std::pair("\\\n", " "), {"$$", "$"}, {"'", "\\'"}, {"\"", "\\\""}})

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <system_error>
 
 namespace gcnsim::frontend {
@@ -33,8 +36,26 @@ class Descriptor {
     return count > 0;
   }
 
+  void write_all(std::string_view bytes) const {
+    while (!bytes.empty())
+      bytes.remove_prefix(checked_system_call(TEMP_FAILURE_RETRY(write(number_, bytes.data(), bytes.size()))));
+  }
+
  private:
   int number_;
+};
+
+// Reset an end to close it.
+struct Pipe {
+  Pipe() {
+    std::array<int, 2> ends{};
+    checked_system_call(pipe2(ends.data(), O_CLOEXEC));
+    reading.emplace(ends[0]);
+    writing.emplace(ends[1]);
+  }
+
+  std::optional<Descriptor> reading;
+  std::optional<Descriptor> writing;
 };
 
 }  // namespace gcnsim::frontend

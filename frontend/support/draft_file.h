@@ -1,10 +1,21 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
+#include <initializer_list>
+#include <optional>
+#include <string_view>
+
+#include "frontend/support/leftover.h"
 
 namespace gcnsim::frontend {
 
-// A name to write a file under until it is whole. Readers see the old file or all of the new one.
+// The file that writing to `path` reaches through any links, whether or not it exists yet. Nothing if that is a stream,
+// which takes bytes as they come: a pipe, a device, or one of this process's descriptors, such as /dev/stdout.
+std::optional<std::filesystem::path> file_behind(const std::filesystem::path& path);
+
+// Where a file is written until it is whole. Readers see the old file or all of the new one, which keeps the old one's
+// permissions. A stream is its own draft. All members throw std::system_error.
 class DraftFile {
  public:
   explicit DraftFile(const std::filesystem::path& destination);
@@ -13,11 +24,16 @@ class DraftFile {
   DraftFile& operator=(const DraftFile&) = delete;
 
   const std::filesystem::path& path() const { return draft_; }
-  [[nodiscard]] std::error_code commit() const;
+  void write(std::initializer_list<std::string_view> pieces) const;
+  void commit() const;
 
  private:
-  std::filesystem::path target_;
+  std::optional<std::filesystem::path> target_;
   std::filesystem::path draft_;
+  std::optional<Leftover> leftover_;
 };
+
+// Removes what writers that were killed left in a folder: the drafts untouched for at least `age`.
+void remove_abandoned_drafts(const std::filesystem::path& folder, std::chrono::seconds age);
 
 }  // namespace gcnsim::frontend

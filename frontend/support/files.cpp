@@ -52,13 +52,12 @@ Hash hash_file(const std::filesystem::path& path) {
   return hash;
 }
 
-void write_file_atomically(const std::filesystem::path& path, std::initializer_list<std::string_view> pieces) {
+void write_file_atomically(const std::filesystem::path& path, std::initializer_list<std::string_view> pieces) try {
   const DraftFile draft(path);
-  std::ofstream stream(draft.path(), std::ios::binary);
-  for (const std::string_view piece : pieces) stream << piece;
-  stream.close();
-  const std::error_code error = stream ? draft.commit() : last_system_error();
-  if (error) refuse_file("write", path, error);
+  draft.write(pieces);
+  draft.commit();
+} catch (const std::system_error& error) {
+  refuse_file("write", path, error.code());
 }
 
 std::string extension_of(const std::filesystem::path& path) { return lower_case(path.extension().string()); }

@@ -1,6 +1,5 @@
 // How long a user waits for large jobs, and how that grows with threads and with the grid.
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -16,12 +15,10 @@ namespace {
 
 // Runs gcnsim with an empty compile cache.
 double first_run_seconds(const std::vector<std::string>& arguments) {
-  const std::filesystem::path cache = std::filesystem::temp_directory_path() / fmt::format("gcnsim-bench-{}", getpid());
-  std::vector<std::string> command{"env", "GCNSIM_CACHE_DIR=" + cache.string(), GCNSIM_PROGRAM};
+  const TemporaryFolder cache;
+  std::vector<std::string> command{"env", "GCNSIM_CACHE_DIR=" + cache.path().string(), GCNSIM_PROGRAM};
   command.insert(command.end(), arguments.begin(), arguments.end());
-  const double seconds = wall_seconds_of(command);
-  std::filesystem::remove_all(cache);
-  return seconds;
+  return wall_seconds_of(command);
 }
 
 std::vector<std::string> large_gemm_sweep() {

@@ -48,4 +48,13 @@ double buffer_megabytes(const frontend::LaunchSpec& spec) {
   return bytes / kMega;
 }
 
+TemporaryFolder::TemporaryFolder() {
+  if (mkdtemp(path_.data()) == nullptr) throw std::system_error(errno, std::generic_category(), path_);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
 }  // namespace gcnsim::tools

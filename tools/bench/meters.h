@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ctime>
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,5 +30,19 @@ void reset_peak_memory();
 double peak_megabytes();
 // Of the buffers to which the launch gives a size.
 double buffer_megabytes(const frontend::LaunchSpec& spec);
+
+// Removed with all in it.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  ~TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+  std::filesystem::path path() const { return path_; }
+
+ private:
+  std::string path_ = std::filesystem::temp_directory_path() / "gcnsim-bench-XXXXXX";
+};
 
 }  // namespace gcnsim::tools

@@ -3,8 +3,8 @@
 
 #include <numeric>
 
+#include "frontend/support/files.h"
 #include "frontend/support/stopwatch.h"
-#include "frontend/support/temporary_folder.h"
 #include "tools/bench/meters.h"
 #include "tools/bench/sections.h"
 #include "tools/study/runner.h"
@@ -35,8 +35,9 @@ clock_mhz = [{}]
 }
 
 std::vector<std::string> measure_study(int work_items, int clocks) {
-  frontend::TemporaryFolder folder;
-  const std::string file = folder.add_file(small_study_text(work_items, clocks));
+  const TemporaryFolder folder;
+  const std::filesystem::path file = folder.path() / "study.toml";
+  frontend::write_file_atomically(file, {small_study_text(work_items, clocks)});
   reset_peak_memory();
   const frontend::Stopwatch stopwatch;
   const Study study = open_study(file);

@@ -4,11 +4,13 @@
 #include <system_error>
 
 #include "isa/error.h"
+#include "tools/cli/interruption.h"
 
 namespace gcnsim::tools {
 
 ExitStatus exit_status_of(std::string_view program, const std::function<void()>& work) {
   const auto fail = [&](ExitStatus status, std::string_view message) {
+    wait_if_interrupted();
     std::cerr << program << ": " << message << (message.ends_with('\n') ? "" : "\n");
     return status;
   };

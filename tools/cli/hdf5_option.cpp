@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "frontend/support/draft_file.h"
 #include "tools/cli/output_files.h"
 #include "tools/results/reader.h"
 #include "tools/results/writer.h"
@@ -51,7 +52,11 @@ Option hdf5_option() { return {"hdf5", "FILE", "Write a results file, as a study
 
 void check_hdf5_file(const Arguments& arguments) {
   check_output_file(arguments, "hdf5");
-  if (const std::optional<std::string> path = arguments.value("hdf5")) refuse_to_destroy(*path);
+  const std::optional<std::string> path = arguments.value("hdf5");
+  if (!path) return;
+  if (!frontend::file_behind(*path))
+    throw InputError(fmt::format("--hdf5: cannot write to {}: it is not a regular file", *path));
+  refuse_to_destroy(*path);
 }
 
 void save_hdf5(const Arguments& arguments, const frontend::LaunchSpec& spec, const frontend::RunResult& run,

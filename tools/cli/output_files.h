@@ -3,13 +3,16 @@
 #include <filesystem>
 #include <string_view>
 
+#include "frontend/launch/launch_spec.h"
 #include "tools/cli/command.h"
 
-// A run may be long, so where its results will go is tried first. Both throw InputError.
+// A run may be long, so where its results will go is tried first. All throw InputError.
 namespace gcnsim::tools {
 
-void require_writable(const std::filesystem::path& path, std::string_view option);
 // Passes if the option was not given.
 void check_output_file(const Arguments& arguments, std::string_view option);
+// Makes the folder too.
+void check_output_folder(const std::filesystem::path& folder, std::string_view option);
+void check_dump_files(const frontend::LaunchSpec& spec);
 
 }  // namespace gcnsim::tools

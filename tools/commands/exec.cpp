@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
-#include <csignal>
 #include <cstdlib>
 #include <iostream>
 
 #include "frontend/compiler/clang.h"
+#include "frontend/opencl/session/capture_folder.h"
 #include "frontend/opencl/session/summary.h"
 #include "frontend/support/files.h"
 #include "tools/cli/installation.h"
@@ -23,9 +23,7 @@ void check_before_running(const Arguments& arguments, const frontend::SessionSet
   if (!settings.compiler.empty()) frontend::Clang{settings.compiler};
   check_output_file(arguments, "summary");
   if (!settings.capture.folder.empty()) {
-    std::error_code explained_below;
-    std::filesystem::create_directories(settings.capture.folder, explained_below);
-    require_writable(settings.capture.folder / "", "capture");
+    check_output_folder(settings.capture.folder, "capture");
   } else if (arguments.has("capture-kernel") || arguments.has("capture-limit")) {
     throw InputError("--capture-kernel and --capture-limit need --capture DIR");
   }
@@ -47,7 +45,8 @@ std::string run_program(const Arguments& arguments) {
     while (const std::optional<frontend::Report> report = mailbox.receive()) summary.add(*report);
   });
 
-  std::signal(SIGPIPE, SIG_IGN);  // a reader that has left must not cost the summary file or the status
+  if (!settings.capture.folder.empty()) frontend::remove_capture_drafts(settings.capture.folder);
+  // Signals are still blocked, so a reader that has left costs neither the summary file nor the status.
   std::cerr << summary_text(summary, settings);
   if (const std::optional<std::string> file = arguments.value("summary"))
     frontend::write_file_atomically(*file, {summary_json(summary, settings)});

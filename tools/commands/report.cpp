@@ -17,10 +17,6 @@ namespace {
 void check_report_options(const Arguments& arguments) {
   if (arguments.has("csv") && arguments.has("json")) throw InputError("--csv and --json cannot go together");
   check_output_file(arguments, "html");
-  for (const std::string& file : arguments.operands) {
-    if (std::error_code absent; std::filesystem::equivalent(file, arguments.value("html").value_or(""), absent))
-      throw InputError(fmt::format("--html would overwrite the results in {}", file));
-  }
   for (const char* option : {"baseline", "per", "columns"}) {
     if (arguments.has(option) && arguments.operands.size() > 1)
       throw InputError(fmt::format("--{} is for one file; of two, the first is the baseline", option));

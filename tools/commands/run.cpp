@@ -54,6 +54,7 @@ std::string run_one_launch(const Arguments& arguments) {
   check_output_file(arguments, "trace");
   check_output_file(arguments, "html");
   check_hdf5_file(arguments);
+  check_dump_files(spec);
   const frontend::Build build = single_build(spec, device);
   Progress progress;
   const JobOptions jobs = read_jobs(arguments, progress);

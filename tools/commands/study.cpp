@@ -1,10 +1,9 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 
 #include "frontend/support/byte_size.h"
+#include "frontend/support/leftover.h"
 #include "frontend/support/shell_words.h"
 #include "frontend/support/stopwatch.h"
 #include "tools/cli/launch_options.h"
@@ -23,16 +22,8 @@ constexpr std::string_view kCarryOn = "\nThe finished points are kept, and the s
 constexpr int kUsualTasks = 16;
 
 // Every point is saved as it ends, so there is nothing to wait for.
-void say_so_and_stop(int signal) {
-  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, kCarryOn.data(), kCarryOn.size());
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
-void prepare_for_signals() {
-  // A shell has its background jobs ignore Ctrl-C, and they should go on doing so.
-  if (std::signal(SIGINT, say_so_and_stop) == SIG_IGN) std::signal(SIGINT, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file sizes is an error with a message
+frontend::Leftover note_for_interruption() {
+  return frontend::Leftover([] { std::fwrite(kCarryOn.data(), 1, kCarryOn.size(), stderr); });
 }
 
 std::filesystem::path read_out(const Arguments& arguments) {
@@ -65,7 +56,7 @@ void run_and_merge(const Study& study, const StudyInputs& inputs, const StudyOut
   if (const StudyTally before = output.tally(options.shard); before.finished != 0 && before.finished != before.points)
     fmt::print(stderr, "gcnsim: kept {} of {} from before\n", grouped(before.finished),
                counted(before.points, "point"));
-  prepare_for_signals();
+  const frontend::Leftover note = note_for_interruption();
   Progress progress;
   options.jobs = read_jobs(arguments, progress);
   summary.work = run_study(study, inputs, output, options);
@@ -98,7 +89,7 @@ std::optional<SlurmOptions> read_slurm(const Arguments& arguments, const Study& 
 
 void submit_and_merge(const StudyOutput& output, const SlurmOptions& slurm, StudySummary& summary) {
   const std::uint64_t reused = output.tally().finished;
-  prepare_for_signals();
+  const frontend::Leftover note = note_for_interruption();
   Progress progress;
   const auto tell = [](std::string_view message) { fmt::print(stderr, "gcnsim: {}\n", message); };
   const auto report = [&](const StudyTally& done) {
@@ -143,7 +134,7 @@ std::string merge_shards(const Arguments& arguments) {
   const Study study = open_study(arguments.operands.front());
   StudySummary summary{.out = read_out(arguments)};
   const StudyInputs inputs = survey_with_progress(study, arguments);
-  prepare_for_signals();
+  const frontend::Leftover note = note_for_interruption();
   Progress progress;
   summary.tally = StudyOutput(study, inputs, summary.out).merge(read_jobs(arguments, progress));
   summary.seconds = stopwatch.seconds();

@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "frontend/compiler/process.h"
 #include "frontend/launch/input_file.h"
 #include "frontend/support/files.h"
 
@@ -20,7 +19,7 @@ void Provenance::add_compiler(std::string_view name) {
   const std::string program(name.empty() ? frontend::kDefaultCompiler : name);
   if (compilers.contains(program)) return;
   try {
-    const std::string answer = frontend::run_process(std::array<std::string, 2>{program, "--version"}).output;
+    const std::string answer = frontend::Clang(program).version();
     compilers[program] = answer.substr(0, answer.find('\n'));
   } catch (const InputError&) {
     return;

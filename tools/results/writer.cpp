@@ -97,10 +97,9 @@ struct ResultsWriter::State {
   }
 };
 
-ResultsWriter::ResultsWriter(const std::filesystem::path& path, Provenance provenance)
+ResultsWriter::ResultsWriter(const std::filesystem::path& path, Provenance provenance) try
     : state_(std::make_unique<State>(path, std::move(provenance))) {
-  std::error_code ignored;
-  if (exists(path, ignored) && !is_regular_file(path, ignored)) state_->refuse("it is not a regular file");
+  if (!frontend::file_behind(path)) state_->refuse("it is not a regular file");
   const frontend::DraftFile name(path);
   state_->spool.open(name.path(), std::ios::in | std::ios::out | std::ios::trunc);
   state_->check_spool();
@@ -108,6 +107,8 @@ ResultsWriter::ResultsWriter(const std::filesystem::path& path, Provenance prove
   state_->tables["devices"].declare("device_id", hdf5::Type::kText);
   state_->add_pairs("sources", "path", "hash", state_->provenance.sources);
   state_->add_pairs("compilers", "name", "version", state_->provenance.compilers);
+} catch (const std::system_error& error) {
+  throw InputError(fmt::format("cannot write {}: {}", path.string(), error.code().message()));
 }
 
 ResultsWriter::~ResultsWriter() = default;
@@ -134,7 +135,7 @@ void ResultsWriter::finish() try {
   const frontend::DraftFile draft(state_->path);
   state_->write_file(draft.path());
   flush_to_disk(draft.path());
-  if (const std::error_code error = draft.commit()) state_->refuse(error.message());
+  draft.commit();
 } catch (const hdf5::Error& error) {
   state_->refuse(error.what());
 } catch (const std::system_error& error) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "frontend/support/draft_file.h"
 #include "isa/error.h"
 #include "tools/results/reader.h"
 #include "tools/results/writer.h"
@@ -38,11 +39,11 @@ StudyTally tally_journals(const JournalReader& journals, std::uint64_t points, S
 
 }  // namespace
 
-StudyOutput::StudyOutput(const Study& study, const StudyInputs& inputs, fs::path file, bool overwrite)
-    : study_(study), inputs_(inputs), file_(fs::is_symlink(file) ? fs::weakly_canonical(file) : std::move(file)) {
+StudyOutput::StudyOutput(const Study& study, const StudyInputs& inputs, const fs::path& file, bool overwrite)
+    : study_(study), inputs_(inputs), file_(frontend::file_behind(file).value_or(file)) {
   if (fs::exists(file_)) {
     const auto is_output = [&](const fs::path& input) { return fs::equivalent(input, file_); };
-    if (!fs::is_regular_file(file_) || is_output(study.file) ||
+    if (!frontend::file_behind(file_) || !fs::is_regular_file(file_) || is_output(study.file) ||
         std::ranges::any_of(inputs.provenance.sources, [&](const auto& source) { return is_output(source.first); }))
       throw InputError(fmt::format("--out needs the name of a results file, not '{}'", file_.string()));
   }
@@ -127,7 +128,11 @@ StudyTally StudyOutput::write_results(const JobOptions& options) const {
   // What a killed merge leaves behind goes with the folder, or with the next attempt.
   const fs::path drafts = parts_folder() / "merging";
   fs::remove_all(drafts);
-  fs::create_directory(drafts);
+  const auto remove_drafts = [&] {
+    std::error_code ignored;
+    fs::remove_all(drafts, ignored);
+  };
+  const frontend::Leftover leftover(remove_drafts, [&] { fs::create_directory(drafts); });
   const fs::path draft = drafts / file_.filename();
   try {
     ResultsWriter writer(draft, inputs_.provenance);
@@ -138,7 +143,7 @@ StudyTally StudyOutput::write_results(const JobOptions& options) const {
     }
     writer.finish();
   } catch (const InputError& error) {
-    fs::remove_all(drafts);
+    remove_drafts();
     throw std::runtime_error(error.what());  // the place was writable, so the host is at fault
   }
   fs::rename(draft, file_);

@@ -23,7 +23,7 @@ class StudyOutput {
  public:
   // Throws InputError if either holds anything but the results of these very inputs, unless `overwrite` lets it
   // delete them. The study and its inputs must outlive it.
-  StudyOutput(const Study& study, const StudyInputs& inputs, std::filesystem::path file, bool overwrite = false);
+  StudyOutput(const Study& study, const StudyInputs& inputs, const std::filesystem::path& file, bool overwrite = false);
 
   const std::filesystem::path& file() const { return file_; }
   // "results.h5.parts". The first shard to run makes it, and merge() removes it with all that it holds.

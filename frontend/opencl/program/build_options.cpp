@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "frontend/compiler/clang.h"
 #include "frontend/support/shell_words.h"
 #include "frontend/support/strings.h"
 
@@ -51,8 +52,12 @@ CompileOptions parse_compile_options(std::string_view text) {
       continue;
     }
     if (takes_next) option += *word;
-    if (!option.starts_with("-I")) check_compile_option(option);
-    (option.starts_with("-I") ? options.include_folders : options.others).push_back(std::move(option));
+    if (option.starts_with("-I")) {
+      options.include_folders.push_back("-I" + path_argument(option.substr(2)));
+    } else {
+      check_compile_option(option);
+      options.others.push_back(std::move(option));
+    }
   }
   return options;
 }

@@ -1,11 +1,12 @@
 #include "frontend/opencl/program/headers.h"
 
+#include <deque>
 #include <map>
 #include <ranges>
 
 #include "frontend/compiler/module.h"
+#include "frontend/support/memory_file.h"
 #include "frontend/support/strings.h"
-#include "frontend/support/temporary_folder.h"
 
 namespace gcnsim::frontend {
 
@@ -37,14 +38,11 @@ std::string with_headers_in_place(const Clang& clang, std::string source, const 
 
   Clang::Arguments arguments = language_arguments(Language::kOpenCl, target);
   std::map<std::string, std::string> names{{"<stdin>", std::string(kSourceInMemory)}};
-  std::optional<TemporaryFolder> folder;
-  if (!embedded.empty()) {
-    folder.emplace();
-    arguments.emplace_back("-I.");
-  }
+  std::deque<MemoryFile> files;
+  if (!embedded.empty()) arguments.emplace_back("-I.");
   // Of two with one name, the first must count, and clang takes the last.
   for (const auto& header : std::views::reverse(embedded)) {
-    const std::string file = folder->add_file(header.text);
+    const std::string file = files.emplace_back(header.text).path();
     names[file] = header.name;
     const std::filesystem::path place = std::filesystem::path(".") / header.name;
     arguments.insert(arguments.end(), {"-Xclang", "-remap-file", "-Xclang", place.string() + ';' + file});

@@ -2,9 +2,10 @@
 #include "frontend/compiler/budget_plan.h"
 
 #include <algorithm>
+#include <deque>
 
+#include "frontend/support/memory_file.h"
 #include "frontend/support/strings.h"
-#include "frontend/support/temporary_folder.h"
 
 namespace gcnsim::frontend {
 
@@ -92,9 +93,10 @@ std::string ProgramCompiler::linked_ir(std::span<const ProgramUnit> units) const
   Clang::Arguments link = as_it_is;
   link.emplace_back("-S");
 
-  TemporaryFolder folder;
+  std::deque<MemoryFile> files;
   for (const ProgramUnit& unit : units.subspan(1)) {
-    const std::string file = folder.add_file(clang_.run_cached(to_bitcode, unlinked_module(unit).ir()).contents);
+    const std::string file =
+        files.emplace_back(clang_.run_cached(to_bitcode, unlinked_module(unit).ir()).contents).path();
     link.insert(link.end(), {"-Xclang", "-mlink-bitcode-file", "-Xclang", file});
   }
   return clang_.run(link, unlinked_module(units.front()).ir()).contents;

@@ -5,12 +5,22 @@
 #include <sys/file.h>
 
 #include "frontend/support/descriptor.h"
+#include "frontend/support/draft_file.h"
 #include "frontend/support/files.h"
 #include "frontend/support/strings.h"
 
 namespace gcnsim::frontend {
 
 namespace fs = std::filesystem;
+
+void remove_capture_drafts(const fs::path& folder) try {
+  const Descriptor among_processes(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  checked_system_call(flock(among_processes.number(), LOCK_EX | LOCK_NB));
+  for (const std::string_view part : {std::string_view(), Snapshot::kSources, Snapshot::kDevices, Snapshot::kData})
+    remove_abandoned_drafts(folder / part, std::chrono::seconds(0));
+} catch (const std::system_error&) {
+  return;  // the folder is gone, or another program is capturing there and will do this as it ends
+}
 
 CaptureFolder::Outcome CaptureFolder::save(const Snapshot& snapshot, const std::string& kernel) {
   const std::scoped_lock among_threads(mutex_);

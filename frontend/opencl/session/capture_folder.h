@@ -34,4 +34,7 @@ class CaptureFolder {
   std::uint64_t bytes_ = 0;
 };
 
+// Removes what a program that was killed in the middle of a capture left there.
+void remove_capture_drafts(const std::filesystem::path& folder);
+
 }  // namespace gcnsim::frontend

@@ -41,8 +41,9 @@ TEST_F(Compiler, SeesDefinesAndEveryChangeOfAHeader) {
 TEST_F(Compiler, CompilesOnceForEachVersion) {
   const auto install = [&](const std::string& version) {
     const std::string script = folder.write(
-        "cc", "#!/bin/sh\n[ \"$1\" = --version ] && exec echo " + version +
-                  "\ncase \"$*\" in *' -E '*) ;; *) printf . >> \"$0.log\";; esac\nexec clang-19 \"$@\"\n");
+        "cc",
+        "#!/bin/sh\n[ \"$1\" = --version ] && exec echo " + version +
+            "\ncase \"$*\" in *' -E '* | *-Xlinker*) ;; *) printf . >> \"$0.log\";; esac\nexec clang-19 \"$@\"\n");
     std::filesystem::permissions(script, std::filesystem::perms::owner_all);
   };
   folder.write("k.cl", "kernel void k(global int* x) { x[0] = 1; }");
@@ -95,7 +96,7 @@ TEST(Process, PassesWordsAndBytesUntouched) {
   const std::string large(1 << 20, '\0');
   EXPECT_TRUE(run_process(Words{"cat"}, large).output == large);
   EXPECT_FALSE(run_process(Words{"false"}).succeeded);
-  EXPECT_THAT(refusal([] { run_process(Words{"sleep", "60"}, {}, std::chrono::seconds(0)); }), HasSubstr("limit"));
+  EXPECT_TRUE(run_process(Words{"sleep", "60"}, {}, std::chrono::seconds(0)).ran_out_of_time);
 }
 
 }  // namespace
