@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/check/checker.h"
 #include "sim/memory/l2_cache.h"
 #include "sim/modes/functional_run.h"
 #include "sim/modes/timed_run.h"
@@ -46,15 +47,6 @@ std::uint64_t scratch_bytes_needed(const Device& device, const Launch& launch) {
   return bytes;
 }
 
-template <typename Run>
-Statistics finish(Run& run, const Job& job) {
-  while (!run.done()) {
-    run.resume();
-    job.report(run.finished_groups(), job.setup.group_count());
-  }
-  return run.statistics();
-}
-
 }  // namespace
 
 Gpu::Gpu(Device device) : device_(std::move(device)), sampler_(std::make_unique<Sampler>()) {
@@ -64,20 +56,31 @@ Gpu::Gpu(Device device) : device_(std::move(device)), sampler_(std::make_unique<
 
 Gpu::~Gpu() = default;
 
-isa::Address Gpu::reserve_scratch(std::uint64_t bytes) {
-  if (scratch_ == 0 || bytes > scratch_bytes_) {
-    if (scratch_ != 0) memory_.release(std::exchange(scratch_, 0));
-    scratch_ = memory_.allocate(
-        {.name = "scratch", .bytes = std::max<std::uint64_t>(bytes, 1), .contents = isa::Contents::kScratch});
-    scratch_bytes_ = bytes;
+isa::Address Gpu::reserve(Scratch& scratch, std::uint64_t bytes) {
+  if (scratch.address == 0 || bytes > scratch.bytes) {
+    if (scratch.address != 0) memory_.release(std::exchange(scratch.address, 0));
+    scratch = {
+        memory_.allocate(
+            {.name = "scratch", .bytes = std::max<std::uint64_t>(bytes, 1), .contents = isa::Contents::kScratch}),
+        bytes};
   }
-  return scratch_;
+  return scratch.address;
+}
+
+template <typename Run>
+Statistics Gpu::finish(Run& run, const Job& job) {
+  while (!run.done()) {
+    run.resume();
+    job.report(run.finished_groups(), job.setup.group_count());
+  }
+  clock_ = run.now();
+  return run.statistics();
 }
 
 template <typename Work>
 auto Gpu::with_job(const Launch& launch, const RunOptions& options, Work work) {
   check_launch(device_, launch);
-  const isa::Address scratch = reserve_scratch(scratch_bytes_needed(device_, launch));
+  const isa::Address scratch = reserve(scratch_, scratch_bytes_needed(device_, launch));
   isa::Machine machine{.memory = memory_,
                        .program = *launch.program,
                        .code_base = launch.code_base,
@@ -93,13 +96,16 @@ Mode Gpu::choose_mode(const Launch& launch, const RunOptions& options) {
   return with_job(launch, options, is_worth_sampling) ? Mode::kSampled : Mode::kTimed;
 }
 
+CheckReport Gpu::check(const Launch& launch, const RunOptions& options) {
+  return with_job(launch, options,
+                  [&](const Job& job) { return check_job(job, reserve(check_scratch_, scratch_.bytes)); });
+}
+
 Statistics Gpu::run(const Launch& launch, const RunOptions& options) {
   return with_job(launch, options, [&](const Job& job) {
     if (options.mode == Mode::kFunctional) {
       FunctionalRun run(job, clock_);
-      Statistics statistics = finish(run, job);
-      clock_ = run.now();
-      return statistics;
+      return finish(run, job);
     }
     // A launch that is abandoned takes the L2 with it, whose queues would otherwise hold up the next.
     std::unique_ptr<L2Cache> l2 = l2_ != nullptr ? std::move(l2_) : std::make_unique<L2Cache>(device_);
@@ -112,7 +118,6 @@ Statistics Gpu::run(const Launch& launch, const RunOptions& options) {
 Statistics Gpu::run_timed(const Job& job, L2Cache& l2) {
   TimedRun run(job, l2, clock_);
   Statistics statistics = finish(run, job);
-  clock_ = run.now();
   // Whoever waited this long should learn that no sample would have done.
   if (statistics.instructions > kWorthSampling) statistics.sampling = refusal_to_sample(job);
   return statistics;

@@ -42,11 +42,18 @@ class Gpu {
   CheckReport check(const Launch& launch, const RunOptions& options = {});
 
  private:
+  struct Scratch {
+    isa::Address address = 0;
+    std::uint64_t bytes = 0;
+  };
+
   template <typename Work>
   auto with_job(const Launch& launch, const RunOptions& options, Work work);
+  template <typename Run>
+  Statistics finish(Run& run, const Job& job);
   Statistics run_timed(const Job& job, L2Cache& l2);
   Statistics run_sampled(const Job& job, L2Cache& l2);
-  isa::Address reserve_scratch(std::uint64_t bytes);
+  isa::Address reserve(Scratch& scratch, std::uint64_t bytes);
 
   Device device_;
   isa::AddressSpace memory_;
@@ -54,8 +61,8 @@ class Gpu {
   std::unique_ptr<L2Cache> l2_;
   std::unique_ptr<Sampler> sampler_;
   Cycle clock_ = 0;
-  isa::Address scratch_ = 0;
-  std::uint64_t scratch_bytes_ = 0;
+  Scratch scratch_;
+  Scratch check_scratch_;
 };
 
 }  // namespace gcnsim::sim

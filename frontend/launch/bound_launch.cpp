@@ -77,8 +77,10 @@ RunResult BoundLaunch::run(sim::RunOptions options) {
   const Stopwatch stopwatch;
   options.mode = choose_mode();
   options.max_cycles = spec_.max_cycles;
-  const sim::Statistics statistics = simulate(options);
   const sim::Launch& launch = dispatch_->launch();
+  std::optional<sim::CheckReport> check;
+  if (spec_.check) check.emplace(gpu_.check(launch, options)).require_no_errors();
+  const sim::Statistics statistics = simulate(options);
   const bool refused =
       statistics.sampling && statistics.sampling->outcome == sim::Sampling::Outcome::kGroupsCommunicate;
   return {.build = build_,
@@ -93,6 +95,7 @@ RunResult BoundLaunch::run(sim::RunOptions options) {
           .statistics = statistics,
           .output_hash = fmt::format("{:016x}", arguments_->output_hash().low_bits()),
           .printed_text = dispatch_->take_printed_text(*build_.object),
+          .check = check,
           .simulate_seconds = stopwatch.seconds()};
 }
 

@@ -45,6 +45,7 @@ constexpr auto kLaunchKeys = std::to_array<LaunchKey>({
     {"mode", "mode"},
     {"max_cycles", "max-cycles"},
     {"warm", "warm"},
+    {"check", "check"},
 });
 
 const LaunchKey& find_launch_key(std::string_view name) {

@@ -116,6 +116,8 @@ void apply_option(LaunchSpec& spec, std::string_view option, std::string_view va
     spec.max_cycles = parse_count<sim::Cycle>(value, 1, std::numeric_limits<sim::Cycle>::max() / 2);
   } else if (option == "warm") {
     spec.warm = parse_switch(value);
+  } else if (option == "check") {
+    spec.check = parse_switch(value);
   } else {
     throw InputError("a launch has no such option");
   }

@@ -11,10 +11,6 @@ constexpr int kIndexedDestination = 1 << 3;
 // The longest array that LLVM keeps in registers.
 constexpr int kLongestIndexedArray = 32;
 
-Operand named_sgprs(int code, int count) {
-  return {static_cast<std::uint16_t>(code), OperandKind::kScalar, static_cast<std::uint8_t>(count)};
-}
-
 Operand array_from(Operand base, Generation generation) {
   const int end = base.kind == OperandKind::kVector ? kVgprs : general_sgprs(generation);
   base.dwords = std::max<int>(base.dwords, std::min(kLongestIndexedArray, end - base.code));
@@ -68,6 +64,14 @@ void RegisterSet::add(const Operand& operand) {
     if (operand.kind == OperandKind::kVector) vgprs.set(i);
     if (operand.kind == OperandKind::kScalar) sgprs.set(i);
   }
+}
+
+Operand RegisterSet::first_in(const RegisterSet& other) const {
+  for (std::uint16_t code = 0; code < kVgprs; ++code) {
+    if (vgprs[code] && other.vgprs[code]) return {code, OperandKind::kVector, 1};
+    if (code < kScalarRegisters && sgprs[code] && other.sgprs[code]) return named_sgprs(code, 1);
+  }
+  return {};
 }
 
 RegisterUse register_use(const Instruction& instruction, int index_mode) {

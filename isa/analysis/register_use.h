@@ -10,12 +10,19 @@ namespace gcnsim::isa {
 using VgprSet = std::bitset<kVgprs>;
 using SgprSet = std::bitset<kScalarRegisters>;  // by operand code
 
+constexpr Operand named_sgprs(int code, int count) {
+  return {static_cast<std::uint16_t>(code), OperandKind::kScalar, static_cast<std::uint8_t>(count)};
+}
+
 struct RegisterSet {
   VgprSet vgprs;
   SgprSet sgprs;
 
   // Adds nothing for a constant.
   void add(const Operand& operand);
+  bool meets(const RegisterSet& other) const { return (vgprs & other.vgprs).any() || (sgprs & other.sgprs).any(); }
+  // The lowest register of both, which must meet.
+  Operand first_in(const RegisterSet& other) const;
   void operator|=(const RegisterSet& other) {
     vgprs |= other.vgprs;
     sgprs |= other.sgprs;

@@ -24,6 +24,7 @@ std::string_view defect_name(Defect defect);
 struct CheckFinding {
   Defect defect;
   std::uint32_t code_offset;
+  std::string heading;      // the source line and the kernel
   std::string text;         // of its first occurrence: the cause, and then a line for each instruction involved
   std::uint64_t count = 1;  // of executions by a wave
 };
@@ -33,7 +34,8 @@ struct CheckReport {
   std::uint64_t checked_groups = 0;
   std::uint64_t groups = 0;
 
-  bool has_errors() const;
+  // Throws a Fault with the text, if more was found than warnings.
+  void require_no_errors() const;
   // A line that sums up, and then the first few findings.
   std::string text() const;
 };

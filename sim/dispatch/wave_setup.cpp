@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "isa/encoding/operand_codes.h"
@@ -169,6 +170,12 @@ void WaveSetup::start_wave(WaveContext& context, const Dim3& group, int index, s
   } else {
     set_ids(local_ids(extent, index));
   }
+}
+
+WaveSetup::InitialRegisters WaveSetup::initial_registers() const {
+  const SystemRegisters enabled(launch_.settings.rsrc2);
+  const std::size_t system_sgprs = std::popcount(enabled.group_ids) + enabled.group_info + enabled.scratch_offset;
+  return {.sgprs = enabled.user_sgprs + system_sgprs, .vgprs = enabled.local_ids};
 }
 
 void WaveSetup::set_clocks(Cycle now) const {

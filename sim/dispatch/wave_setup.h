@@ -42,8 +42,17 @@ class WaveSetup {
   void start_group(std::vector<std::byte>& lds) const;
   void start_wave(WaveContext& context, const Dim3& group, int index, std::span<std::byte> lds) const;
 
+  // How many registers, from s0 and from v0, start_wave() gives a value.
+  struct InitialRegisters {
+    std::size_t sgprs;
+    std::size_t vgprs;
+  };
+  InitialRegisters initial_registers() const;
+
   void set_clocks(Cycle now) const;
 
+  // "a.cl:7", or nothing.
+  std::string source_line(const isa::Instruction& instruction) const;
   // "a.cl:7 (code offset 0x1c): s_endpgm"
   std::string describe(const isa::Instruction& instruction) const;
   // "group (3, 0, 0), wave 1, lane 5, at a.cl:7 (code offset 0x1c): s_endpgm"
@@ -61,7 +70,6 @@ class WaveSetup {
   Dim3 extent_of(const Dim3& group) const;
   void set_user_sgprs();
   void limit_sgprs();
-  std::string source_line(const isa::Instruction& instruction) const;
 
   const Launch& launch_;
   isa::Machine& machine_;

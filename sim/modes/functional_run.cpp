@@ -48,6 +48,7 @@ void FunctionalRun::admit_group() {
   for (int index = 0; index < job_.setup.waves_in(id); ++index) {
     Wave& wave = group.waves[index];
     job_.setup.start_wave(wave.context, id, index, group.lds);
+    if (inspector_ != nullptr) inspector_->start_wave(wave.context);
     wave.state = State::kRunnable;
     wave.instructions = 0;
     ++statistics_.counters.waves;
@@ -60,10 +61,16 @@ bool FunctionalRun::run_slice(Group& group) {
   const auto any_is = [&](State state) { return std::ranges::count(group.waves, state, &Wave::state) != 0; };
   while (statistics_.instructions < slice_end) {
     for (Wave& wave : group.waves) {
-      if (wave.state == State::kRunnable) run_slice(wave);
+      if (wave.state != State::kRunnable) continue;
+      if (inspector_ == nullptr) {
+        run_slice(wave, [&state = wave.context.wave] { isa::step(state); });
+      } else {
+        run_slice(wave, [&] { inspector_->step(wave.context); });
+      }
     }
     if (any_is(State::kRunnable)) continue;
     if (!any_is(State::kAtBarrier)) return true;
+    if (inspector_ != nullptr) inspector_->open_barrier(group.waves.front().context);
     for (Wave& wave : group.waves) {
       if (wave.state == State::kAtBarrier) wave.state = State::kRunnable;
     }
@@ -71,17 +78,18 @@ bool FunctionalRun::run_slice(Group& group) {
   return false;
 }
 
-void FunctionalRun::run_slice(Wave& wave) {
+template <typename Step>
+void FunctionalRun::run_slice(Wave& wave, Step step) {
   isa::Wave& state = wave.context.wave;
   std::int64_t executed = 0;
   try {
     while (executed < kWaveSlice && wave.state == State::kRunnable) {
-      for (; isa::is_alu(state.next->cost); ++executed) isa::step(state);
+      for (; isa::is_alu(state.next->cost); ++executed) step();
       const isa::Cost cost = state.next->cost;
       if (cost == isa::Cost::kClock) job_.setup.set_clocks(now() + executed * turn_);
       if (cost == isa::Cost::kBarrier) wave.state = State::kAtBarrier;
       if (cost == isa::Cost::kEnd) wave.state = State::kEnded;
-      isa::step(state);
+      step();
       ++executed;
       if (watcher_) watcher_(cost);
     }

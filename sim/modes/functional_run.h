@@ -19,7 +19,20 @@ class FunctionalRun {
   // Sees each instruction other than an ALU's, just after it has executed.
   using Watcher = std::function<void(isa::Cost)>;
 
+  // Executes each instruction in the run's place. Waves of a group have consecutive scratch slots.
+  class Inspector {
+   public:
+    virtual ~Inspector() = default;
+    virtual void start_wave(WaveContext& context) = 0;
+    virtual void step(WaveContext& context) = 0;
+    // The other waves of the group stand at the barrier too, or have ended.
+    virtual void open_barrier(const WaveContext& member) = 0;
+  };
+
   FunctionalRun(const Job& job, Cycle start, Watcher watcher = {});
+  FunctionalRun(const Job& job, Cycle start, Inspector& inspector) : FunctionalRun(job, start) {
+    inspector_ = &inspector;
+  }
 
   bool done() const { return statistics_.counters.groups == job_.setup.group_count(); }
   std::uint64_t finished_groups() const { return statistics_.counters.groups; }
@@ -44,11 +57,13 @@ class FunctionalRun {
 
   void admit_group();
   bool run_slice(Group& group);  // returns whether the group has ended
-  void run_slice(Wave& wave);
+  template <typename Step>
+  void run_slice(Wave& wave, Step step);
   [[noreturn]] void give_up(const Wave& wave) const;
 
   Job job_;
   Watcher watcher_;
+  Inspector* inspector_ = nullptr;
   Cycle start_;
   int turn_;
   std::size_t capacity_;  // in groups

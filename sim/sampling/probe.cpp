@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "isa/table/cost_groups.h"
 #include "sim/modes/functional_run.h"
 #include "sim/sampling/spread.h"
 
@@ -37,8 +38,8 @@ std::uint64_t launch_signature(const Job& job) {
 void note(Probe& probe, isa::Cost cost, const isa::MemoryAccess& access) {
   using enum isa::Cost;
   if (cost == kBranch) ++probe.mix.branch;
-  if (cost >= kLdsRead && cost <= kLdsCrossbar) ++probe.mix.lds;
-  if (cost < kVectorLoad || cost > kVectorCache) return;
+  if (isa::is_data_share(cost)) ++probe.mix.lds;
+  if (!isa::is_vector_memory(cost)) return;
   ++probe.mix.vector_memory;
   if (cost == kVectorCache || access.memory_lanes == 0 || access.scratch) return;
   probe.mix.buffer_bytes += std::popcount(access.memory_lanes) * access.bytes * access.pieces;

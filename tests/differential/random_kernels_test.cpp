@@ -55,12 +55,15 @@ Results simulate(const sim::Device& device, const frontend::Build& build, std::u
                                   .args = {{"out", fmt::format("ulong[{}]:0", results.out.size())},
                                            {"counters", fmt::format("uint[{}]:0", kCounters)},
                                            {"in", fmt::format("uint[{}]:0", kInputDwords)}},
-                                  .mode = seed % 2 == 0 ? sim::Mode::kTimed : sim::Mode::kFunctional};
+                                  .mode = seed % 2 == 0 ? sim::Mode::kTimed : sim::Mode::kFunctional,
+                                  .check = true};
   sim::Gpu gpu(device);
+
   frontend::BoundLaunch launch(gpu, spec, build);
   const std::vector<std::uint32_t> input = random_input(seed);
   std::ranges::copy(std::as_bytes(std::span(input)), launch.bytes("in", 4 * input.size()).begin());
-  launch.run();
+  const sim::CheckReport report = launch.run().check.value();
+  EXPECT_TRUE(report.findings.empty()) << report.text();
   return {launch.read<std::uint64_t>("out", results.out.size()), launch.read<std::uint32_t>("counters", kCounters)};
 }
 

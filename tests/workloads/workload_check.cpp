@@ -45,8 +45,11 @@ void check_workload(std::string_view name, std::string_view global, const std::v
       const frontend::Build build = builder.build(budget);
       EXPECT_TRUE(build.meets_budget());
       sim::Gpu gpu(file.device);
-      frontend::BoundLaunch launch(gpu, spec, build);
+      frontend::LaunchSpec checked = spec;
+      checked.check = true;
+      frontend::BoundLaunch launch(gpu, checked, build);
       const frontend::RunResult run = launch.run();
+      EXPECT_TRUE(run.check.value().findings.empty()) << run.check.value().text();
       check(launch);
       if (budget.vgprs == 64) continue;
       const frontend::RunResult stepped =

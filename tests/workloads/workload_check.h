@@ -31,7 +31,8 @@ void expect_words(const frontend::BoundLaunch& launch, std::string_view buffer,
                   const std::vector<std::uint32_t>& expected);
 
 // Runs a workload's launch file, shrunk to `global` with the scalars `args`, in timed mode on every built-in
-// device, unconstrained and at 24 and 64 VGPRs. `check` sees the buffers after each run.
+// device, unconstrained and at 24 and 64 VGPRs. None may draw a finding
+// from --check. `check` sees the buffers after each run.
 void check_workload(std::string_view name, std::string_view global, const std::vector<frontend::Assignment>& args,
                     const std::function<void(const frontend::BoundLaunch&)>& check);
 

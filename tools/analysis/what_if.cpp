@@ -19,6 +19,7 @@ void rerun(WhatIf& outcome, frontend::LaunchSpec spec, const frontend::RunResult
   // An estimate is compared only with estimates. A run that could not be sampled was timed, and so are its reruns.
   spec.mode = run.statistics.is_estimate() ? sim::Mode::kSampled : sim::Mode::kTimed;
   spec.dumps.clear();
+  spec.check = false;
   if (!spec.warm && spec.mode == sim::Mode::kTimed) {
     spec.max_cycles =
         static_cast<sim::Cycle>(kSlowestRerun * static_cast<double>(run.statistics.cycles) / device_share);

@@ -20,6 +20,10 @@ bool describes_launch(std::string_view name) {
 
 Option html_option() { return {"html", "FILE", "Also write a report: one web page that works offline"}; }
 
+Option check_option() {
+  return {"check", "", "First look for missing waits, LDS races and reads of what was never written"};
+}
+
 Option json_option() { return {"json", "", "Print JSON in place of text"}; }
 
 Option jobs_option() { return {"jobs,j", "N", "Threads to use (default: every core)"}; }
@@ -48,6 +52,7 @@ OptionGroup launch_options() {
            {"dump", "NAME=FILE.npy", "Save a buffer after the run"},
            {"mode", "MODE", "timed, sampled, functional (results only), or auto (default): sampled if long"},
            {"warm", "", "Time a second launch, which finds the caches warm"},
+           check_option(),
            {"max-cycles", "N", "Stop a kernel that runs longer than this"}}};
 }
 

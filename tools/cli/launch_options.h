@@ -13,6 +13,7 @@ inline constexpr std::string_view kFileHelp =
     "FILE is OpenCL C (.cl), HIP (.hip), LLVM IR (.ll, .bc), assembly (.s), a code object, or a launch file (.toml) "
     "that holds these options. Options override the file.";
 
+Option check_option();
 Option json_option();
 Option html_option();
 Option jobs_option();

@@ -70,6 +70,7 @@ Command exec_command() {
                           {"mode", "MODE",
                            "timed (default), functional (results only) or sampled (times only: long launches leave "
                            "incomplete results)"},
+                          check_option(),
                           {"max-cycles", "N", "Fail a launch that runs longer than this"},
                           {"compiler", "PROGRAM", "The clang to compile with"}}},
                         device_options(),

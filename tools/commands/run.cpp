@@ -71,6 +71,7 @@ std::string run_one_launch(const Arguments& arguments) {
                                         .window = choice ? std::optional(choice->window) : std::nullopt});
   const frontend::RunResult& result = observed.run;
   fmt::print(stderr, "{}", result.printed_text);
+  if (result.check) fmt::print(stderr, "gcnsim: {}\n", result.check->text());
   if (choice) check_recording(observed);
   if (const std::optional<std::string> path = arguments.value("trace")) {
     frontend::write_file_atomically(*path, {chrome_trace(observed)});

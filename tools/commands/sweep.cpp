@@ -12,6 +12,7 @@
 #include "tools/commands/commands.h"
 #include "tools/views/html/page.h"
 #include "tools/views/json.h"
+
 #include "tools/views/tables.h"
 
 namespace gcnsim::tools {
@@ -28,10 +29,22 @@ std::optional<ObservedRun> observe_best(frontend::LaunchSpec spec, const Sweep& 
   if (best.mode == sim::Mode::kFunctional) return std::nullopt;
   spec.mode = best.mode;
   spec.dumps.clear();
+  spec.check = false;
   Progress progress;
   const JobReport report = std::bind_front(&Progress::report, &progress, "Profiling the fastest");
   return observe_launch(spec, best.build, best.device, {.window = Window{}}, result.points[result.best].reserve_vgprs,
                         reporting_to(report));
+}
+
+// Errors have ended the sweep, and warnings seldom differ between its points.
+void print_check(const Sweep& result) {
+  const auto has_warnings = [](const SweepPoint& point) {
+    return point.run && !point.run->check.value().findings.empty();
+  };
+  const auto warned = std::ranges::find_if(result.points, has_warnings);
+  const bool is_clean = warned == result.points.end();
+  fmt::print(stderr, "gcnsim: {}, {}\n", is_clean ? "for every binary" : "for budget " + point_label(*warned),
+             (is_clean ? result.baseline() : warned->run.value()).check.value().text());
 }
 
 std::string sweep_budgets(const Arguments& arguments) {
@@ -47,6 +60,7 @@ std::string sweep_budgets(const Arguments& arguments) {
     }
   }
   print_notes(noted);
+  if (spec.check) print_check(result);
   save_hdf5(arguments, spec, result);
   if (const std::optional<std::string> path = arguments.value("html")) {
     frontend::write_file_atomically(*path, {sweep_html(result, observe_best(spec, result))});

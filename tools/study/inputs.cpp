@@ -100,7 +100,8 @@ class Surveyor {
     hash.add(spec.dimensions)
         .add(spec.dynamic_lds_bytes)
         .add(spec.max_cycles.value_or(sim::kDefaultMaxCycles))
-        .add(spec.warm ? "warm" : "");
+        .add(spec.warm ? "warm" : "")
+        .add(spec.check ? "check" : "");
     hash.add(spec.mode ? frontend::bytes_of(*spec.mode) : "");
   }
 

@@ -1,6 +1,6 @@
 #include "tools/sweep/sweep.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>
@@ -27,6 +27,7 @@ class Sweeper {
   Sweep run() {
     plan();
     builds_.resize(points_.size());
+    faults_.resize(points_.size());
     in_parallel(options_, "Compiling", points_.size(), [&](std::size_t job, const auto&) {
       compile(job);
       if (builds_[job]) size_up(job);
@@ -38,6 +39,7 @@ class Sweeper {
     // In order, which puts the small budgets, slow with their spills, first, and leaves short jobs to fill the end.
     in_parallel(options_, fmt::format("Simulating {} binaries", distinct.size()), distinct.size(),
                 [&](std::size_t job, const auto& report) { simulate(distinct[job], report); });
+    if (spec_.check) require_no_faults();
     share_simulations();
     if (mode_ == sim::Mode::kSampled) dump_in_full();
 
@@ -122,10 +124,18 @@ class Sweeper {
     return {};
   }
 
+  void require_no_faults() const {
+    for (std::size_t index = 0; index < points_.size(); ++index) {
+      if (faults_[index])
+        throw Fault(fmt::format("for budget {}, {}", point_label(points_[index]), points_[index].failure));
+    }
+  }
+
   void dump_in_full() const {
     if (spec_.dumps.empty()) return;
     frontend::LaunchSpec spec = spec_;
     spec.mode = sim::Mode::kFunctional;
+    spec.check = false;
     in_parallel(options_, "Running every group for --dump", 1, [&](std::size_t, const JobReport& report) {
       frontend::run_launch(spec, *builds_.front(), device_, {}, reporting_to(report));
     });
@@ -137,7 +147,12 @@ class Sweeper {
     spec.mode = mode_;
     if (index != 0 || mode_ == sim::Mode::kSampled) spec.dumps.clear();
     point.failure = failure_of_point(index, [&] {
-      point.run = frontend::run_launch(spec, *builds_[index], device_, point.reserve_vgprs, reporting_to(report));
+      try {
+        point.run = frontend::run_launch(spec, *builds_[index], device_, point.reserve_vgprs, reporting_to(report));
+      } catch (const Fault&) {
+        faults_[index] = std::current_exception();
+        throw;
+      }
     });
   }
 
@@ -161,9 +176,18 @@ class Sweeper {
   frontend::KernelBuilder builder_;
   std::vector<SweepPoint> points_;
   std::vector<std::optional<frontend::Build>> builds_;  // by point; absent where its budget failed
+  std::vector<std::exception_ptr> faults_;              // by point
 };
 
 }  // namespace
+
+std::string point_label(const SweepPoint& point) {
+  std::string label;
+  if (point.budget.vgprs) label += fmt::format(" {}", *point.budget.vgprs);
+  if (point.budget.sgprs) label += fmt::format(" s{}", *point.budget.sgprs);
+  if (point.reserve_vgprs) label += fmt::format(" r{}", *point.reserve_vgprs);
+  return label.empty() ? "compiler" : label.substr(1);
+}
 
 std::vector<std::size_t> Sweep::differing_outputs() const {
   std::vector<std::size_t> differing;

@@ -22,6 +22,9 @@ struct SweepPoint {
   std::optional<std::size_t> same_as;  // an earlier point with the same binary, whose simulation this one shares
 };
 
+// "64" is a VGPR budget, "s48" an SGPR budget and "r128" a reservation.
+std::string point_label(const SweepPoint& point);
+
 struct Sweep {
   std::vector<SweepPoint> points;  // the first is the compiler's own choice, and always has a run
   std::size_t best = 0;            // the earliest of those with the fewest cycles
@@ -36,7 +39,8 @@ struct Sweep {
 // Runs the compiler's own choice, and every combination of the launch's vgprs, sgprs and reserve_vgprs.
 // Without such lists it tries each occupancy step of the device: as a budget, or as a reservation where there
 // is no source. Only the compiler's choice writes dumps.
-// Throws InputError or Fault if the compiler's choice does; any other point merely records its failure.
+// Throws InputError or Fault if the compiler's choice does; any other point merely records its failure,
+// unless the launch is checked and the kernel is at fault.
 Sweep sweep(const frontend::LaunchSpec& spec, const JobOptions& options = {});
 
 }  // namespace gcnsim::tools

@@ -125,6 +125,17 @@ Json what_if_fields(const WhatIf& outcome) {
           {"same_output", outcome.same_output}};
 }
 
+Json check_fields(const sim::CheckReport& report) {
+  Json warnings = Json::array();
+  for (const sim::CheckFinding& finding : report.findings) {
+    warnings.push_back({{"kind", sim::defect_name(finding.defect)},
+                        {"offset", finding.code_offset},
+                        {"count", finding.count},
+                        {"text", finding.heading + finding.text}});
+  }
+  return {{"checked_groups", report.checked_groups}, {"warnings", warnings}};
+}
+
 Json run_fields(const frontend::RunResult& run) {
   const sim::Statistics& statistics = run.statistics;
   Json fields{{"kernel", run.build.kernel.name},
@@ -143,6 +154,7 @@ Json run_fields(const frontend::RunResult& run) {
   fields["output_hash"] = run.output_hash;
   fields["output_complete"] = run.has_complete_output();
   fields["sampling"] = sampling_fields(run);
+  if (run.check) fields["check"] = check_fields(*run.check);
   fields["host"] = {{"compile_seconds", run.build.compile_seconds}, {"simulate_seconds", run.simulate_seconds}};
   return fields;
 }

@@ -93,14 +93,6 @@ std::string launch_heading(const frontend::RunResult& run) {
                      counted(run.groups, "group"), extent(run.local));
 }
 
-std::string point_label(const SweepPoint& point) {
-  std::string label;
-  if (point.budget.vgprs) label += fmt::format(" {}", *point.budget.vgprs);
-  if (point.budget.sgprs) label += fmt::format(" s{}", *point.budget.sgprs);
-  if (point.reserve_vgprs) label += fmt::format(" r{}", *point.reserve_vgprs);
-  return label.empty() ? "compiler" : label.substr(1);
-}
-
 int resident_groups(const frontend::RunResult& run) {
   const std::uint64_t available = (run.groups + run.device.cus - 1) / run.device.cus;
   return static_cast<int>(std::min<std::uint64_t>(run.occupancy.groups_per_cu, available));

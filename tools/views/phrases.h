@@ -23,8 +23,6 @@ std::string waves_per_simd(const sim::Occupancy& occupancy, const sim::Device& d
 std::string occupancy_summary(const sim::Occupancy& occupancy, const sim::Device& device);
 // "gemm on mi50 (gfx906, 60 CUs): 256x256 work-items in 256 groups of 16x16"
 std::string launch_heading(const frontend::RunResult& run);
-// "64" is a VGPR budget, "s48" an SGPR budget and "r128" a reservation.
-std::string point_label(const SweepPoint& point);
 
 // Groups that each CU really gets at once, which a small grid keeps below its occupancy.
 int resident_groups(const frontend::RunResult& run);

@@ -63,10 +63,8 @@ LdsLayout KernelObject::lds_layout(const Kernel& code) const {
   return lay_out_lds(code, local_bytes, 0);
 }
 
-void KernelObject::warn_once_of(const std::string& overrun) {
-  if (overrun.empty() || std::exchange(has_warned_, true)) return;
-  fmt::print(stderr, "gcnsim: warning: in kernel '{}': {}; there, loads gave zeros and stores were dropped\n",
-             info_.name, overrun);
+void KernelObject::warn_once(std::string_view warning) {
+  if (!std::exchange(has_warned_, true)) fmt::print(stderr, "gcnsim: warning: {}\n", warning);
 }
 
 }  // namespace gcnsim::frontend::icd

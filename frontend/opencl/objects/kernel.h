@@ -36,8 +36,8 @@ class KernelObject : public Object<KernelObject, cl_kernel, CL_INVALID_KERNEL> {
   void set_argument(cl_uint position, std::size_t size, const void* value);
   // With the local arguments as they now are.
   LdsLayout lds_layout(const Kernel& code) const;
-  // Of an overrun that the device forgave. Empty means none.
-  void warn_once_of(const std::string& overrun);
+  // A program may launch a kernel thousands of times, so only its first warning is shown.
+  void warn_once(std::string_view warning);
 
  private:
   std::shared_ptr<Program> program_;

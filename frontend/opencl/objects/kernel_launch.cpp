@@ -61,9 +61,18 @@ double KernelLaunch::run() const {
   device.memory().forgive_overruns(kPaddedToBytes);
   const sim::Statistics statistics = device.session().run(record(), [&] {
     try {
-      const sim::Statistics result = device.gpu().run(dispatch.launch(), device.session().settings().run);
+      const SessionSettings& settings = device.session().settings();
+      if (settings.check) {
+        const sim::CheckReport report = device.gpu().check(dispatch.launch(), settings.run);
+        report.require_no_errors();
+        if (!report.findings.empty()) kernel_->warn_once(report.text());
+      }
+      const sim::Statistics result = device.gpu().run(dispatch.launch(), settings.run);
       print(dispatch.take_printed_text(object));
-      kernel_->warn_once_of(device.memory().first_overrun());
+      if (const std::string& overrun = device.memory().first_overrun(); !overrun.empty()) {
+        kernel_->warn_once(fmt::format("in kernel '{}': {}; there, loads gave zeros and stores were dropped",
+                                       kernel_->info().name, overrun));
+      }
       return result;
     } catch (const Fault& fault) {
       throw explained(fault);

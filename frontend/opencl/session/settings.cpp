@@ -50,6 +50,7 @@ SessionSettings SessionOptions::settings() const {
           .budget = {single_count(spec.vgprs, "vgprs"), single_count(spec.sgprs, "sgprs")},
           // A program reads its results, so no launch is sampled unless the user says so.
           .run = {.mode = spec.mode.value_or(sim::Mode::kTimed), .max_cycles = spec.max_cycles},
+          .check = spec.check,
           .capture = capture};
 }
 

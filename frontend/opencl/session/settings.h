@@ -28,6 +28,7 @@ struct SessionSettings {
   std::string compiler;                      // empty for the default
   Budget budget;
   sim::RunOptions run;  // the mode and the watchdog
+  bool check = false;
   CaptureSettings capture;
 };
 

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "sim/check/report.h"
+#include "sim/dispatch/wave_setup.h"
+
+namespace gcnsim::sim {
+
+// Collects what the checks find, each defect once for each place in the source.
+class Findings {
+ public:
+  explicit Findings(const WaveSetup& setup) : setup_(setup) {}
+
+  // Counts an occurrence. Only the first is explained.
+  void add(Defect defect, const isa::Instruction& instruction, const std::function<std::string()>& explain);
+  // A line of an explanation, which says where an instruction is and what part it has.
+  std::string line(std::string_view role, const WaveContext& wave, const isa::Instruction& instruction,
+                   std::optional<int> lane = {}) const;
+
+  const std::vector<CheckFinding>& all() const { return findings_; }
+
+ private:
+  const WaveSetup& setup_;
+  std::vector<CheckFinding> findings_;
+  std::map<std::pair<Defect, std::uint32_t>, std::size_t> by_offset_;
+  std::map<std::pair<Defect, std::string>, std::size_t> by_source_line_;
+};
+
+}  // namespace gcnsim::sim

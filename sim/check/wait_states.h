@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "isa/analysis/register_use.h"
+#include "isa/table/cost_groups.h"
+#include "sim/check/findings.h"
+
+namespace gcnsim::sim {
+
+// The rules in which an instruction can come first or second, a bit for each.
+struct HazardRoles {
+  explicit HazardRoles(const isa::Instruction& instruction);
+
+  std::uint32_t first = 0;
+  std::uint32_t second = 0;
+};
+
+// Follows a wave through the dependencies that the hardware does not interlock, and that code must cover with s_nop or
+// with independent instructions.
+class WaitStates {
+ public:
+  explicit WaitStates(Findings& findings) : findings_(findings) {}
+
+  void clear() { recent_ = {}; }
+  // Takes each instruction that the wave executes.
+  void check(const WaveContext& wave, const isa::Instruction& instruction, HazardRoles roles);
+
+ private:
+  static constexpr std::size_t kMostSlots = 5;
+
+  struct Issued {
+    const isa::Instruction* instruction = nullptr;
+    std::uint32_t first_in = 0;  // rules
+  };
+
+  void check_pair(const WaveContext& wave, const isa::Instruction& first, const isa::Instruction& second,
+                  std::uint32_t rules, int slots_between);
+
+  Findings& findings_;
+  std::array<Issued, kMostSlots> recent_;  // a slot each, the latest first
+};
+
+}  // namespace gcnsim::sim
