@@ -20,6 +20,7 @@ namespace {
 
 constexpr std::uint64_t kMaxImageBytes = std::uint64_t{4} << 30;
 constexpr std::uint64_t kMaxCodeBytes = std::uint64_t{256} << 20;
+constexpr std::uint64_t kMaxGapBytes = 64 << 10;
 
 int read_version(const ElfFile& elf) {
   constexpr unsigned kHsaAbi = 64;
@@ -102,6 +103,9 @@ void CodeObject::read_sections(const ElfFile& elf) {
     const std::uint64_t offset = header.sh_addr - program_address_;
     if (offset > kMaxCodeBytes || offset + header.sh_size > kMaxCodeBytes)
       throw InputError("the code is larger than the limit of 256 MiB");
+    // Decoding takes memory for each dword of a gap as well, which a small file must not be able to ask for.
+    if (offset < code_.size() || offset + header.sh_size > file_.size() + kMaxGapBytes)
+      throw InputError("the code object's sections of code overlap, or lie far apart");
     code_.resize(offset);
     code_ += section.contents;
   }

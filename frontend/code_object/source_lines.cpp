@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "frontend/code_object/elf_file.h"
+#include "frontend/support/strings.h"
 
 namespace gcnsim::frontend {
 
@@ -52,6 +53,12 @@ void collect_inlined_calls(Dwarf_Die& parent, Dwarf_Files* files, int depth, std
 }  // namespace
 
 SourceLines::SourceLines(const ElfFile& elf) {
+  // libdw would open whatever path this section names.
+  const auto links_elsewhere = [](const ElfFile::Section& section) {
+    return contains(section.name, "gnu_debugaltlink");
+  };
+  if (std::ranges::any_of(elf.sections(), links_elsewhere)) return;
+
   const std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf(dwarf_begin_elf(elf.handle(), DWARF_C_READ, nullptr), dwarf_end);
   std::map<std::string_view, std::size_t> file_numbers;
   const auto row_for = [&](const char* file, int line) {

@@ -62,6 +62,15 @@ std::string_view take_any_of(std::string_view& text, std::string_view characters
   return taken;
 }
 
+// C asks for 4,095 characters from a conversion. Without a limit, one call could fill the host's memory.
+void require_modest_layout(std::string_view layout) {
+  constexpr int kWidestField = 4095;
+  for (const std::string_view digits : split(layout, "-+ #.")) {
+    if (digits.empty() || parse_number<int>(digits).value_or(kWidestField + 1) <= kWidestField) continue;
+    throw Fault(fmt::format("printf's width or precision of {} is over the limit of {}", digits, kWidestField));
+  }
+}
+
 // Takes what follows a percent sign.
 PrintfConversion take_conversion(std::string_view& format) {
   PrintfConversion conversion{.layout = take_any_of(format, "-+ #.0123456789")};
@@ -77,6 +86,7 @@ PrintfConversion take_conversion(std::string_view& format) {
 // The C library's own printf defines what each flag does.
 template <typename Value>
 std::string c_formatted(const PrintfConversion& conversion, std::string_view ending, Value value) {
+  require_modest_layout(conversion.layout);
   const std::string format = fmt::format("%{}{}", conversion.layout, ending);
   std::string text(std::max(0, std::snprintf(nullptr, 0, format.c_str(), value)), '\0');
   std::snprintf(text.data(), text.size() + 1, format.c_str(), value);
@@ -166,6 +176,8 @@ std::string decode_printf_buffer(std::span<const std::byte> buffer, std::span<co
     text +=
         fmt::format("\ngcnsim: the printf buffer of {} KiB is full; later calls printed nothing\n", bytes.size() >> 10);
   return text;
+} catch (const Fault&) {
+  throw;
 } catch (const std::exception&) {
   throw Fault("the printf buffer does not match the kernel's formats");
 }

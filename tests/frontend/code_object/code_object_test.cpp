@@ -34,6 +34,27 @@ TEST_F(DamagedCodeObjects, LoadOrAreRefused) {
   }
 }
 
+TEST_F(DamagedCodeObjects, ASmallFileCannotAskForHugeCode) {
+  folder.write("k.cl", R"(kernel void k() {} __attribute__((section(".more"))) kernel void other() {})");
+  const auto linked_with = [&](const std::string& option) {
+    compile(opencl_command("clang-19", "gfx803", {"-nogpulib", option}), "k.cl", "k.hsaco");
+    return folder.read("k.hsaco");
+  };
+  EXPECT_EQ(CodeObject(linked_with("-O3")).kernels().size(), 2);
+  EXPECT_THAT(refusal([&] { CodeObject(linked_with("-Wl,--section-start=.more=0xf000000")); }), HasSubstr("far apart"));
+}
+
+TEST_F(DamagedCodeObjects, DebugInformationThatNamesAnotherFileIsNotFollowed) {
+  const auto has_lines = [&](const std::string& section) {
+    folder.write("k.cl", R"(__asm__(".pushsection )" + section + R"(\n.asciz \"other\"\n.quad 1\n.popsection");
+      kernel void k(global int* x) { *x = 1; })");
+    compile(opencl_command("clang-19", "gfx803", {"-nogpulib", "-g"}), "k.cl", "k.hsaco");
+    return CodeObject(folder.read("k.hsaco")).source_line(0).has_value();
+  };
+  EXPECT_TRUE(has_lines(".harmless"));
+  EXPECT_FALSE(has_lines(".gnu_debugaltlink"));
+}
+
 TEST(KernelNames, AreReadFromMangledSymbols) {
   const Words symbols{"_ZN2ns5scaleIfLi4EEEvPKT_St4pairIiiEj", "_Z4fillPi", "_Z4fillPf", "plain"};
   EXPECT_EQ(plain_name(symbols[0]), "ns::scale<float, 4>");

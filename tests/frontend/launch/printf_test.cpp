@@ -53,6 +53,16 @@ TEST_F(Printf, SaysWhenTheBufferIsFull) {
   EXPECT_EQ(std::ranges::count(text, ','), 15 * (((1 << 20) - 16) / (4 + 128)));
 }
 
+TEST_F(Printf, RefusesAFieldThatWouldFillTheHostsMemory) {
+  const std::array<std::uint32_t, 8> buffer{8, 24, 1, 7};
+  const auto decode = [&](const std::string& format) {
+    return decode_printf_buffer(std::as_bytes(std::span(buffer)), Words{"1:1:4:" + format});
+  };
+  EXPECT_EQ(decode("%4095d"), std::string(4094, ' ') + '7');
+  for (const char* format : {"%4096d", "%-2000000000d", "%.2000000000f", "%99999999999s"})
+    EXPECT_THAT([&] { decode(format); }, ::testing::ThrowsMessage<Fault>(HasSubstr("limit of 4095"))) << format;
+}
+
 TEST_F(Printf, RefusesAnOverwrittenBuffer) {
   const Words formats{"1:1:4:%d"};
   using Dwords = std::array<std::uint32_t, 4>;
