@@ -6,7 +6,6 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 option(BUILD_TESTING "Build the tests" ON)
 option(GCNSIM_WERROR "Treat compiler warnings as errors" OFF)
-set(GCNSIM_SANITIZER "" CACHE STRING "Also build the OpenCL platform and its tests with this -fsanitize value")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -22,6 +21,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-
                     -fno-semantic-interposition)
 
 include(GNUInstallDirs)
+include(cmake/Instrument.cmake)
 include(cmake/Targets.cmake)
 find_package(fmt REQUIRED)
 

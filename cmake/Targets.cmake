@@ -30,12 +30,11 @@ endfunction()
 
 # For code that takes none of a run's time, and whose libraries' templates are slow to optimise.
 function(gcnsim_optimise_lightly target)
-  target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Og>)
-endfunction()
-
-function(gcnsim_sanitize target)
-  target_compile_options(${target} PRIVATE -g1 -fsanitize=${GCNSIM_SANITIZER} -fno-sanitize-recover=all)
-  target_link_options(${target} PRIVATE -fsanitize=${GCNSIM_SANITIZER})
+  if(GCNSIM_INSTRUMENT MATCHES "address|thread")
+    target_compile_options(${target} PRIVATE -O0)
+  else()
+    target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Og>)
+  endif()
 endfunction()
 
 # gcnsim_test(FOLDER LIBRARY...) builds the tests under tests/FOLDER into the program FOLDER_tests.

@@ -13,21 +13,10 @@ target_compile_definitions(frontend_tests PRIVATE GCNSIM_DEVICE_LIBRARIES="${GCN
 find_package(OpenCL REQUIRED)
 gcnsim_test(differential gcnsim_frontend OpenCL::OpenCL)
 
-function(test_opencl_driver program driver)
-  target_compile_definitions(${program} PRIVATE GCNSIM_OPENCL_DRIVER="$<TARGET_FILE:${driver}>")
-  set_target_properties(${program} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
-  add_dependencies(${program} ${driver})
-endfunction()
 gcnsim_test(opencl gcnsim_frontend OpenCL::OpenCL)
-test_opencl_driver(opencl_tests gcnsim_opencl)
-if(GCNSIM_SANITIZER)
-  gcnsim_sources(sources opencl)
-  add_executable(sanitized_tests ${sources})
-  target_compile_options(sanitized_tests PRIVATE -O0)
-  target_link_libraries(sanitized_tests PRIVATE $<TARGET_PROPERTY:opencl_tests,LINK_LIBRARIES>)
-  test_opencl_driver(sanitized_tests sanitized_driver)
-  gcnsim_sanitize(sanitized_tests)
-endif()
+target_compile_definitions(opencl_tests PRIVATE GCNSIM_OPENCL_DRIVER="$<TARGET_FILE:gcnsim_opencl>")
+set_target_properties(opencl_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+add_dependencies(opencl_tests gcnsim_opencl)
 
 add_executable(llvm_encodings EXCLUDE_FROM_ALL programs/llvm_encodings.cpp)
 target_link_libraries(llvm_encodings PRIVATE gcnsim_test_support)
@@ -36,6 +25,8 @@ target_compile_options(llvm_encodings PRIVATE -O0)
 set(workloads GCNSIM_WORKLOADS="${PROJECT_SOURCE_DIR}/workloads")
 gcnsim_test(workloads gcnsim_frontend fmt::fmt)
 target_compile_definitions(workloads_tests PRIVATE ${workloads})
+
+add_subdirectory(fuzz)
 
 find_package(nlohmann_json REQUIRED)
 gcnsim_test(tools gcnsim_tools nlohmann_json::nlohmann_json)
@@ -52,7 +43,8 @@ set_tests_properties(Report.WorksInABrowser Results.OpenInH5pyAndReport PROPERTI
                      "GCNSIM_PROGRAM=$<TARGET_FILE:gcnsim>;GCNSIM_CACHE_DIR=${PROJECT_BINARY_DIR}/compile-cache")
 
 add_test(NAME Package.WorksFromAMovedInstall COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check.sh install ${PROJECT_BINARY_DIR})
-set_tests_properties(Package.WorksFromAMovedInstall PROPERTIES TIMEOUT 600 ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})
+set_tests_properties(Package.WorksFromAMovedInstall PROPERTIES TIMEOUT 600 ENVIRONMENT
+                     "CXX=${CMAKE_CXX_COMPILER};LDFLAGS=${sanitize_option}")
 # That test builds the example against the install. This target only shows it to clang-tidy.
 add_library(outside_policy OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/outside-policy/youngest.cpp)
 target_link_libraries(outside_policy PRIVATE gcnsim_shared)

@@ -2,13 +2,12 @@ find_package(Boost REQUIRED COMPONENTS program_options)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(HDF5 REQUIRED IMPORTED_TARGET hdf5>=1.10.7)
-find_package(TBB REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
 gcnsim_sources(sources analysis cli commands exec lesson results study sweep views)
 gcnsim_library(tools ${sources})
 target_link_libraries(gcnsim_tools PUBLIC gcnsim_frontend fmt::fmt
-                      PRIVATE Boost::program_options nlohmann_json::nlohmann_json TBB::tbb tomlplusplus::tomlplusplus)
+                      PRIVATE Boost::program_options nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 target_link_libraries(gcnsim_tools PRIVATE PkgConfig::HDF5)
 set_property(SOURCE results/provenance.cpp PROPERTY COMPILE_DEFINITIONS GCNSIM_VERSION="${PROJECT_VERSION}")
 gcnsim_optimise_lightly(gcnsim_tools)
@@ -24,7 +23,7 @@ target_compile_definitions(gcnsim_shared PRIVATE GCNSIM_VERSION="${PROJECT_VERSI
 target_compile_features(gcnsim_shared INTERFACE cxx_std_20)
 target_link_libraries(gcnsim_shared PRIVATE gcnsim_tools)
 # Calls within the library stay as direct as they are within a program.
-target_link_options(gcnsim_shared PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
+target_link_options(gcnsim_shared PRIVATE LINKER:-Bsymbolic-functions ${no_undefined_symbols})
 add_dependencies(gcnsim_shared gcnsim_opencl)  # which `gcnsim exec` has programs load
 
 gcnsim_library(main main.cpp)

@@ -6,7 +6,6 @@
 
 #include "tests/opencl/platform_test.h"
 
-// The sanitizers replace the heap and reserve terabytes, so `tools/dev sanitize` leaves these out.
 namespace gcnsim::test {
 namespace {
 

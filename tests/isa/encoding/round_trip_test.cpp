@@ -8,20 +8,12 @@
 #include "isa/encoding/decoder.h"
 #include "isa/program.h"
 #include "isa/table/table.h"
-#include "tests/isa/encoding/random_assembly.h"
 #include "tests/support/assembler.h"
+#include "tests/support/random_assembly.h"
+#include "tests/support/register_bounds.h"
 
 namespace gcnsim::isa {
 namespace {
-
-std::vector<Form> forms_to_try(const Opcode& row, Generation generation) {
-  const Encoding encoding = row.on(generation).encoding;
-  const bool late = generation >= Generation::kGfx8;
-  if (encoding == Encoding::kVintrp && late) return {Form::kNative, Form::kVop3};
-  if (!is_vector_alu(encoding) || encoding >= Encoding::kVop3) return {Form::kNative};
-  if (!late) return {Form::kNative, Form::kVop3};
-  return {Form::kNative, Form::kVop3, Form::kSdwa, Form::kDpp};
-}
 
 // Per row and form. Set GCNSIM_ROUND_TRIP_SAMPLES for a longer run.
 int round_trip_samples() {
@@ -43,7 +35,7 @@ TEST_P(RoundTrip, RandomInstructionsOfEveryRowAndFormKeepTheirBytes) {
   std::vector<std::string> lines;
   for (const Opcode& row : opcode_table().rows()) {
     if (!row.exists_on(target)) continue;
-    for (const Form form : forms_to_try(row, target.generation)) {
+    for (const Form form : test::forms_to_try(row, target.generation)) {
       for (int i = 0; i < round_trip_samples(); ++i) {
         samples.push_back({&row, form, i == 0});
         lines.push_back(writer.write(row, form, i == 0));
@@ -92,7 +84,6 @@ TEST(Printer, KeepsALiteralThatCouldBeAnInlineConstant) {
   EXPECT_EQ(test::assemble(target, listing), code) << listing;
 }
 
-// Handlers index the register files unchecked, so this is what keeps a kernel out of the host's memory.
 TEST(Decoder, NoWordNamesARegisterOutsideTheWave) {
   std::mt19937_64 random(1);
   for (const Target& target : test::distinct_targets()) {
@@ -106,13 +97,7 @@ TEST(Decoder, NoWordNamesARegisterOutsideTheWave) {
       ASSERT_FALSE(print(instruction, bytes).empty());
       if (instruction.opcode == nullptr) continue;
       ++decoded;
-      const auto& [a, b, c, d] = instruction.src;
-      for (const Operand& operand : {instruction.dst, instruction.sdst, a, b, c, d}) {
-        const int limit =
-            operand.kind == OperandKind::kVector ? std::min<int>(instruction.vgprs_needed, 256) : kScalarRegisters;
-        const bool is_register = operand.kind == OperandKind::kVector || operand.kind == OperandKind::kScalar;
-        ASSERT_TRUE(!is_register || operand.code + operand.dwords <= limit) << target.name << ' ' << std::hex << word;
-      }
+      ASSERT_TRUE(test::names_only_its_waves_registers(instruction)) << target.name << ' ' << std::hex << word;
     }
     EXPECT_GT(decoded, 10'000) << target.name;
   }

@@ -36,9 +36,6 @@ TEST(AddressSpace, FillsEachTouchedPageOnceAndNoOther) {
 }
 
 TEST(AddressSpace, HugeBuffersFitUnderASmallDataLimit) {
-#ifdef __SANITIZE_ADDRESS__
-  GTEST_SKIP() << "the sanitizer's shadow memory is already over the limit";
-#endif
   const auto use_64_gib = [] {
     const rlimit limit{kGiB, kGiB};
     if (setrlimit(RLIMIT_DATA, &limit) != 0) std::_Exit(1);

@@ -1,4 +1,4 @@
-#include "tests/isa/encoding/random_assembly.h"
+#include "tests/support/random_assembly.h"
 
 #include <fmt/format.h>
 
@@ -16,9 +16,18 @@ using isa::Opcode;
 using isa::Trait;
 using isa::Type;
 
+std::vector<Form> forms_to_try(const Opcode& row, Generation generation) {
+  const Encoding encoding = row.on(generation).encoding;
+  const bool late = generation >= Generation::kGfx8;
+  if (encoding == Encoding::kVintrp && late) return {Form::kNative, Form::kVop3};
+  if (!is_vector_alu(encoding) || encoding >= Encoding::kVop3) return {Form::kNative};
+  if (!late) return {Form::kNative, Form::kVop3};
+  return {Form::kNative, Form::kVop3, Form::kSdwa, Form::kDpp};
+}
+
 std::string RandomAssembly::vgprs(int count) {
   if (count == 0) return "";
-  const int first = below(257 - count);
+  const int first = below(registers_.vgprs + 1 - count);
   return fmt::format("v[{}:{}]", first, first + count - 1);
 }
 
@@ -29,7 +38,7 @@ std::string RandomAssembly::sgprs(int count) {
                    "xnack_mask_lo"});
   if (count == 2 && sometimes())
     return one_of({"vcc", "exec", "ttmp[2:3]", "tba", "tma", "flat_scratch", "xnack_mask"});
-  const int first = below(103 - count) / std::min(count, 4) * std::min(count, 4);
+  const int first = below(registers_.sgprs + 1 - count) / std::min(count, 4) * std::min(count, 4);
   return sometimes(10) ? fmt::format("ttmp[0:{}]", count - 1) : fmt::format("s[{}:{}]", first, first + count - 1);
 }
 

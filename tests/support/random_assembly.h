@@ -9,11 +9,20 @@
 
 namespace gcnsim::test {
 
+// The forms that a row may have on a generation.
+std::vector<isa::Form> forms_to_try(const isa::Opcode& row, isa::Generation generation);
+
+struct RegisterCounts {
+  int vgprs = 256;
+  int sgprs = 102;
+};
+
 // Writes instructions with random operands and modifiers, without the printer's help. It knows the syntax but
 // few of the restrictions, so the assembler refuses some of what it writes.
 class RandomAssembly {
  public:
-  RandomAssembly(const isa::Target& target, unsigned seed) : target_(target), random_(seed) {}
+  RandomAssembly(const isa::Target& target, unsigned seed, RegisterCounts registers = {})
+      : target_(target), registers_(registers), random_(seed) {}
 
   // A plain instruction has no optional part, and the assembler takes it if the row has that form at all.
   std::string write(const isa::Opcode& row, isa::Form form, bool plain);
@@ -48,6 +57,7 @@ class RandomAssembly {
   void exported();
 
   isa::Target target_;
+  RegisterCounts registers_;
   std::mt19937 random_;
   bool plain_ = false;
   std::string line_;
