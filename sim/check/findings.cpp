@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace gcnsim::sim {
 
 void Findings::add(Defect defect, const isa::Instruction& instruction, const std::function<std::string()>& explain) {
@@ -13,6 +15,16 @@ void Findings::add(Defect defect, const isa::Instruction& instruction, const std
   } else {
     ++findings_[known->second].count;
   }
+}
+
+std::vector<CheckFinding> Findings::all() const {
+  std::vector<CheckFinding> all = findings_;
+  // A read that races with the first write finds nothing written, which is no defect of its own.
+  std::erase_if(all, [&](const CheckFinding& finding) {
+    return finding.defect == Defect::kUnwrittenValue && by_offset_.contains({Defect::kLdsRace, finding.code_offset});
+  });
+  std::ranges::stable_sort(all, {}, &CheckFinding::defect);
+  return all;
 }
 
 std::string Findings::line(std::string_view role, const WaveContext& wave, const isa::Instruction& instruction,

@@ -24,7 +24,7 @@ class Findings {
   std::string line(std::string_view role, const WaveContext& wave, const isa::Instruction& instruction,
                    std::optional<int> lane = {}) const;
 
-  const std::vector<CheckFinding>& all() const { return findings_; }
+  std::vector<CheckFinding> all() const;
 
  private:
   const WaveSetup& setup_;

@@ -41,12 +41,11 @@ std::string CheckReport::text() const {
   std::string text =
       fmt::format("--check found {} in {}{}", what_was_found(findings),
                   checked_groups < groups ? fmt::format("{} of ", checked_groups) : "", number_of(groups, "group"));
-  std::vector<CheckFinding> errors_first = findings;
-  std::ranges::stable_partition(errors_first, is_error_finding);
-  for (const CheckFinding& finding : std::span(errors_first).first(std::min(findings.size(), kFindingsShown))) {
+
+  for (const CheckFinding& finding : std::span(findings).first(std::min(findings.size(), kFindingsShown))) {
     text += fmt::format("\n\n{}{} [{}]: {}", finding.heading, is_error(finding.defect) ? "error" : "warning",
                         defect_name(finding.defect), finding.text);
-    if (finding.count > 1) text += fmt::format("\n  and {} more", number_of(finding.count - 1, "time"));
+    if (finding.count > 1) text += fmt::format("\n  ({} times in all)", finding.count);
   }
   if (findings.size() > kFindingsShown) text += fmt::format("\n\nand {} more", findings.size() - kFindingsShown);
   return text;

@@ -30,7 +30,7 @@ struct CheckFinding {
 };
 
 struct CheckReport {
-  std::vector<CheckFinding> findings;  // in the order found
+  std::vector<CheckFinding> findings;  // in the order of Defect, so errors come first
   std::uint64_t checked_groups = 0;
   std::uint64_t groups = 0;
 

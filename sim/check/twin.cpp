@@ -8,6 +8,7 @@
 #include "isa/memory/address_space.h"
 #include "isa/memory/transfer/lane_blocks.h"
 #include "isa/memory/transfer/transfer.h"
+#include "isa/table/cost_groups.h"
 
 namespace gcnsim::sim {
 namespace {
@@ -17,38 +18,12 @@ using isa::LaneMask;
 using isa::Operand;
 using isa::OperandKind;
 
-constexpr Operand kSccOperand{static_cast<std::uint16_t>(isa::Special::kScc), OperandKind::kSpecial, 1};
-
 // Numbers of every sign and size. No byte is even, so none is the zero that the real wave starts with.
 void fill_with_garbage(std::span<std::byte> bytes, std::uint32_t seed) {
   for (std::uint32_t at = 0; at + kDwordBytes <= bytes.size(); at += kDwordBytes) {
     const std::uint32_t mixed = (seed + at) * 0x9e3779b1;
     isa::write_unaligned<std::uint32_t>(&bytes[at], (mixed ^ mixed >> 15) | 0x01010101);
   }
-}
-
-template <typename Visit>
-void for_each_register(const Operand& operand, Visit visit) {
-  if (operand.kind != OperandKind::kVector && operand.kind != OperandKind::kScalar) return;
-  for (int i = 0; i < operand.dwords; ++i)
-    visit(Operand{static_cast<std::uint16_t>(operand.code + i), operand.kind, 1}, i);
-}
-
-// The register that an operand stands for, where M0 is added to its number. `position` is as in an index mode.
-Operand resolved(Operand operand, int position, const isa::Wave& wave, const isa::Instruction& instruction) {
-  constexpr int kDestination = 3;
-  const std::uint32_t m0 = wave.sgpr[isa::kM0];
-  const bool is_vector = operand.kind == OperandKind::kVector;
-  std::uint64_t first = operand.code;
-  if (position == kDestination ? instruction.opcode->has(isa::Trait::kRelativeDestination)
-                               : position == 0 && instruction.opcode->has(isa::Trait::kRelativeSource)) {
-    first += m0;
-  } else if (is_vector && wave.mode.indexes_vgprs() && (m0 >> (12 + position) & 1) != 0) {
-    first += m0 & 0xff;
-  }
-  if (first + operand.dwords > (is_vector ? wave.vgpr.size() : wave.sgpr.size())) return {};
-  operand.code = static_cast<std::uint16_t>(first);
-  return operand;
 }
 
 bool has_scratch_base(const isa::Wave& wave, const isa::Instruction& instruction) {
@@ -81,16 +56,6 @@ std::uint32_t stored_bits(const isa::Instruction& store, std::uint32_t bytes) {
   return store.opcode->on(store.generation).mnemonic.find("d16_hi") != std::string::npos ? low_bits << 16 : low_bits;
 }
 
-// Where the record has a lane's `dword`th dword.
-std::uint64_t address_of_dword(const isa::MemoryAccess& record, int lane, int dword) {
-  const int piece_dwords = std::max<int>(record.bytes / kDwordBytes, 1);
-  const int piece = std::min(dword / piece_dwords, record.pieces - 1);
-  const std::uint64_t first = (record.lds_lanes >> lane & 1) != 0 ? record.lds_address[lane]
-                              : record.consecutive ? record.address[0] + static_cast<std::uint64_t>(lane) * record.bytes
-                                                   : record.address[lane];
-  return first + std::int64_t{piece} * record.piece_stride + std::uint64_t{kDwordBytes} * (dword % piece_dwords);
-}
-
 }  // namespace
 
 void TwinGroup::start(std::size_t lds_bytes) {
@@ -100,190 +65,137 @@ void TwinGroup::start(std::size_t lds_bytes) {
 }
 
 void Twin::start(WaveContext& wave, TwinGroup& group) {
-  real_ = &wave;
-  group_ = &group;
-  twin_.scratch_slot = wave.scratch_slot;
-  setup_.start_wave(twin_, wave.group, wave.index_in_group, group.lds);
+  pair_.context = &wave;
+  pair_.twin_context.scratch_slot = wave.scratch_slot;
+  setup_.start_wave(pair_.twin_context, wave.group, wave.index_in_group, group.lds);
 
-  isa::Wave& twin = twin_.wave;
+  isa::Wave& twin = pair_.twin();
   const WaveSetup::InitialRegisters given = setup_.initial_registers();
   const std::uint32_t seed = (wave.group[0] * isa::kLanes + wave.index_in_group) << 16;
   fill_with_garbage(std::as_writable_bytes(twin.vgpr.subspan(given.vgprs)), seed + 2);
   fill_with_garbage(std::as_writable_bytes(std::span(twin.sgpr).first(isa::kExec).subspan(given.sgprs)), seed + 3);
-  twin.scc = !real().scc;
+  twin.scc = !pair_.real().scc;
   if (twin.scratch_bytes != 0)
     fill_with_garbage(twin.machine->memory.bytes(twin.scratch_base, twin.scratch_bytes), seed);
 
-  vgpr_origins_.assign(twin.vgpr.size(), {});
-  sgpr_origins_ = {};
-  scc_origin_ = {};
-  scratch_origins_.clear();
-}
-
-// A scalar register counts for every lane.
-LaneMask Twin::differing_lanes(const Operand& one, std::uint32_t bits) const {
-  if (one.kind == OperandKind::kScalar)
-    return ((real().sgpr[one.code] ^ twin_.wave.sgpr[one.code]) & bits) != 0 ? isa::kAllLanes : 0;
-  const isa::VectorRegister& mine = twin_.wave.vgpr[one.code];
-  const isa::VectorRegister& theirs = real().vgpr[one.code];
-  if (mine == theirs) return 0;
-  LaneMask lanes = 0;
-  for (int lane = 0; lane < isa::kLanes; ++lane) lanes |= LaneMask{((mine[lane] ^ theirs[lane]) & bits) != 0} << lane;
-  return lanes;
+  origins_.start(pair_, group.lds_origins);
 }
 
 void Twin::copy_from_real(const Operand& one, LaneMask lanes) {
-  if (one.kind == OperandKind::kVector) return isa::copy_row(&twin_.wave.vgpr[one.code], &real().vgpr[one.code], lanes);
-  if (lanes != 0) twin_.wave.sgpr[one.code] = real().sgpr[one.code];
+  if (one.kind == OperandKind::kVector)
+    return isa::copy_row(&pair_.twin().vgpr[one.code], &pair_.real().vgpr[one.code], lanes);
+  if (lanes != 0) pair_.twin().sgpr[one.code] = pair_.real().sgpr[one.code];
 }
 
-Origin& Twin::origin_slot(const Operand& one) {
-  if (one.kind == OperandKind::kSpecial) return scc_origin_;
-  return one.kind == OperandKind::kVector ? vgpr_origins_[one.code] : sgpr_origins_[one.code];
-}
-
-// Of a register that differs. If no instruction made it so, this one is the first to read it.
-Origin Twin::origin_of(const Operand& one) {
-  const Origin& inherited = origin_slot(one);
-  return inherited.reader != nullptr ? inherited : Origin{.wave = real_, .reader = instruction_, .operand = one};
-}
-
-// The likeliest cause, should the instruction's results differ. It only words a finding, and decides none.
-std::optional<Origin> Twin::blame(const isa::RegisterUse& use) {
-  const isa::Instruction& instruction = *instruction_;
-  const bool crosses_lanes = instruction.form == isa::Form::kDpp || instruction.cost == isa::Cost::kLdsCrossbar ||
-                             instruction.opcode->has(isa::Trait::kSelectsLane);
-  const LaneMask lanes = crosses_lanes || !isa::is_vector_alu(instruction.encoding()) ? isa::kAllLanes : real().exec();
-  std::optional<Origin> found;
-  const auto consider = [&](const Operand& one, int /*dword*/) {
-    if (!found && (differing_lanes(one) & lanes) != 0) found = origin_of(one);
-  };
-  for (int i = 0; i < 3; ++i) for_each_register(resolved(instruction.src[i], i, real(), instruction), consider);
-  for (const int implied : {isa::kVcc, isa::kVcc + 1, isa::kM0}) {
-    if (use.reads.sgprs[implied]) consider(isa::named_sgprs(implied, 1), 0);
-  }
-  if (!found && instruction.opcode->has(isa::Trait::kReadsScc) && real().scc != twin_.wave.scc)
-    found = origin_of(kSccOperand);
-  if (found && instruction.src[1].present() && !instruction.opcode->has(isa::Trait::kSelectsLane))
-    found->is_copy = false;
-  return found;
+void Twin::copy_lds_from_real(LaneMask lanes) {
+  const isa::MemoryAccess& record = pair_.real().machine->access;
+  isa::for_each_lane(record.lds_lanes & lanes, [&](int lane) {
+    const std::uint32_t address = record.lds_address[lane];
+    if (address < pair_.real().lds.size())
+      std::copy_n(&pair_.real().lds[address], kDwordBytes, &pair_.twin().lds[address]);
+  });
 }
 
 // A fault that the real wave has too is its to throw.
 bool Twin::try_step_twin() try {
-  twin_.wave.next = instruction_;
-  twin_.wave.placement = real().placement;
-  isa::step(twin_.wave);
+  pair_.twin().next = pair_.instruction;
+  pair_.twin().placement = pair_.real().placement;
+  isa::step(pair_.twin());
   return true;
 } catch (const Fault&) {
   return false;
 }
 
 void Twin::step(const isa::RegisterUse& use) {
-  instruction_ = real().next;
-  const isa::Cost cost = instruction_->cost;
-  if (cost == isa::Cost::kRefused || instruction_->vgprs_needed > real().vgpr.size()) return isa::step(real());
+  pair_.instruction = pair_.real().next;
+  const isa::Cost cost = pair_.instruction->cost;
+  if (cost == isa::Cost::kRefused || pair_.instruction->vgprs_needed > pair_.real().vgpr.size())
+    return isa::step(pair_.real());
   const bool has_address = isa::is_memory(cost) && cost != isa::Cost::kClock && cost != isa::Cost::kLdsCrossbar;
-  const bool is_skipped = real().mode.skips_vector() && instruction_->vgprs_needed != 0;
+  const bool is_skipped = pair_.real().mode.skips_vector() && pair_.instruction->vgprs_needed != 0;
   has_address && !is_skipped ? step_in_memory(use) : step_in_registers(use);
 }
 
 void Twin::step_in_registers(const isa::RegisterUse& use) {
-  const isa::Instruction& instruction = *instruction_;
-  const std::optional<Origin> cause = blame(use);
-  const Operand dst = resolved(instruction.dst, 3, real(), instruction);
+  const std::optional<Origin> cause = origins_.of_sources(use);
   const bool went_through = try_step_twin();
-  isa::step(real());
+  isa::step(pair_.real());
+  origins_.pass_to_results(cause);
 
-  isa::Wave& twin = twin_.wave;
-  if (cause) {
-    const auto pass_on = [&](const Operand& one, int /*dword*/) {
-      if (differing_lanes(one) != 0) origin_slot(one) = *cause;
-    };
-    for_each_register(dst, pass_on);
-    for_each_register(instruction.sdst, pass_on);
-    if (instruction.opcode->has(isa::Trait::kWritesScc)) scc_origin_ = *cause;
-  }
-  const bool same_way = went_through && twin.next == real().next;
-  if (same_way && twin.exec() == real().exec() && twin.mode.bits == real().mode.bits) return;
+  isa::Wave& twin = pair_.twin();
+  const bool same_way = went_through && twin.next == pair_.real().next;
+  if (same_way && twin.exec() == pair_.real().exec() && twin.mode.bits == pair_.real().mode.bits) return;
 
-  const LaneMask in_doubt = twin.exec() ^ real().exec();
+  const LaneMask in_doubt = twin.exec() ^ pair_.real().exec();
   const char* consequence = in_doubt != 0 ? "which lanes are active"
                             : same_way    ? "the wave's mode"
                                           : "where the wave goes";
-  report(Defect::kUnwrittenValue, cause.value_or(origin_of(dst.present() ? dst : kSccOperand)), consequence, in_doubt);
-  twin.set_pair(isa::kExec, real().exec());
-  twin.set_mode(real().mode);
+  report(Defect::kUnwrittenValue, cause.value_or(origins_.of({})), consequence, in_doubt);
+  twin.set_pair(isa::kExec, pair_.real().exec());
+  twin.set_mode(pair_.real().mode);
 }
 
 void Twin::step_in_memory(const isa::RegisterUse& use) {
   using enum isa::Cost;
-  const isa::Instruction& instruction = *instruction_;
+  const isa::Instruction& instruction = *pair_.instruction;
   const bool is_scalar = instruction.encoding() == isa::Encoding::kSmem;
   const bool is_ds = instruction.encoding() == isa::Encoding::kDs;
-  const LaneMask lanes = is_scalar ? 1 : real().exec();
+  const LaneMask lanes = is_scalar ? 1 : pair_.real().exec();
 
   // A read of LDS cannot fault, so its address matters only if its result does.
-  const std::optional<Origin> of_address = instruction.cost == kLdsRead ? blame(use) : std::nullopt;
+  const std::optional<Origin> of_address = instruction.cost == kLdsRead ? origins_.of_sources(use) : std::nullopt;
   if (instruction.cost != kLdsRead) require_same(instruction.src[isa::kAddress], lanes, "an address");
-  if (!is_ds && !has_scratch_base(real(), instruction)) require_same(instruction.src[isa::kBase], lanes, "an address");
+  if (!is_ds && !has_scratch_base(pair_.real(), instruction))
+    require_same(instruction.src[isa::kBase], lanes, "an address");
   require_same(instruction.src[isa::kScalarOffset], lanes, "an address");
 
   if (use.reads.sgprs[isa::kM0]) require_same(isa::named_sgprs(isa::kM0, 1), lanes, "which part of LDS is reached");
 
-  const LaneMask own = lanes_in_own_memory(real(), instruction, lanes);
+  const LaneMask own = lanes_in_own_memory(pair_.real(), instruction, lanes);
   const bool is_store =
       instruction.cost == kVectorStore || instruction.cost == kScalarStore || instruction.cost == kLdsWrite;
-  std::vector<std::pair<LaneMask, Origin>> stored;
+
   for (const Operand& data : {instruction.src[isa::kData], is_ds ? instruction.src[isa::kSecondData] : Operand{}}) {
     if (!is_store) require_same(data, lanes & ~own, "the argument of an atomic");
-    for_each_register(own != 0 ? data : Operand{},
-                      [&](const Operand& one, int) { stored.emplace_back(differing_lanes(one), origin_of(one)); });
+    if (own != 0) origins_.note_stored(data);
   }
 
   if (own != 0) {
-    if (!is_scalar) twin_.wave.set_pair(isa::kExec, own);
+    if (!is_scalar) pair_.twin().set_pair(isa::kExec, own);
     try_step_twin();
-    twin_.wave.set_pair(isa::kExec, real().exec());
+    pair_.twin().set_pair(isa::kExec, pair_.real().exec());
   }
-  isa::step(real());
+  isa::step(pair_.real());
 
   if (is_store) check_stored_value(lanes & ~own);
-  pass_origins_to_memory(own, stored);
-  const isa::MemoryAccess& record = real().machine->access;
-  if (instruction.memory.lds && !is_store) {
-    isa::for_each_lane(record.lds_lanes & ~own, [&](int lane) {
-      const std::uint32_t address = record.lds_address[lane];
-      if (address < real().lds.size()) std::copy_n(&real().lds[address], kDwordBytes, &group_->lds[address]);
-    });
-    return;
-  }
+  origins_.pass_to_memory(own);
+  if (instruction.memory.lds && !is_store) return copy_lds_from_real(~own);
   for_each_register(instruction.dst, [&](const Operand& one, int) { copy_from_real(one, lanes & ~own); });
-  take_origins_from_memory(own, of_address);
+  if (own != 0) origins_.take_from_memory(own, of_address);
 }
 
 void Twin::require_same(const Operand& operand, LaneMask lanes, std::string_view consequence) {
   for_each_register(operand, [&](const Operand& one, int) {
-    const LaneMask differing = differing_lanes(one) & lanes;
+    const LaneMask differing = pair_.differing_lanes(one) & lanes;
     if (differing == 0) return;
-    report(Defect::kUnwrittenValue, origin_of(one), consequence, one.kind == OperandKind::kVector ? differing : 0);
+    report(Defect::kUnwrittenValue, origins_.of(one), consequence, one.kind == OperandKind::kVector ? differing : 0);
     copy_from_real(one, differing);
   });
 }
 
 void Twin::check_stored_value(LaneMask lanes) {
-  const isa::MemoryAccess& record = real().machine->access;
-  const Operand& data = instruction_->src[isa::kData];
+  const isa::MemoryAccess& record = pair_.real().machine->access;
+  const Operand& data = pair_.instruction->src[isa::kData];
   for_each_register(lanes != 0 ? data : Operand{}, [&](const Operand& one, int dword) {
-    if (differing_lanes(one) == 0) return;
-    const std::uint32_t bits = stored_bits(*instruction_, record.bytes);
-    const LaneMask differing = differing_lanes(one, bits) & lanes & ~record.dropped_lanes;
+    if (pair_.differing_lanes(one) == 0) return;
+    const std::uint32_t bits = stored_bits(*pair_.instruction, record.bytes);
+    const LaneMask differing = pair_.differing_lanes(one, bits) & lanes & ~record.dropped_lanes;
     if (differing == 0) return;
-    const Origin origin = origin_of(one);
+    const Origin origin = origins_.of(one);
     // Padding is copied along with the members before it. Every vector of three has some.
     const std::uint32_t first_byte = 0xffU << std::countr_zero(bits);
     const bool may_be_padding =
-        origin.is_copy && (differing_lanes({data.code, data.kind, 1}, first_byte) & differing) == 0;
+        origin.is_copy && (pair_.differing_lanes({data.code, data.kind, 1}, first_byte) & differing) == 0;
     if (may_be_padding && dword == 3) return;
     report(may_be_padding ? Defect::kUnwrittenPadding : Defect::kUnwrittenValue, origin,
            may_be_padding ? "a part of what is stored, which is harmless if it is padding" : "a value that is stored",
@@ -291,44 +203,15 @@ void Twin::check_stored_value(LaneMask lanes) {
   });
 }
 
-void Twin::pass_origins_to_memory(LaneMask lanes, std::span<const std::pair<LaneMask, Origin>> stored) {
-  const isa::MemoryAccess& record = real().machine->access;
-  for (int dword = 0; dword < std::ssize(stored); ++dword) {
-    isa::for_each_lane(stored[dword].first & lanes & (record.lds_lanes | record.memory_lanes), [&](int lane) {
-      Origins& origins = (record.lds_lanes >> lane & 1) != 0 ? group_->lds_origins : scratch_origins_;
-      origins.insert_or_assign(address_of_dword(record, lane, dword) / kDwordBytes, stored[dword].second);
-    });
-  }
-}
-
-void Twin::take_origins_from_memory(LaneMask lanes, const std::optional<Origin>& of_address) {
-  const isa::MemoryAccess& record = real().machine->access;
-  for_each_register(lanes != 0 ? instruction_->dst : Operand{}, [&](const Operand& one, int dword) {
-    const LaneMask differing = differing_lanes(one) & lanes & (record.lds_lanes | record.memory_lanes);
-    if (differing == 0) return;
-    const int lane = std::countr_zero(differing);
-    const bool in_lds = (record.lds_lanes >> lane & 1) != 0;
-    const std::uint64_t address = address_of_dword(record, lane, dword);
-    const Origins& origins = in_lds ? group_->lds_origins : scratch_origins_;
-    const auto stored = origins.find(address / kDwordBytes);
-    const Origin unwritten{.wave = real_,
-                           .reader = instruction_,
-                           .store = in_lds ? Origin::Store::kLds : Origin::Store::kScratch,
-                           .lds_address = static_cast<std::uint32_t>(address)};
-    origin_slot(one) = of_address.value_or(stored != origins.end() ? stored->second : unwritten);
-  });
-}
-
 void Twin::report(Defect defect, const Origin& origin, std::string_view consequence, LaneMask lanes) {
   findings_.add(defect, *origin.reader, [&] {
-    std::string what = "private memory";
-    if (origin.store == Origin::Store::kLds) what = fmt::format("byte {} of LDS", origin.lds_address);
-    if (origin.store == Origin::Store::kRegister) what = isa::operand_text(origin.operand, instruction_->generation);
     const std::optional<int> lane = lanes != 0 ? std::optional(std::countr_zero(lanes)) : std::nullopt;
-    const std::string cause = fmt::format("{} is read but was never written, and decides {}", what, consequence);
-    if (origin.reader == instruction_) return cause + findings_.line("in", *real_, *instruction_, lane);
+    const std::string cause =
+        fmt::format("{} is read but was never written, and decides {}", origin.what(), consequence);
+    if (origin.reader == pair_.instruction)
+      return cause + findings_.line("in", *pair_.context, *pair_.instruction, lane);
     return cause + findings_.line("in", *origin.wave, *origin.reader) +
-           findings_.line("it matters in", *real_, *instruction_, lane);
+           findings_.line("it matters in", *pair_.context, *pair_.instruction, lane);
   });
 }
 

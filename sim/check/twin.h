@@ -1,38 +1,19 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <optional>
-#include <span>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
-#include "isa/analysis/register_use.h"
-#include "isa/table/cost_groups.h"
 #include "sim/check/findings.h"
+#include "sim/check/origins.h"
 
 namespace gcnsim::sim {
-
-// Where a value that nothing wrote was first read.
-struct Origin {
-  enum class Store : std::uint8_t { kRegister, kLds, kScratch };
-
-  const WaveContext* wave = nullptr;
-  const isa::Instruction* reader = nullptr;  // null for no origin
-  Store store = Store::kRegister;
-  isa::Operand operand;
-  std::uint32_t lds_address = 0;
-  bool is_copy = true;  // the value has only been moved since
-};
-using Origins = std::unordered_map<std::uint64_t, Origin>;  // by a dword's number
 
 // What the twins of a group's waves share.
 struct TwinGroup {
   void start(std::size_t lds_bytes);
 
   std::vector<std::byte> lds;
-  Origins lds_origins;
+  MemoryOrigins lds_origins;
 };
 
 // A second copy of a wave, which runs in step with it but starts with other garbage in its registers, LDS and scratch.
@@ -50,32 +31,19 @@ class Twin {
   void step(const isa::RegisterUse& use);
 
  private:
-  isa::Wave& real() const { return real_->wave; }
-  isa::LaneMask differing_lanes(const isa::Operand& one, std::uint32_t bits = ~0U) const;
-  void copy_from_real(const isa::Operand& one, isa::LaneMask lanes = isa::kAllLanes);
-  Origin& origin_slot(const isa::Operand& one);
-  Origin origin_of(const isa::Operand& one);
-  std::optional<Origin> blame(const isa::RegisterUse& use);
   bool try_step_twin();
-
   void step_in_registers(const isa::RegisterUse& use);
   void step_in_memory(const isa::RegisterUse& use);
+  void copy_from_real(const isa::Operand& one, isa::LaneMask lanes);
+  void copy_lds_from_real(isa::LaneMask lanes);
   void require_same(const isa::Operand& operand, isa::LaneMask lanes, std::string_view consequence);
   void check_stored_value(isa::LaneMask lanes);
-  void pass_origins_to_memory(isa::LaneMask lanes, std::span<const std::pair<isa::LaneMask, Origin>> stored);
-  void take_origins_from_memory(isa::LaneMask lanes, const std::optional<Origin>& of_address);
-  void report(Defect defect, const Origin& origin, std::string_view consequence, isa::LaneMask lanes = 0);
+  void report(Defect defect, const Origin& origin, std::string_view consequence, isa::LaneMask lanes);
 
   const WaveSetup& setup_;
   Findings& findings_;
-  WaveContext* real_ = nullptr;
-  TwinGroup* group_ = nullptr;
-  WaveContext twin_;
-  const isa::Instruction* instruction_ = nullptr;  // the one that is executing
-  std::vector<Origin> vgpr_origins_;
-  std::array<Origin, isa::kScalarRegisters> sgpr_origins_;
-  Origin scc_origin_;
-  Origins scratch_origins_;
+  WavePair pair_;
+  Origins origins_;
 };
 
 }  // namespace gcnsim::sim

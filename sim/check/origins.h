@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "isa/analysis/register_use.h"
+#include "sim/check/wave_pair.h"
+
+namespace gcnsim::sim {
+
+// Where a value that nothing wrote was first read.
+struct Origin {
+  enum class Store : std::uint8_t { kRegister, kLds, kScratch };
+
+  const WaveContext* wave = nullptr;
+  const isa::Instruction* reader = nullptr;  // null for no origin
+  Store store = Store::kRegister;
+  isa::Operand operand;
+  std::uint32_t lds_address = 0;
+  bool is_copy = true;  // the value has only been moved since
+
+  // "v7", or "byte 64 of LDS"
+  std::string what() const;
+};
+using MemoryOrigins = std::unordered_map<std::uint64_t, Origin>;  // by a dword's number
+
+// Traces each difference between a wave and its twin back to its likeliest cause. It keeps one origin for a whole
+// register, which is enough to word a finding.
+class Origins {
+ public:
+  void start(const WavePair& pair, MemoryOrigins& in_lds);
+
+  // Of a register that differs. If no instruction made it so, the present one is the first to read it.
+  Origin of(const isa::Operand& one);
+
+  // These two come before the instruction executes.
+  std::optional<Origin> of_sources(const isa::RegisterUse& use);
+  void note_stored(const isa::Operand& data);
+
+  // And these after. `lanes` are those that went to LDS or scratch.
+  void pass_to_results(const std::optional<Origin>& cause);
+  void pass_to_memory(isa::LaneMask lanes);
+  void take_from_memory(isa::LaneMask lanes, const std::optional<Origin>& of_address);
+
+ private:
+  Origin& slot(const isa::Operand& one);
+  isa::Operand indexed(isa::Operand operand, int position) const;
+  MemoryOrigins& memory_of(int lane);
+
+  const WavePair* pair_ = nullptr;
+  std::vector<Origin> in_vgprs_;
+  std::array<Origin, isa::kScalarRegisters> in_sgprs_;
+  Origin in_scc_;
+  MemoryOrigins in_scratch_;
+  MemoryOrigins* in_lds_ = nullptr;
+  isa::Operand destination_;
+  std::vector<std::pair<isa::LaneMask, Origin>> stored_;  // for each dword, with the lanes that differ
+};
+
+}  // namespace gcnsim::sim
