@@ -41,6 +41,19 @@ ProcessResult run_compiler(const Clang::Arguments& command, std::string_view inp
   return result;
 }
 
+// A crash's messages are pages of addresses and nodes, of which a user needs only what the compiler was doing.
+std::string failure_text(const std::string& program, std::string_view messages) {
+  if (!contains(messages, "Stack dump:") && !contains(messages, "error in backend: Cannot select"))
+    return fmt::format("{} failed:\n{}", program, messages);
+  std::string text = program + " crashed, which is a bug in it; another -O level, budget or --compiler may avoid it:";
+  for (const std::string_view line : split(messages, "\n")) {
+    const bool is_telling =
+        contains(line, "error") || contains(line, "Running pass") || line.starts_with("In function");
+    if (is_telling && !contains(line, "Program arguments:")) text += fmt::format("\n{}", line);
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string path_argument(const std::filesystem::path& path) {
@@ -68,7 +81,7 @@ Clang::Output Clang::run(const Arguments& arguments, std::string_view input) con
   ProcessResult result = run_compiler(command, input);
   std::string messages(trimmed(result.messages));
   std::erase(messages, '\0');
-  if (!result.succeeded) throw CompileError(program_ + " failed:\n" + messages);
+  if (!result.succeeded) throw CompileError(failure_text(program_, messages));
   return {std::move(result.output), std::move(messages)};
 }
 

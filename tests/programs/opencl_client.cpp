@@ -30,6 +30,11 @@ kernel void scale(global const Number* in, global Number* out, int factor) {
 }
 kernel void count(global int* counts) { ++counts[get_global_id(0)]; }
 kernel void wild(global int* out) { out[get_global_id(0) + (1 << 20)] = 1; }
+kernel void lucky(global int* out) {
+  local int seen[65];
+  seen[get_local_id(0)] = out[0];
+  out[get_global_id(0)] = seen[get_local_id(0) + 1];
+}
 kernel void hungry(global int* data) {
   int kept[40];
   #pragma unroll
@@ -163,6 +168,7 @@ void take_steps(const std::vector<std::string>& names) {
       {"triple", [&] { client.launch(client.kernel("scale", in, out, 3)); }},
       {"count", [&] { client.launch(count); }},
       {"wild", [&] { client.launch(client.kernel("wild", out)); }},
+      {"lucky", [&] { client.launch(client.kernel("lucky", out)); }},
       {"hungry", [&] { client.launch(client.kernel("hungry", out), {64}); }},
       {"everything", [&] { launch_everything(client); }},
       {"save", [&] { client.save(out, "out.bin"); }},

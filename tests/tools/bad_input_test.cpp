@@ -35,6 +35,14 @@ TEST_F(Usage, MistakesAreNamed) {
 
 TEST_F(Usage, AFullDiskIsAFailure) { expect_failure(1, "devices >/dev/full", {"cannot write"}); }
 
+TEST_F(BadInput, ACompilersCrashIsToldInAFewLines) {
+  write("crash.cl", "#pragma clang __debug crash\nkernel void k() {}");
+  const Outcome outcome = gcnsim("run crash.cl --global 64");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, testing::HasSubstr("crashed, which is a bug in it"));
+  EXPECT_LE(std::ranges::count(outcome.err, '\n'), 4) << outcome.err;
+}
+
 TEST_F(BadInput, ACompileErrorShowsTheCompilersMessage) {
   write("broken.cl", "kernel void k(global int* out) {\n  out[0] = undeclared;\n}");
   for (const std::string command : {"run", "sweep"}) {

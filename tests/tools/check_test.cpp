@@ -59,11 +59,11 @@ TEST_F(CheckCommand, ChangesNeitherTimeNorOutput) {
 
 TEST_F(CheckCommand, ASampleIncludesTheLastGroupAndSaysThatItIsOne) {
   write("edge.cl", R"(kernel void edge(global float* data, int last) {
-    local float cell[2];
+    local float cells[65];
     float x = data[get_global_id(0)];
     for (int i = 0; i < 2000; ++i) x = x * x + 0.25f;
-    cell[0] = 1;
-    data[get_global_id(0)] = x + cell[get_group_id(0) == last];
+    cells[get_local_id(0)] = x;
+    data[get_global_id(0)] = cells[get_local_id(0) + (get_group_id(0) == last)];
   })");
   const std::string launch = "run edge.cl --global 1048576 --local 64 --set cus=1 --mode sampled --check --arg last=";
   expect_failure(3, launch + "16383", {"group (16383, 0, 0)", " of 16384 groups"});

@@ -122,6 +122,13 @@ TEST_F(Exec, ReportsAndCapturesAFault) {
   expect_failure(3, "run launches/001-wild.toml", {"'out'"});
 }
 
+TEST_F(Exec, FailsALaunchThatFailsTheCheck) {
+  run_client("--check", "double everything");
+  const Outcome outcome = gcnsim("exec --check -- " + kClient + "lucky");
+  EXPECT_EQ(outcome.status, 9);
+  EXPECT_THAT(outcome.err, HasSubstr("in kernel 'lucky': error [uninitialised]"));
+}
+
 TEST_F(Exec, CapturesEveryKindOfArgumentInAFolderThatCanMove) {
   run_client("--capture launches --device r9-nano --set cus=2", "everything");
   shell("rm -r headers && mv launches 'moved é'");
