@@ -48,7 +48,7 @@ std::string failure_text(const std::string& program, std::string_view messages) 
   std::string text = program + " crashed, which is a bug in it; another -O level, budget or --compiler may avoid it:";
   for (const std::string_view line : split(messages, "\n")) {
     const bool is_telling =
-        contains(line, "error") || contains(line, "Running pass") || line.starts_with("In function");
+        contains(line, "error: ") || contains(line, "Running pass") || line.starts_with("In function");
     if (is_telling && !contains(line, "Program arguments:")) text += fmt::format("\n{}", line);
   }
   return text;
