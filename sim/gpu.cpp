@@ -93,6 +93,7 @@ auto Gpu::with_job(const Launch& launch, const RunOptions& options, Work work) {
 }
 
 Mode Gpu::choose_mode(const Launch& launch, const RunOptions& options) {
+  const auto is_worth_sampling = [this](const Job& job) { return sampler_->is_worthwhile(job); };
   return with_job(launch, options, is_worth_sampling) ? Mode::kSampled : Mode::kTimed;
 }
 
@@ -119,7 +120,7 @@ Statistics Gpu::run_timed(const Job& job, L2Cache& l2) {
   TimedRun run(job, l2, clock_);
   Statistics statistics = finish(run, job);
   // Whoever waited this long should learn that no sample would have done.
-  if (statistics.instructions > kWorthSampling) statistics.sampling = refusal_to_sample(job);
+  if (statistics.instructions > kWorthSampling) statistics.sampling = sampler_->refusal(job);
   return statistics;
 }
 

@@ -93,6 +93,8 @@ void CodeObject::read_sections(const ElfFile& elf) {
     if (header.sh_addr > kMaxImageBytes || header.sh_size > kMaxImageBytes - header.sh_addr)
       throw InputError("the code object is larger than the limit of 4 GiB when loaded");
     image_bytes_ = std::max(image_bytes_, header.sh_addr + header.sh_size);
+    if ((header.sh_flags & SHF_WRITE) != 0 && header.sh_type != SHT_DYNAMIC)
+      first_writable_ = std::min(first_writable_, header.sh_addr);
     // Kernels read no symbol table or note.
     if (header.sh_type != SHT_PROGBITS || header.sh_size == 0) continue;
     sections_.push_back({header.sh_addr, header.sh_offset, header.sh_size});
@@ -206,7 +208,10 @@ Hash CodeObject::identity(const Kernel& kernel) const {
 isa::Address CodeObject::load(isa::AddressSpace& memory) const {
   // Scalar loads may read a little past the last constant.
   constexpr std::uint64_t kSlackBytes = 64;
-  const isa::Address base = memory.allocate({.name = "the code object", .bytes = image_bytes_ + kSlackBytes});
+  const isa::Address base = memory.allocate({.name = "the code object",
+                                             .bytes = image_bytes_ + kSlackBytes,
+                                             .constant_bytes = std::min(first_writable_, image_bytes_ + kSlackBytes),
+                                             .is_internal = true});
   for (const Section& section : sections_)
     std::memcpy(memory.bytes(base + section.address, section.file_bytes).data(), file_.data() + section.file_offset,
                 section.file_bytes);

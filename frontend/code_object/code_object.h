@@ -85,6 +85,7 @@ class CodeObject {
   int version_ = 0;
   std::vector<Section> sections_;
   std::uint64_t image_bytes_ = 0;
+  std::uint64_t first_writable_ = UINT64_MAX;  // the linker puts constants and code before it
   std::vector<Relocation> relocations_;
   std::vector<Kernel> kernels_;
   std::vector<Function> functions_;

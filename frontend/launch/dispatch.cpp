@@ -37,9 +37,22 @@ struct Queue {
   std::array<std::uint32_t, 46> after;
 };
 
+// The compiler gives no line to what it merges or makes up, such as a loop's last branch. That gets the line of
+// the nearest code in its function, before it if there is any.
+std::optional<SourceLine> line_near(const CodeObject& object, std::uint32_t code_offset) {
+  const std::span<const Function> functions = object.functions();
+  const auto after = std::ranges::upper_bound(functions, code_offset, {}, &Function::offset);
+  const std::int64_t begin = after == functions.begin() ? 0 : std::prev(after)->offset;
+  const std::int64_t end = after == functions.end() ? object.program()->code_bytes() : after->offset;
+  std::optional<SourceLine> line;
+  for (std::int64_t at = code_offset; !line && at >= begin; at -= 4) line = object.source_line(at);
+  for (std::int64_t at = code_offset; !line && at < end; at += 4) line = object.source_line(at);
+  return line;
+}
+
 sim::KernelNames names_of(const CodeObject& object, const Kernel& kernel) {
   return {kernel.name, [&object](std::uint32_t code_offset) {
-            const std::optional<SourceLine> line = object.source_line(code_offset);
+            const std::optional<SourceLine> line = line_near(object, code_offset);
             return line ? fmt::format("{}:{}", line->file, line->line) : std::string();
           }};
 }
@@ -96,7 +109,8 @@ std::string Dispatch::take_printed_text(const CodeObject& object) {
 }
 
 isa::Address Dispatch::place(std::string name, const std::string& contents, std::uint64_t bytes, isa::Contents kind) {
-  const isa::Address address = buffers_.emplace_back(memory_.allocate({std::move(name), bytes, kind}));
+  const isa::Address address = buffers_.emplace_back(
+      memory_.allocate({.name = std::move(name), .bytes = bytes, .contents = kind, .is_internal = true}));
   std::ranges::copy(std::as_bytes(std::span(contents)), memory_.bytes(address, contents.size()).begin());
   return address;
 }

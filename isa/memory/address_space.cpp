@@ -16,12 +16,27 @@ namespace {
 constexpr std::uint64_t kHugeBufferBytes = std::uint64_t{1} << 30;
 constexpr std::uint64_t kStaggerPages = 39;
 
-std::string describe_miss(const Buffer& buffer, Address address, std::uint64_t size) {
+// Further off than this, an address may as well have come from the buffer on its other side.
+constexpr std::uint64_t kNearBytes = std::uint64_t{1} << 30;
+
+std::string name_and_size(const Buffer& buffer) {
+  return fmt::format("{} ({})", buffer.name(), count_bytes(buffer.size()));
+}
+
+std::uint64_t distance_from(const Buffer& buffer, Address address) {
   const Address end = buffer.address() + buffer.size();
-  const std::string whole = fmt::format("{} ({})", buffer.name(), count_bytes(buffer.size()));
-  if (address < buffer.address()) return fmt::format("is {} before {}", count_bytes(buffer.address() - address), whole);
-  if (address >= end) return fmt::format("is {} past the end of {}", count_bytes(address - end), whole);
-  return fmt::format("runs {} past the end of {}", count_bytes(size - (end - address)), whole);
+  return address < buffer.address() ? buffer.address() - address : address - std::min(address, end);
+}
+
+std::string describe_distance(const Buffer& buffer, Address address) {
+  return fmt::format("{} {} {}", count_bytes(distance_from(buffer, address)),
+                     address < buffer.address() ? "before" : "past the end of", name_and_size(buffer));
+}
+
+std::string describe_miss(const Buffer& buffer, Address address, std::uint64_t size) {
+  if (!buffer.holds(address, 1)) return "is " + describe_distance(buffer, address);
+  return fmt::format("runs {} past the end of {}", count_bytes(address + size - buffer.address() - buffer.size()),
+                     name_and_size(buffer));
 }
 
 }  // namespace
@@ -94,15 +109,38 @@ const Buffer* AddressSpace::buffer_at(PhysicalAddress address) const {
   return found == slots_.end() ? nullptr : found->get();
 }
 
+std::string AddressSpace::describe_far_miss(Address address) const {
+  const Buffer* below = nullptr;
+  const Buffer* above = nullptr;
+  for (const std::unique_ptr<Buffer>& buffer : slots_) {
+    if (buffer == nullptr || buffer->is_internal()) continue;
+    if (buffer->address() <= address) below = buffer.get();
+    if (buffer->address() > address && above == nullptr) above = buffer.get();
+  }
+  std::vector<const Buffer*> neighbours{below, above};
+  std::erase(neighbours, nullptr);
+  std::ranges::sort(neighbours, {}, [&](const Buffer* buffer) { return distance_from(*buffer, address); });
+  std::string text = "is in no buffer";
+  for (const Buffer* buffer : neighbours) {
+    text += (buffer == neighbours.front() ? ": it is " : ", and ") + describe_distance(*buffer, address);
+  }
+  return text;
+}
+
 Buffer& AddressSpace::buffer_for(Address address, std::uint64_t size, Intent intent, std::optional<int> lane) const {
   const auto fault = [&](const std::string& cause) {
     return Fault(fmt::format("{} {}", describe_access(intent, address, size), cause), lane);
   };
   Buffer* buffer = buffer_near(address);
-  if (buffer == nullptr) throw fault(address < kMargin ? "is through a null pointer" : "is in no buffer");
+  if (buffer != nullptr && buffer->holds(address, size) && buffer->permits(intent, address)) return *buffer;
+
+  if (address < kMargin) throw fault("is through a null pointer");
+  if (buffer == nullptr || distance_from(*buffer, address) > kNearBytes) throw fault(describe_far_miss(address));
   if (!buffer->holds(address, size)) throw fault(describe_miss(*buffer, address, size));
-  if (!buffer->permits(intent)) throw fault(fmt::format("is to {}, which is read-only", buffer->name()));
-  return *buffer;
+  if (buffer->contents() == Contents::kReadOnly)
+    throw fault(fmt::format("is to {}, which is read-only", buffer->name()));
+  throw fault(fmt::format("is to read-only constants or code, {} into {}", count_bytes(address - buffer->address()),
+                          buffer->name()));
 }
 
 std::uint32_t AddressSpace::without_overrun(Address address, std::uint32_t size, Intent intent) {

@@ -79,7 +79,7 @@ class AddressSpace {
   static constexpr std::size_t kSlots = std::size_t{1} << (48 - kSlotBits);
   static constexpr std::uint64_t kMargin = ((std::uint64_t{1} << kSlotBits) - kMaxBufferBytes) / 2;
 
-  const Buffer* nearest_buffer(Address address) const;
+  std::string describe_far_miss(Address address) const;
   Buffer::Position find_room(const std::string& name, std::uint64_t size);
   Address install(std::unique_ptr<Buffer> buffer);
 

@@ -26,7 +26,9 @@ struct BufferRequest {
   std::string name;  // as a fault calls it: "argument 'a'"
   std::uint64_t bytes = 0;
   Contents contents = Contents::kWritable;
-  Filler filler;  // zeros if empty
+  Filler filler;                     // zeros if empty
+  std::uint64_t constant_bytes = 0;  // at the start of a writable buffer, which are read-only all the same
+  bool is_internal = false;          // the runtime's own, so it is not what a stray pointer was meant for
 };
 
 enum class Intent : std::uint8_t { kLoad, kStore, kAtomic };
@@ -46,11 +48,13 @@ class Buffer {
   Address address() const { return start_.address; }
   std::uint64_t size() const { return request_.bytes; }
   Contents contents() const { return request_.contents; }
+  bool is_internal() const { return request_.is_internal || contents() == Contents::kScratch; }
 
   bool holds(Address first, std::uint64_t bytes) const {
     return bytes <= size() && first - address() <= size() - bytes;
   }
-  bool permits(Intent intent) const { return intent == Intent::kLoad || contents() != Contents::kReadOnly; }
+  // For an access that begins at `first`.
+  bool permits(Intent intent, Address first) const { return intent == Intent::kLoad || first >= writable_from_; }
   PhysicalAddress physical(Address at) const { return start_.physical + (at - address()); }
   // Usable only where touched.
   std::byte* host(Address at) const { return storage_.bytes().data() + (at - address()); }
@@ -98,6 +102,7 @@ class Buffer {
 
   Position start_;
   BufferRequest request_;
+  Address writable_from_ = address() + (contents() == Contents::kReadOnly ? size() : request_.constant_bytes);
   HostStorage storage_;
   PageSet touched_{request_.bytes / kPageBytes + 1};
   PageSet written_{request_.bytes / kPageBytes + 1};

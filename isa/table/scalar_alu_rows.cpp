@@ -4,7 +4,7 @@
 #include <bit>
 #include <functional>
 
-#include "isa/encoding/operand_codes.h"
+#include "isa/execution/register_limits.h"
 #include "isa/table/families.h"
 #include "isa/table/scalar_row.h"
 
@@ -70,23 +70,18 @@ T regrouped(T value, U32 from, U32 to) {
   return result;
 }
 
-// Whether M0 added to a register's number stays among the SGPRs. If not, reads see s0 and writes are lost.
-bool reaches(const Wave& wave, const Instruction& instruction, const Operand& base) {
-  const U64 end = U64{base.code} + wave.sgpr[kM0] + base.dwords;
-  return wave.sgpr[kM0] == 0 || end <= static_cast<U64>(general_sgprs(instruction.generation));
-}
-
+// Beyond the wave's SGPRs, reads see s0 and writes are lost.
 template <typename T>
 void move_from_relative(Wave& wave, const Instruction& instruction) {
   Operand source = instruction.src[0];
   if (source.kind == OperandKind::kScalar)
-    source.code = reaches(wave, instruction, source) ? source.code + wave.sgpr[kM0] : 0;
+    source.code = admits_index(wave, instruction, source, wave.sgpr[kM0]) ? source.code + wave.sgpr[kM0] : 0;
   write(wave, instruction.dst.code, read<T>(wave, source));
 }
 
 template <typename T>
 void move_to_relative(Wave& wave, const Instruction& instruction) {
-  if (!reaches(wave, instruction, instruction.dst)) return;
+  if (!admits_index(wave, instruction, instruction.dst, wave.sgpr[kM0])) return;
   write(wave, instruction.dst.code + wave.sgpr[kM0], read<T>(wave, instruction.src[0]));
 }
 
@@ -241,7 +236,7 @@ template <bool kSavesOld = true, typename Combine>
 Opcode& add_exec_update(Table& table, const char* mnemonic, Numbers numbers, Combine /*combine*/) {
   return Rows{table, Encoding::kSop1, Cost::kScalarSlow}
       .add(mnemonic, numbers, {.dst = Type::kU64, .src = {Type::kU64}}, update_exec<kSavesOld, Combine>)
-      .with(Trait::kWritesExec);
+      .with(Trait::kWritesExec | Trait::kWritesScc);
 }
 
 void add_exec_updates(Table& table) {

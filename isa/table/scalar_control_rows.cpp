@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 
 #include "isa/encoding/hardware_register.h"
 #include "isa/error.h"
+#include "isa/memory/address_space.h"
 #include "isa/program.h"
 #include "isa/table/families.h"
 #include "isa/table/scalar_row.h"
@@ -31,19 +33,42 @@ Address address_after(const Wave& wave, const Instruction& instruction) {
   return wave.machine->code_base + instruction.offset + instruction.size;
 }
 
-[[noreturn, gnu::noinline]] void refuse_branch() { throw Fault("the branch does not lead to an instruction"); }
+// Why no instruction starts at an offset.
+std::string describe_stray(const Program& program, std::int64_t offset) {
+  const std::int64_t end = program.code_bytes();
+  if (offset < 0) return count_bytes(-static_cast<U64>(offset)) + " before the start of the code";
+  if (offset >= end)
+    return fmt::format("{} past the end of the code ({})", count_bytes(offset - end), count_bytes(end));
+  const Instruction& around =
+      *std::prev(std::ranges::upper_bound(program.instructions(), offset, {}, &Instruction::offset));
+  if (around.opcode == nullptr) return fmt::format("in data, at code offset {:#x}", offset);
+  return fmt::format("{} into '{}', at code offset {:#x}", count_bytes(offset - around.offset), program.text(around),
+                     around.offset);
+}
+
+[[noreturn, gnu::noinline]] void refuse_branch(const Wave& wave, const Instruction& branch) {
+  const I64 offset = I64{branch.offset} + branch.size + I64{branch.immediate} * 4;
+  throw Fault("the branch does not lead to an instruction: its target is " +
+              describe_stray(wave.machine->program, offset));
+}
+
+[[noreturn, gnu::noinline]] void refuse_jump(const Machine& machine, Address address) {
+  const auto offset = static_cast<I64>(address - machine.code_base);
+  throw Fault(fmt::format("the jump does not lead to an instruction: its target, {:#x}, is {}", address,
+                          address == 0 ? "a null pointer" : describe_stray(machine.program, offset)));
+}
 
 void branch_if(bool taken, Wave& wave, const Instruction& branch) {
   if (!taken) return;
   const Instruction* destination = &branch + branch.jump;
   if (destination->opcode == nullptr) [[unlikely]]
-    refuse_branch();
+    refuse_branch(wave, branch);
   wave.next = destination;
 }
 
 [[gnu::noinline]] void jump_to(Wave& wave, Address address) {
   const Instruction* destination = wave.machine->program.at(address - wave.machine->code_base);
-  if (destination == nullptr) throw Fault(fmt::format("jump to {:#x}, where no instruction starts", address));
+  if (destination == nullptr || destination->opcode == nullptr) refuse_jump(*wave.machine, address);
   wave.next = destination;
 }
 

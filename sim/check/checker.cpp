@@ -10,7 +10,7 @@
 #include "sim/check/twin.h"
 #include "sim/check/wait_states.h"
 #include "sim/modes/functional_run.h"
-#include "sim/sampling/sampler.h"
+#include "sim/sampling/communication.h"
 #include "sim/sampling/spread.h"
 
 namespace gcnsim::sim {
@@ -165,7 +165,7 @@ CheckReport check_job(const Job& job, isa::Address spare_scratch) {
   job.machine.record_accesses = true;
   Checker checker(job, spare_scratch);
   try {
-    if (job.options.mode == Mode::kSampled && !refusal_to_sample(job)) {
+    if (job.options.mode == Mode::kSampled && find_communication(job.launch) == nullptr) {
       check_sample(job, checker);
     } else {
       checker.check(job.setup);

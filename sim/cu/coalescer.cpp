@@ -25,6 +25,10 @@ bool quads_are_compact(const isa::MemoryAccess& access, int first, int count) {
   return true;
 }
 
+bool is_wide_and_strided(const isa::MemoryAccess& access) {
+  return access.bytes > 8 && !access.consecutive && !quads_are_compact(access, 0, isa::kLanes);
+}
+
 }  // namespace
 
 Coalescer::Coalescer(const Device& device)
@@ -35,23 +39,20 @@ Coalescer::Coalescer(const Device& device)
       strided_cycles_(device.vmem_strided_cycles),
       merges_strided_(device.l1_merges_strided != 0) {}
 
-bool Coalescer::is_wide_and_strided(const isa::MemoryAccess& access) {
-  return access.bytes > 8 && !access.consecutive && !quads_are_compact(access, 0, isa::kLanes);
-}
-
-int Coalescer::address_cycles(const isa::MemoryAccess& access, isa::Cost cost) const {
+Coalescer::Addressing Coalescer::addressing(const isa::MemoryAccess& access, isa::Cost cost) const {
   if (access.bytes > 4 || cost == isa::Cost::kVectorAtomic) {
     const int cycles = access.pieces * isa::kLanes / scattered_lanes_;
-    if (!is_wide_and_strided(access)) return cycles;
-    return access.bytes == 12 ? cycles * triple_passes_ : cycles + strided_cycles_;
+    if (!is_wide_and_strided(access)) return {cycles};
+    return {.cycles = access.bytes == 12 ? cycles * triple_passes_ : cycles + strided_cycles_,
+            .unmerged = !merges_strided_};
   }
-  if (access.consecutive || access.memory_lanes == 0) return access.pieces * isa::kLanes / coalesced_lanes_;
+  if (access.consecutive || access.memory_lanes == 0) return {access.pieces * isa::kLanes / coalesced_lanes_};
   const int lanes = std::max(coalesced_lanes_, kQuad);
   int cycles = 0;
   for (int first = 0; first < isa::kLanes; first += lanes) {
     cycles += lanes / (quads_are_compact(access, first, lanes) ? coalesced_lanes_ : scattered_lanes_);
   }
-  return access.pieces * cycles;
+  return {access.pieces * cycles};
 }
 
 std::span<const LineAccess> Coalescer::lines(const isa::MemoryAccess& access, isa::Cost cost) {

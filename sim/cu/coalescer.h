@@ -18,16 +18,15 @@ class Coalescer {
   // Each line once, in the order of its first lane. Valid until the next call.
   std::span<const LineAccess> lines(const isa::MemoryAccess& access, isa::Cost cost);
 
-  // The address unit's time for a vector instruction. It takes lanes quickly only if they are a dword or
+  struct Addressing {
+    int cycles;
+    bool unmerged = false;  // for a load, L1 fetches again a line that is already on its way
+  };
+  // The address unit's work for a vector instruction. It takes lanes quickly only if they are a dword or
   // less, and each four of them are neighbours in memory.
-  int address_cycles(const isa::MemoryAccess& access, isa::Cost cost) const;
-
-  // Whether L1 fetches again a line of this load that is already on its way.
-  bool is_unmerged(const isa::MemoryAccess& access) const { return !merges_strided_ && is_wide_and_strided(access); }
+  Addressing addressing(const isa::MemoryAccess& access, isa::Cost cost) const;
 
  private:
-  static bool is_wide_and_strided(const isa::MemoryAccess& access);
-
   // Every lane may touch four pieces, each across the end of a line.
   static constexpr std::size_t kMaxLines = isa::kLanes * 8;
   static constexpr int kHashBits = 10;

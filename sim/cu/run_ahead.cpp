@@ -132,14 +132,15 @@ void RunAhead::record_access(const isa::Instruction& instruction, const isa::Mem
     if (tally != nullptr) tally->lds_conflict_cycles += banks.conflicts;
   }
   if (cost == Cost::kVectorLoad || cost == Cost::kVectorStore || cost == Cost::kVectorAtomic) {
-    record.address_cycles = static_cast<std::uint16_t>(coalescer_.address_cycles(access, cost));
+    const Coalescer::Addressing addressing = coalescer_.addressing(access, cost);
+    record.address_cycles = static_cast<std::uint16_t>(addressing.cycles);
+    record.unmerged = addressing.unmerged && cost == Cost::kVectorLoad && !record.bypasses_cache;
   }
   if (access.memory_lanes == 0) {
     trace.put(record);
     return;
   }
   record.consecutive = access.consecutive && access.pieces == 1;
-  record.unmerged = cost == Cost::kVectorLoad && !record.bypasses_cache && coalescer_.is_unmerged(access);
   const std::span<const LineAccess> lines = coalescer_.lines(access, cost);
   record.lines = static_cast<std::uint16_t>(lines.size());
   if (tally != nullptr) {

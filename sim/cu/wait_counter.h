@@ -37,6 +37,12 @@ class WaitCounter {
     return issued_ > outstanding ? ring_[(issued_ - 1 - outstanding) % kCapacity] : Completion{};
   }
 
+  int outstanding(Cycle now) const {
+    unsigned count = 0;
+    while (count < kCapacity && at_most(count).time > now) ++count;
+    return static_cast<int>(count);
+  }
+
  private:
   std::uint64_t issued_ = 0;
   std::array<Completion, kCapacity> ring_;

@@ -22,6 +22,9 @@ class Dispatcher {
   std::uint64_t finished_groups() const { return finished_groups_; }
   bool done() const { return finished_groups_ == setup_.group_count(); }
   bool has_placed_all() const { return next_group_ == setup_.group_count(); }
+  std::uint64_t unplaced_groups() const { return setup_.group_count() - next_group_; }
+  // Whether it may yet place a group if no more waves end.
+  bool may_place_more() const { return !has_placed_all() && (can_place() || !launch_.ended.empty()); }
   // In order of dispatch, for as long as none has finished.
   const std::deque<Workgroup>& groups() const { return groups_.all(); }
   Cycle last_wave_end() const { return last_wave_end_; }

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 
+#include "isa/analysis/control_flow.h"
 #include "isa/encoding/operand_codes.h"
 #include "sim/arithmetic.h"
 
@@ -56,6 +57,10 @@ std::array<std::uint32_t, 4> scratch_resource(isa::Address base, isa::Generation
 
 int item_count(const Dim3& extent) { return static_cast<int>(extent[0] * extent[1] * extent[2]); }
 
+int lanes_of_wave(const Dim3& extent, int index) {
+  return std::min(item_count(extent) - index * isa::kLanes, isa::kLanes);
+}
+
 }  // namespace
 
 std::uint64_t scratch_bytes_per_wave(const Launch& launch) {
@@ -70,20 +75,35 @@ WaveSetup::WaveSetup(const Device& device, const Launch& launch, isa::Machine& m
       groups_(launch.groups()),
       group_count_(launch.group_count()),
       scratch_(scratch),
+      scratch_stride_(static_cast<std::uint32_t>(scratch_bytes_per_wave(launch))),
       shader_mhz_(std::llround(device.clock_mhz)),
       real_time_mhz_(std::llround(device.real_time_mhz)) {
   prototype_.next = launch.program->at(launch.entry_offset);
   if (prototype_.next == nullptr) throw InputError("the kernel's entry is not at an instruction");
   prototype_.machine = &machine;
   prototype_.mode = initial_mode(launch.settings.rsrc1);
-  prototype_.scratch_bytes = static_cast<std::uint32_t>(scratch_bytes_per_wave(launch));
+  prototype_.scratch_bytes = round_up<std::uint32_t>(launch.scratch_bytes, 4) * isa::kLanes;
+  prototype_.has_stack = launch.has_stack;
+  limit_sgprs();
   set_user_sgprs();
   for (int wave = 0; wave < footprint_.waves; ++wave) full_ids_.push_back(local_ids(launch.local, wave));
 }
 
+// Checking each instruction is slow, so only a kernel that could name too high an SGPR pays for it.
+void WaveSetup::limit_sgprs() {
+  constexpr int kDescriptorGranule = 8;
+  const int described = static_cast<int>(field(launch_.settings.rsrc1, 6, 4) + 1) * kDescriptorGranule;
+  const int allocated = std::min(std::max(footprint_.sgprs, described), isa::kScalarRegisters);
+  prototype_.allocated_sgprs = static_cast<std::uint8_t>(allocated);
+  prototype_.checks_sgprs =
+      launch_.program->sgprs_needed() > allocated &&
+      std::ranges::any_of(isa::reachable_instructions(*launch_.program, *prototype_.next),
+                          [&](const isa::Instruction* instruction) { return instruction->sgprs_needed > allocated; });
+}
+
 void WaveSetup::set_user_sgprs() {
   const isa::Generation generation = launch_.program->target().generation;
-  const std::uint32_t item_scratch = prototype_.scratch_bytes / isa::kLanes;
+  const std::uint32_t item_scratch = scratch_stride_ / isa::kLanes;
   const auto pointer = [](isa::Address address) { return std::vector{low_dword(address), high_dword(address)}; };
   const auto resource = scratch_resource(scratch_, generation);
   // In the order of the descriptor's enable bits.
@@ -139,12 +159,16 @@ Dim3 WaveSetup::extent_of(const Dim3& group) const {
 
 int WaveSetup::waves_in(const Dim3& group) const { return divide_up(item_count(extent_of(group)), isa::kLanes); }
 
+int WaveSetup::lanes_in(const WaveContext& context) const {
+  return lanes_of_wave(extent_of(context.group), context.index_in_group);
+}
+
 void WaveSetup::start_group(std::vector<std::byte>& lds) const { lds.assign(footprint_.lds_bytes, std::byte{0}); }
 
 void WaveSetup::start_wave(WaveContext& context, const Dim3& group, int index, std::span<std::byte> lds) const {
   const SystemRegisters enabled(launch_.settings.rsrc2);
   const Dim3 extent = extent_of(group);
-  const std::uint32_t scratch_offset = context.scratch_slot * prototype_.scratch_bytes;
+  const std::uint32_t scratch_offset = context.scratch_slot * scratch_stride_;
   context.group = group;
   context.index_in_group = index;
   context.registers.resize(std::clamp<int>(footprint_.vgprs, static_cast<int>(enabled.local_ids), isa::kVgprs));
@@ -154,8 +178,7 @@ void WaveSetup::start_wave(WaveContext& context, const Dim3& group, int index, s
   wave.set_mode(wave.mode);
   wave.lds = lds;
   wave.scratch_base = scratch_ + scratch_offset;
-  const int lanes = std::min(item_count(extent) - index * isa::kLanes, isa::kLanes);
-  wave.set_pair(isa::kExec, isa::kAllLanes >> (isa::kLanes - lanes));
+  wave.set_pair(isa::kExec, isa::kAllLanes >> (isa::kLanes - lanes_of_wave(extent, index)));
 
   std::uint32_t sgpr = enabled.user_sgprs;
   for (int axis = 0; axis < std::ssize(group); ++axis) {
@@ -206,10 +229,13 @@ std::string WaveSetup::heading(const isa::Instruction* instruction) const {
 }
 
 Fault WaveSetup::located(const Fault& fault, const WaveContext& context) const {
-  const isa::Instruction& instruction = context.wave.next[-1];
-  return Fault(
-      fmt::format("{}{}\n  in {}", heading(&instruction), fault.what(), describe(context, instruction, fault.lane())),
-      fault.lane(), instruction.offset);
+  const isa::Instruction* instruction = context.wave.next - 1;
+  // No jump reaches the sentinel after the code, so the instruction before it is the one that ran off the end.
+  if (instruction == &launch_.program->instructions().back()) --instruction;
+  // What a wave does as a whole, it does for each of its active lanes.
+  const int lane = fault.lane().value_or(std::countr_zero(context.wave.exec()) % isa::kLanes);
+  return Fault(fmt::format("{}{}\n  in {}", heading(instruction), fault.what(), describe(context, *instruction, lane)),
+               lane, instruction->offset);
 }
 
 }  // namespace gcnsim::sim

@@ -37,6 +37,7 @@ class WaveSetup {
   Dim3 group_at(std::uint64_t position) const;
   // Fewer than the footprint's for a partial group.
   int waves_in(const Dim3& group) const;
+  int lanes_in(const WaveContext& context) const;
 
   // Sizes and clears a group's LDS.
   void start_group(std::vector<std::byte>& lds) const;
@@ -78,6 +79,7 @@ class WaveSetup {
   std::uint64_t group_count_;
   std::vector<std::uint64_t> chosen_groups_;
   isa::Address scratch_;
+  std::uint32_t scratch_stride_;  // from one wave's to the next
   std::int64_t shader_mhz_;
   std::int64_t real_time_mhz_;
   isa::Wave prototype_;             // all that every wave starts with

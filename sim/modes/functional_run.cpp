@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "sim/modes/watchdog.h"
-
 namespace gcnsim::sim {
 namespace {
 
 // A wave gives way after this many, in case it spins on another of its group; and a group likewise.
 constexpr std::int64_t kWaveSlice = 1 << 12;
 constexpr std::uint64_t kGroupSlice = 1 << 16;
+// Both, once groups are known to wait for each other. A whole device then takes its turns in a moment.
+constexpr int kSliceOfWaiters = 1 << 7;
 
 }  // namespace
 
@@ -18,23 +18,30 @@ FunctionalRun::FunctionalRun(const Job& job, Cycle start, Watcher watcher)
       watcher_(std::move(watcher)),
       start_(start),
       turn_(job.device.cu_simds),
-      capacity_(static_cast<std::size_t>(occupancy(job.device, job.launch.demand()).groups_per_cu) * job.device.cus) {}
+      capacity_(static_cast<std::size_t>(occupancy(job.device, job.launch.demand()).groups_per_cu) * job.device.cus),
+      wave_slice_(kWaveSlice),
+      group_slice_(kGroupSlice) {}
 
 void FunctionalRun::resume() {
   const std::uint64_t pause_at = statistics_.instructions + kGroupSlice;
   while (!done() && statistics_.instructions < pause_at) {
     if (next_group_ < job_.setup.group_count() && resident_.empty()) admit_group();
     Group& group = *resident_.front();
+    const bool has_ended = run_slice(group);
     resident_.pop_front();
-    if (run_slice(group)) {
+    if (has_ended) {
       pool_.give_back(group);
       ++statistics_.counters.groups;
     } else {
       resident_.push_back(&group);
-      if (next_group_ < job_.setup.group_count() && resident_.size() < capacity_) admit_group();
+      if (has_room()) admit_group();
     }
   }
   job_.machine.float_mode.use({});
+  if (watchdog_.is_due(statistics_.instructions, finished_groups()) && watchdog_.examine(residents())) {
+    wave_slice_ = group_slice_ = kSliceOfWaiters;
+    while (has_room()) admit_group();
+  }
 }
 
 void FunctionalRun::admit_group() {
@@ -57,7 +64,7 @@ void FunctionalRun::admit_group() {
 }
 
 bool FunctionalRun::run_slice(Group& group) {
-  const std::uint64_t slice_end = statistics_.instructions + kGroupSlice;
+  const std::uint64_t slice_end = statistics_.instructions + group_slice_;
   const auto any_is = [&](State state) { return std::ranges::count(group.waves, state, &Wave::state) != 0; };
   while (statistics_.instructions < slice_end) {
     for (Wave& wave : group.waves) {
@@ -83,7 +90,7 @@ void FunctionalRun::run_slice(Wave& wave, Step step) {
   isa::Wave& state = wave.context.wave;
   std::int64_t executed = 0;
   try {
-    while (executed < kWaveSlice && wave.state == State::kRunnable) {
+    while (executed < wave_slice_ && wave.state == State::kRunnable) {
       for (; isa::is_alu(state.next->cost); ++executed) step();
       const isa::Cost cost = state.next->cost;
       if (cost == isa::Cost::kClock) job_.setup.set_clocks(now() + executed * turn_);
@@ -99,12 +106,21 @@ void FunctionalRun::run_slice(Wave& wave, Step step) {
   statistics_.instructions += executed;
   // An instruction takes at least a turn, so a timed run would have met the limit too.
   wave.instructions += executed;
-  if (wave.instructions * turn_ > job_.options.max_cycles.value_or(kDefaultMaxCycles)) give_up(wave);
+  if (wave.instructions * turn_ > watchdog_.max_cycles()) watchdog_.give_up(residents());
 }
 
-void FunctionalRun::give_up(const Wave& wave) const {
-  const StuckWave stuck{&wave.context, wave.context.wave.next};
-  throw watchdog_fault(job_.setup, job_.options.max_cycles.value_or(kDefaultMaxCycles), {&stuck, 1});
+Residents FunctionalRun::residents() const {
+  std::vector<ResidentWave> waves;
+  for (const Group* group : resident_) {
+    // While there is room there is always a newcomer, which would hide that all the others wait.
+    if (has_room() && group->waves.front().instructions == 0) continue;
+    for (const Wave& wave : group->waves) {
+      const bool at_barrier = wave.state == State::kAtBarrier;
+      if (wave.state != State::kEnded)
+        waves.push_back({&wave.context, wave.context.wave.next - (at_barrier ? 1 : 0), at_barrier});
+    }
+  }
+  return {by_group(std::move(waves)), job_.setup.group_count() - next_group_, has_room(), now()};
 }
 
 }  // namespace gcnsim::sim

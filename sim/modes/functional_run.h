@@ -6,6 +6,7 @@
 
 #include "sim/dispatch/pool.h"
 #include "sim/dispatch/wave_setup.h"
+#include "sim/hang/watchdog.h"
 #include "sim/modes/job.h"
 
 namespace gcnsim::sim {
@@ -39,7 +40,7 @@ class FunctionalRun {
   // The kernel's clock, which advances a turn for each instruction of any wave.
   Cycle now() const { return start_ + static_cast<Cycle>(statistics_.instructions) * turn_; }
 
-  // Runs some instructions. Throws Fault if the kernel faults, or outruns the watchdog.
+  // Runs some instructions. Throws Fault if the kernel faults or hangs.
   void resume();
   Statistics statistics() const { return statistics_; }
 
@@ -59,7 +60,8 @@ class FunctionalRun {
   bool run_slice(Group& group);  // returns whether the group has ended
   template <typename Step>
   void run_slice(Wave& wave, Step step);
-  [[noreturn]] void give_up(const Wave& wave) const;
+  bool has_room() const { return next_group_ < job_.setup.group_count() && resident_.size() < capacity_; }
+  Residents residents() const;
 
   Job job_;
   Watcher watcher_;
@@ -71,6 +73,9 @@ class FunctionalRun {
   std::deque<Group*> resident_;
   std::uint64_t next_group_ = 0;
   Statistics statistics_;
+  Watchdog watchdog_{job_};
+  std::int64_t wave_slice_;
+  std::uint64_t group_slice_;
 };
 
 }  // namespace gcnsim::sim

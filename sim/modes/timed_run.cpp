@@ -3,14 +3,23 @@
 #include <algorithm>
 #include <numeric>
 
-#include "sim/modes/watchdog.h"
-
 namespace gcnsim::sim {
 namespace {
 
 // About the trip to L2 and back: no CU could see another's access much sooner.
 constexpr Cycle kLongestWindow = 128;
 constexpr int kWindowsBetweenPauses = 8;
+// Adding up the counters of every SIMD takes as long as a pause's worth of an idle device.
+constexpr int kPausesBetweenWatches = 8;
+
+// The host's work, in instructions or as many as would take as long. A wave that polls or sleeps executes few.
+std::uint64_t effort_of(const Statistics& run, const Device& device) {
+  constexpr std::uint64_t kIdleCuCyclesForEach = 512;
+  const Counters& counters = run.counters;
+  return run.instructions + counters.l1_hits + counters.l1_misses + counters.l2_passes +
+         counters.lds_conflict_cycles / 8 +
+         static_cast<std::uint64_t>(run.cycles) * (device.cus + 4) / kIdleCuCyclesForEach;
+}
 
 }  // namespace
 
@@ -47,13 +56,13 @@ void TimedRun::resume() {
   for (int window = 0; window < kWindowsBetweenPauses; ++window) {
     context_.l2.advance_to(now_);
     dispatcher_.run_until(now_);
-    if ((done() ? dispatcher_.last_wave_end() : now_ - 1) - start_ >
-        job_.options.max_cycles.value_or(kDefaultMaxCycles))
-      give_up();
+    if ((done() ? dispatcher_.last_wave_end() : now_ - 1) - start_ > watchdog_.max_cycles())
+      watchdog_.give_up(residents());
     if (done()) break;
     run_window();
   }
   job_.machine.float_mode.use({});
+  if (++pauses_ % kPausesBetweenWatches == 0) watch_for_a_hang();
   if (context_.observer != nullptr) context_.observer->reached(done() ? dispatcher_.last_wave_end() : now_);
 }
 
@@ -97,16 +106,32 @@ Statistics TimedRun::statistics() const {
   return result;
 }
 
-void TimedRun::give_up() const {
-  std::vector<StuckWave> stuck;
+void TimedRun::watch_for_a_hang() {
+  if (watchdog_.is_due(effort_of(statistics(), job_.device), finished_groups()) && !dispatcher_.may_place_more()) {
+    watchdog_.examine(residents());
+  }
+}
+
+ResidentWave TimedRun::resident(const Wavefront& wave) const {
+  const isa::Instruction* next = &context_.program.instructions()[wave.step - steps_.data()];
+  if (std::ranges::count(wave.group->at_barrier, &wave) != 0) return {&wave.context, next, true};
+  // A wave is moved past an s_waitcnt at once, and sleeps there for as long as the wait takes.
+  if (wave.step != steps_.data() && next[-1].cost == isa::Cost::kWait && wave.time > now_) {
+    const isa::WaitCounts limits = isa::wait_counts(next[-1].immediate, next[-1].generation);
+    const ResidentWave waiting{&wave.context, next - 1, false, wave.vm.outstanding(now_), wave.lgkm.outstanding(now_)};
+    if (waiting.vmcnt > limits.vm || waiting.lgkmcnt > limits.lgkm) return waiting;
+  }
+  return {&wave.context, next};
+}
+
+Residents TimedRun::residents() const {
+  std::vector<ResidentWave> waves;
   for (const ComputeUnit& cu : cus_) {
     for (const Simd& simd : cu.simds()) {
-      for (const Wavefront* wave : simd.waves()) {
-        stuck.push_back({&wave->context, &context_.program.instructions()[wave->step - steps_.data()]});
-      }
+      for (const Wavefront* wave : simd.waves()) waves.push_back(resident(*wave));
     }
   }
-  throw watchdog_fault(job_.setup, job_.options.max_cycles.value_or(kDefaultMaxCycles), stuck);
+  return {by_group(std::move(waves)), dispatcher_.unplaced_groups(), dispatcher_.may_place_more(), now_};
 }
 
 }  // namespace gcnsim::sim

@@ -4,6 +4,7 @@
 
 #include "sim/cu/compute_unit.h"
 #include "sim/dispatch/dispatcher.h"
+#include "sim/hang/watchdog.h"
 #include "sim/modes/job.h"
 
 namespace gcnsim::sim {
@@ -24,14 +25,16 @@ class TimedRun {
   Cycle now() const { return now_; }
   const Dispatcher& dispatcher() const { return dispatcher_; }
 
-  // Runs some windows. Throws Fault if the kernel faults, or outruns the watchdog.
+  // Runs some windows. Throws Fault if the kernel faults or hangs.
   void resume();
   // So far, if it is not done.
   Statistics statistics() const;
 
  private:
   void run_window();
-  [[noreturn]] void give_up() const;
+  void watch_for_a_hang();
+  ResidentWave resident(const Wavefront& wave) const;
+  Residents residents() const;
 
   Job job_;
   Cycle start_;
@@ -46,6 +49,8 @@ class TimedRun {
   std::deque<CuCluster> clusters_;
   std::deque<ComputeUnit> cus_;
   Dispatcher dispatcher_;
+  Watchdog watchdog_{job_};
+  std::uint64_t pauses_ = 0;
 };
 
 }  // namespace gcnsim::sim

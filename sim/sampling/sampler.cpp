@@ -142,6 +142,12 @@ Statistics in_full(const Job& job, Sampling::Outcome why) {
   return {.sampling = Sampling{.outcome = why, .completed_groups = job.setup.group_count()}};
 }
 
+Sampling communicating_at(const Job& job, std::uint32_t code_offset) {
+  return {.outcome = Sampling::Outcome::kGroupsCommunicate,
+          .completed_groups = job.setup.group_count(),
+          .communicates_at = code_offset};
+}
+
 Statistics measure_and_project(const Job& job, L2Cache& l2, Cycle start, const Probe& probed) {
   const double total = probed.work.total();
   const Plan plan(job, probed.work, probed.mix);
@@ -190,20 +196,41 @@ std::uint64_t complete_some_groups(const Job& job) {
 
 }  // namespace
 
-bool is_worth_sampling(const Job& job) {
-  return find_communication(job.launch) == nullptr && probably_exceeds(job, kWorthSampling);
+const isa::Instruction* Sampler::communication_in(const Launch& launch) {
+  if (scanned_.program != launch.program || scanned_.entry_offset != launch.entry_offset) {
+    scanned_ = {launch.program, launch.entry_offset, find_communication(launch)};
+  }
+  return scanned_.communication;
 }
 
-std::optional<Sampling> refusal_to_sample(const Job& job) {
-  const isa::Instruction* communication = find_communication(job.launch);
+bool Sampler::is_worthwhile(const Job& job) try {
+  return communication_in(job.launch) == nullptr && probably_exceeds(job, kWorthSampling);
+} catch (const SampleWaits&) {
+  return false;
+}
+
+std::optional<Sampling> Sampler::refusal(const Job& job) {
+  const isa::Instruction* communication = communication_in(job.launch);
   if (communication == nullptr) return std::nullopt;
-  return Sampling{.outcome = Sampling::Outcome::kGroupsCommunicate,
-                  .completed_groups = job.setup.group_count(),
-                  .communicates_at = communication->offset};
+  return communicating_at(job, communication->offset);
 }
 
 Statistics Sampler::estimate(const Job& job, L2Cache& l2, Cycle start) {
-  if (const std::optional<Sampling> refusal = refusal_to_sample(job)) return {.sampling = refusal};
+  if (const std::optional<Sampling> refused = refusal(job)) return {.sampling = refused};
+  Earlier* earlier = nullptr;
+  try {
+    earlier = &probe_and_measure(job, l2, start);
+  } catch (const SampleWaits& waits) {
+    // A poll without glc is not seen in the code. Only the whole launch can tell whether it ends.
+    l2.settle();
+    return {.sampling = communicating_at(job, waits.code_offset().value_or(0))};
+  }
+  Statistics& statistics = earlier->statistics;
+  if (statistics.is_estimate()) statistics.sampling->completed_groups = complete_some_groups(job);
+  return statistics;
+}
+
+Sampler::Earlier& Sampler::probe_and_measure(const Job& job, L2Cache& l2, Cycle start) {
   const Probe probed = probe(job);
   if (earlier_.size() == kMostRemembered) earlier_.clear();
   Earlier& earlier = earlier_[probed.signature];
@@ -216,8 +243,7 @@ Statistics Sampler::estimate(const Job& job, L2Cache& l2, Cycle start) {
     L2Cache untouched = l2;
     measure_and_project(job, untouched, start, probed);
   }
-  if (earlier.statistics.is_estimate()) earlier.statistics.sampling->completed_groups = complete_some_groups(job);
-  return earlier.statistics;
+  return earlier;
 }
 
 }  // namespace gcnsim::sim

@@ -1,18 +1,15 @@
 #include "isa/execution/vector/indexing.h"
 
-#include <fmt/format.h>
-
-#include "isa/error.h"
+#include "isa/execution/register_limits.h"
 
 namespace gcnsim::isa {
 namespace {
 
 // False if the operand then lies outside the wave's registers.
-bool shift_vgpr(Operand& operand, std::uint32_t offset, const Wave& wave) {
-  if (operand.kind != OperandKind::kVector) return true;
-  const std::uint32_t first = operand.code + offset;
-  const bool inside = std::size_t{first} + operand.dwords <= wave.vgpr.size();
-  operand.code = inside ? static_cast<std::uint16_t>(first) : 0;
+bool shift_vgpr(Operand& operand, std::uint32_t offset, const Wave& wave, const Instruction& instruction) {
+  if (operand.kind != OperandKind::kVector || offset == 0) return true;
+  const bool inside = admits_index(wave, instruction, operand, offset);
+  operand.code = inside ? static_cast<std::uint16_t>(operand.code + offset) : 0;
   return inside;
 }
 
@@ -26,15 +23,13 @@ valu::VgprOffsets offsets_in_m0(std::uint32_t m0, const Opcode& opcode) {
 
 void valu::run_with_offsets(Wave& wave, const Instruction& instruction, const VgprOffsets& offsets, Handler handler) {
   Instruction shifted = instruction;
-  for (std::size_t i = 0; i < offsets.src.size(); ++i) shift_vgpr(shifted.src[i], offsets.src[i], wave);
-  if (shift_vgpr(shifted.dst, offsets.dst, wave)) handler(wave, shifted);
+  for (std::size_t i = 0; i < offsets.src.size(); ++i) shift_vgpr(shifted.src[i], offsets.src[i], wave, instruction);
+  if (shift_vgpr(shifted.dst, offsets.dst, wave, instruction)) handler(wave, shifted);
 }
 
 void step_indirectly(Wave& wave, const Instruction& instruction) {
-  if (wave.mode.skips_vector()) return;
-  if (instruction.vgprs_needed > wave.vgpr.size()) {
-    throw Fault(fmt::format("v{} is beyond the wave's {} VGPRs", instruction.vgprs_needed - 1, wave.vgpr.size()));
-  }
+  if (wave.mode.skips_vector() && instruction.vgprs_needed != 0) return;
+  require_named_registers(wave, instruction);
   const bool is_vector_alu = instruction.cost <= Cost::kSwap;
   if (is_vector_alu && wave.mode.indexes_vgprs()) {
     valu::run_with_offsets(wave, instruction, offsets_in_m0(wave.sgpr[kM0], *instruction.opcode), instruction.run);

@@ -53,8 +53,9 @@ std::uint32_t without_overhang(const Buffer& buffer, ScalarRange range) {
   if (range.bytes == 0) return {};
   Buffer* buffer = machine.memory.buffer_near(range.address);
   const bool scratch = buffer != nullptr && buffer->contents() == Contents::kScratch;
-  if (scratch) require_own_scratch(wave, range.address, range.bytes, intent, {});
-  if (buffer == nullptr || !buffer->holds(range.address, range.bytes) || !buffer->permits(intent)) [[unlikely]] {
+  if (scratch && buffer->holds(range.address, 1)) require_own_scratch(wave, range.address, range.bytes, intent, {});
+  if (buffer == nullptr || !buffer->holds(range.address, range.bytes) || !buffer->permits(intent, range.address))
+      [[unlikely]] {
     if (buffer != nullptr && intent == Intent::kLoad) range.bytes = without_overhang(*buffer, range);
     range.bytes = machine.memory.without_overrun(range.address, range.bytes, intent);
     if (range.bytes == 0) return {};

@@ -9,11 +9,36 @@
 
 namespace gcnsim::isa {
 
+namespace {
+
+// Each of a wave's lanes counts its private memory from 0. Negative offsets wrap at 32 bits before they are swizzled.
+std::int64_t private_offset(const Wave& wave, Address address) {
+  const Address distance = address - wave.scratch_base;
+  const auto [element_bytes, records] = kScratchSwizzle;
+  return static_cast<std::int32_t>(distance / records / element_bytes * element_bytes + distance % element_bytes);
+}
+
+// Otherwise the stack had room, and it is an index that went astray. LLVM's stack pointer counts bytes for all lanes.
+bool is_at_top_of_stack(const Wave& wave, std::int64_t offset) {
+  constexpr int kStackPointer = 32;
+  constexpr std::int64_t kReachOfAnInstruction = 4096;
+  return wave.has_stack && offset >= 0 && offset < wave.sgpr[kStackPointer] / kLanes + kReachOfAnInstruction;
+}
+
+}  // namespace
+
 void require_own_scratch(const Wave& wave, Address address, std::uint32_t size, Intent intent,
                          std::optional<int> lane) {
   if (in_own_scratch(wave, address, size)) return;
-  throw Fault(fmt::format("scratch overflow: {} is outside the wave's scratch memory ({} bytes for each work-item)",
-                          describe_access(intent, address, size), wave.scratch_bytes / kLanes),
+  const std::int64_t offset = private_offset(wave, address);
+  const std::int64_t end = wave.scratch_bytes / kLanes;
+  const std::string miss = offset < 0      ? fmt::format("is {} before", count_bytes(-offset))
+                           : offset >= end ? fmt::format("is {} past the end of", count_bytes(offset - end))
+                                           : "runs past the end of";
+  const bool is_stack = is_at_top_of_stack(wave, offset);
+  throw Fault(fmt::format("{} overflow: {} {} the work-item's {} ({}){}", is_stack ? "stack" : "scratch",
+                          describe_access(intent, address, size), miss, is_stack ? "stack" : "private memory",
+                          count_bytes(end), is_stack ? "; the calls go too deep" : ""),
               lane);
 }
 
@@ -26,7 +51,7 @@ void LaneTransfer::add_memory(Address address, std::uint32_t size) {
   Machine& machine = *wave_.machine;
   const Buffer* near = machine.memory.buffer_near(address);
   const bool scratch = near != nullptr && near->contents() == Contents::kScratch;
-  if (scratch) require_own_scratch(wave_, address, size, intent_, lane_);
+  if (scratch && near->holds(address, 1)) require_own_scratch(wave_, address, size, intent_, lane_);
   const std::uint32_t inside = machine.memory.without_overrun(address, size, intent_);
   if (inside == 0) {
     add_dropped(size);

@@ -43,7 +43,7 @@ inline bool try_one_buffer(const VectorAccess& access, Address origin, const Lan
   const Transfer transfer = access.transfer;
   const Address first = origin + offsets.lowest;
   Buffer* buffer = access.machine().memory.buffer_near(first);
-  if (buffer == nullptr || buffer->contents() == Contents::kScratch || !buffer->permits(transfer.intent) ||
+  if (buffer == nullptr || buffer->contents() == Contents::kScratch || !buffer->permits(transfer.intent, first) ||
       !buffer->holds(first, offsets.extent(transfer.bytes))) {
     return false;
   }

@@ -37,10 +37,10 @@ TEST(MemoryFaults, NameTheLaneTheBufferAndTheDistance) {
               testing::AllOf(StartsWith("lane 63: "), HasSubstr("runs 1 byte past the end")));
   EXPECT_THAT(fault_from(rig.address(kBufferB) - 12), EndsWith("is 12 bytes before argument 'b' (16384 bytes)"));
   EXPECT_THAT(fault_from(16), EndsWith("at 0x10 is through a null pointer"));
-  EXPECT_THAT(fault_from(0xdead'0000'0000'0000), EndsWith("is in no buffer"));
-  EXPECT_THAT(fault_from(isa::kSharedAperture), EndsWith("is in no buffer"));
+  EXPECT_THAT(fault_from(0xdead'0000'0000'0000), HasSubstr("is in no buffer: it is"));
+  EXPECT_THAT(fault_from(isa::kSharedAperture), HasSubstr("is in no buffer: it is"));
   rig.memory.release(a);
-  EXPECT_THAT(fault_from(a), EndsWith("is in no buffer"));
+  EXPECT_THAT(fault_from(a), HasSubstr("is in no buffer: it is"));
 }
 
 TEST(MemoryFaults, NothingStoresToReadOnlyMemory) {
@@ -112,7 +112,7 @@ TEST(MemoryFaults, ARangeCheckDoesNotHideAScratchOverflow) {
   for (const char* target : {"gfx600", "gfx803"}) {
     MemoryRig rig(target, "buffer_load_dword v0, off, s[8:11], 0 offset:256");
     rig.set_resource(rig.wave.scratch_base, kRegionBytes, 0, MemoryRig::kScratchFormat, true);
-    EXPECT_THAT(memory_fault(rig), EndsWith("outside the wave's scratch memory (256 bytes for each work-item)"));
+    EXPECT_THAT(memory_fault(rig), EndsWith("is 0 bytes past the end of the work-item's private memory (256 bytes)"));
   }
 }
 

@@ -122,10 +122,10 @@ std::vector<ScalarCase> scalar_move_cases() {
       {"s_pack_hh_b32_b16 D, A, B", 0x11112222, 0x33334444, 0x33331111},
       {"s_mov_b32 m0, 2\n*s_movrels_b32 D, A", 1, 7, 7},
       {"s_mov_b32 m0, 2\n*s_movrels_b64 DD, AA", 1, kTop, kTop},
-      {"s_mov_b32 s0, 9\n s_mov_b32 m0, -1\n*s_movrels_b32 D, A", 1, 7, 9},
+      {"s_mov_b32 s0, 9\n s_mov_b32 m0, -1\n*s_movrels_b32 D, A\n s_branch 0", 1, 7, 9},
       {"s_mov_b32 m0, 8\n*s_movreld_b32 B, A", 3, 0, 3},
       {"s_mov_b32 m0, 8\n*s_movreld_b64 BB, AA", kTop, 0, kTop},
-      {"s_movk_i32 m0, 114\n*s_movreld_b64 BB, 0\n s_mov_b64 DD, exec", 0, 0, kOnes},
+      {"s_movk_i32 m0, 114\n*s_movreld_b64 BB, 0\n s_branch 0\n s_mov_b64 DD, exec", 0, 0, kOnes},
   };
 }
 

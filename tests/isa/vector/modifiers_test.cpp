@@ -271,8 +271,9 @@ TEST(VgprIndexing, AppliesToTheChosenOperandsUntilSwitchedOff) {
   EXPECT_EQ(bench.v(2)[5], 20U);
 }
 
-TEST(VgprIndexing, BeyondTheAllocationReadsV0AndWritesNothing) {
-  WaveBench bench("gfx803", "s_mov_b32 m0, 6\n v_movrels_b32 v1, v2\n v_movreld_b32 v2, 50");
+TEST(VgprIndexing, ASpeculativeIndexBeyondTheAllocationReadsV0AndWritesNothing) {
+  WaveBench bench("gfx803",
+                  "s_mov_b32 m0, 6\n v_movrels_b32 v1, v2\n v_movreld_b32 v2, 50\n v_cndmask_b32 v3, v1, v2, vcc");
   number_vgprs(bench);
   const auto all = bench.wave.vgpr;
   bench.wave.vgpr = all.first(8);
