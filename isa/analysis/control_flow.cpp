@@ -24,7 +24,8 @@ std::uint32_t evaluate(const Instruction& instruction, int code, std::uint32_t v
 bool derives_from_one_sgpr(const Instruction& instruction) {
   const Encoding encoding = instruction.encoding();
   return (encoding == Encoding::kSop1 || encoding == Encoding::kSop2) && instruction.cost == Cost::kScalar &&
-         instruction.opcode->traits == Trait::kNone && instruction.src[0].kind == OperandKind::kScalar &&
+         (instruction.opcode->traits | Trait::kWritesScc) == Trait::kWritesScc &&
+         instruction.src[0].kind == OperandKind::kScalar &&
          (!instruction.src[1].present() || instruction.src[1].kind == OperandKind::kConstant);
 }
 

@@ -268,7 +268,7 @@ std::vector<ScalarCase> scalar_branch_cases() {
       {"s_cbranch_cdbgsys_and_user" + kMarkUntaken, 0, 0, 0},
       {"s_getpc_b64 DD\n 0: s_sub_u32 D, D, 0b-start", 0, 0, test::WaveBench::kCodeBase, false},
       {address + "*s_setpc_b64 BB\n s_mov_b32 D, 0\n 1:", 0, 0, kKept, false},
-      {.code = "s_setpc_b64 AA", .a = 0x1234, .fault = "jump to 0x1234"},
+      {.code = "s_setpc_b64 AA", .a = 0x1234, .fault = "its target, 0x1234, is"},
       {address + "*s_swappc_b64 BB, BB\n s_mulk_i32 D, 3\n s_endpgm\n 1: s_mov_b32 D, 7\n s_setpc_b64 BB", 0, 0, 21,
        false},
       {"s_call_b64 BB, 1f\n s_mulk_i32 D, 3\n s_endpgm\n 1: s_mov_b32 D, 7\n s_setpc_b64 BB", 0, 0, 21},
