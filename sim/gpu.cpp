@@ -25,8 +25,9 @@ void check_launch(const Device& device, const Launch& launch) {
   }
   const int most_items = device.cu_group_waves * isa::kLanes;
   if (std::ranges::max(launch.local) > static_cast<std::uint32_t>(most_items)) {
-    throw InputError(fmt::format("the group cannot fit a CU: it has {} work-items, and a group may have {}",
-                                 fmt::join(launch.local, " x "), most_items));
+    throw InputError(
+        fmt::format("the group cannot fit a CU: it has {} work-items, and a group may have {} (cu.group_waves)",
+                    fmt::join(launch.local, " x "), most_items));
   }
   constexpr double kMostGroups = 0x1p48;
   const Dim3 groups = launch.groups();

@@ -36,10 +36,15 @@ target_link_libraries(opencl_client PRIVATE OpenCL::OpenCL)
 target_compile_options(opencl_client PRIVATE -O0)
 target_compile_definitions(tools_tests PRIVATE GCNSIM_OPENCL_CLIENT="$<TARGET_FILE:opencl_client>")
 add_dependencies(tools_tests gcnsim opencl_client)
+if(GCNSIM_INSTRUMENT)
+  set_property(SOURCE tools/limits_test.cpp PROPERTY COMPILE_DEFINITIONS GCNSIM_SANITIZED)
+endif()
 
 add_test(NAME Report.WorksInABrowser COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/report/report_test.py)
 add_test(NAME Results.OpenInH5pyAndReport COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tools/results_test.py)
-set_tests_properties(Report.WorksInABrowser Results.OpenInH5pyAndReport PROPERTIES TIMEOUT 600 ENVIRONMENT
+add_test(NAME Npy.AgreesWithNumPy COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tools/npy_test.py)
+set_tests_properties(Report.WorksInABrowser Results.OpenInH5pyAndReport Npy.AgreesWithNumPy
+                     PROPERTIES TIMEOUT 600 ENVIRONMENT
                      "GCNSIM_PROGRAM=$<TARGET_FILE:gcnsim>;GCNSIM_CACHE_DIR=${PROJECT_BINARY_DIR}/compile-cache")
 
 add_test(NAME Package.WorksFromAMovedInstall COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check.sh install ${PROJECT_BINARY_DIR})

@@ -23,11 +23,11 @@ std::string parameter_label(const Kernel& kernel, std::size_t position) {
   return name.empty() ? std::to_string(position) : name;
 }
 
-const std::string* assigned_value(const Kernel& kernel, std::size_t position, std::span<const Assignment> args) {
-  const std::string* value = nullptr;
+const Assignment* find_assignment(const Kernel& kernel, std::size_t position, std::span<const Assignment> args) {
+  const Assignment* last = nullptr;
   for (const Assignment& arg : args)
-    if (find_parameter(kernel, arg.name) == position) value = &arg.value;
-  return value;
+    if (find_parameter(kernel, arg.name) == position) last = &arg;
+  return last;
 }
 
 void require_values(const Kernel& kernel, std::span<const Assignment> args,
@@ -36,7 +36,7 @@ void require_values(const Kernel& kernel, std::span<const Assignment> args,
   std::string options;
   for (std::size_t position = 0; position < kernel.parameters.size(); ++position) {
     const KernelParameter& parameter = kernel.parameters[position];
-    if (std::ranges::count(kinds, parameter.kind) == 0 || assigned_value(kernel, position, args) != nullptr) continue;
+    if (std::ranges::count(kinds, parameter.kind) == 0 || find_assignment(kernel, position, args) != nullptr) continue;
     const bool is_local = parameter.kind == KernelParameter::Kind::kLocal;
     const std::string label = parameter_label(kernel, position);
     const std::string type =
@@ -54,8 +54,8 @@ LdsLayout lay_out_lds(const Kernel& kernel, std::span<const Assignment> args, in
   std::vector<std::uint64_t> local_bytes(kernel.parameters.size());
   for (std::size_t position = 0; position < kernel.parameters.size(); ++position) {
     if (kernel.parameters[position].kind != KernelParameter::Kind::kLocal) continue;
-    const std::string& text = *assigned_value(kernel, position, args);
-    local_bytes[position] = explaining(parameter_label(kernel, position), text, [&] { return parse_local(text); });
+    const Assignment& arg = *find_assignment(kernel, position, args);
+    local_bytes[position] = explaining(arg, [&] { return parse_local(arg.value); });
   }
   return lay_out_lds(kernel, local_bytes, dynamic_bytes);
 }
@@ -89,7 +89,8 @@ void declare_parameters(Kernel& kernel, std::span<const Assignment> args) {
   std::uint32_t end = 0;
   for (std::size_t position = 0; position < kernel.parameters.size(); ++position) {
     KernelParameter& parameter = kernel.parameters[position];
-    const std::string& text = *assigned_value(kernel, position, args);
+    const Assignment& arg = *find_assignment(kernel, position, args);
+    const std::string& text = arg.value;
     if (describes_local(text)) {
       parameter.kind = KernelParameter::Kind::kLocal;
       parameter.bytes = 4;
@@ -98,9 +99,8 @@ void declare_parameters(Kernel& kernel, std::span<const Assignment> args) {
       parameter.kind = KernelParameter::Kind::kBuffer;
       parameter.bytes = sizeof(isa::Address);
     } else {
-      parameter.bytes = explaining(parameter_label(kernel, position), text, [&] {
-        return static_cast<std::uint32_t>(encode_value(text, std::nullopt, 4).size());
-      });
+      parameter.bytes =
+          explaining(arg, [&] { return static_cast<std::uint32_t>(encode_value(text, std::nullopt, 4).size()); });
     }
     parameter.offset = sim::round_up(end, std::min(std::bit_ceil(parameter.bytes), kLargestAlignment));
     end = parameter.offset + parameter.bytes;

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "frontend/code_object/kernel.h"
-#include "isa/error.h"
+#include "frontend/support/place.h"
 
 // Matches what the user gave to a kernel's parameters, without touching a device.
 namespace gcnsim::frontend {
@@ -17,8 +17,9 @@ namespace gcnsim::frontend {
 struct Assignment {
   std::string name;
   std::string value;
+  std::string place;  // "a.toml:3", if a file gave it
 
-  bool operator==(const Assignment&) const = default;
+  bool operator==(const Assignment& other) const { return name == other.name && value == other.value; }
 };
 
 // The position of the parameter with this name or number.
@@ -27,8 +28,8 @@ std::optional<std::size_t> find_parameter(const Kernel& kernel, std::string_view
 // Its name, or its position where the code object has no names.
 std::string parameter_label(const Kernel& kernel, std::size_t position);
 
-// The last value given for a parameter; null if there is none.
-const std::string* assigned_value(const Kernel& kernel, std::size_t position, std::span<const Assignment> args);
+// The last one for a parameter; null if there is none.
+const Assignment* find_assignment(const Kernel& kernel, std::size_t position, std::span<const Assignment> args);
 
 // Throws InputError, with names and types, if parameters of these kinds have no value.
 void require_values(const Kernel& kernel, std::span<const Assignment> args,
@@ -48,10 +49,8 @@ void declare_parameters(Kernel& kernel, std::span<const Assignment> args);
 
 // Runs `work`, and names the assignment in any InputError from it.
 template <typename Work>
-auto explaining(std::string_view name, std::string_view value, Work&& work) try {
-  return work();
-} catch (const InputError& error) {
-  throw InputError("argument " + std::string(name) + '=' + std::string(value) + ": " + error.what());
+auto explaining(const Assignment& assignment, Work&& work) {
+  return at_place(with_place(assignment.place, "argument " + assignment.name + '=' + assignment.value), work);
 }
 
 }  // namespace gcnsim::frontend

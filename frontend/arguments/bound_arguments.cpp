@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <ranges>
 
+#include "frontend/arguments/buffer_limits.h"
 #include "frontend/arguments/fillers.h"
 #include "frontend/arguments/literals.h"
 #include "frontend/code_object/names.h"
 #include "frontend/support/binary.h"
-#include "frontend/support/files.h"
 #include "frontend/support/suggestion.h"
 
 namespace gcnsim::frontend {
@@ -54,12 +54,14 @@ BoundArguments::BoundArguments(isa::AddressSpace& memory, Kernel kernel, std::sp
     const auto is_meant = [&](const DeviceVariable& variable) { return answers_to(variable.symbol, arg.name); };
     if (find_parameter(kernel_, arg.name) || std::ranges::count_if(variables, is_meant) == 1) continue;
     const std::vector<std::string> names = known_names();
-    throw InputError(fmt::format("kernel '{}' has no parameter or device variable '{}'{}\nIt has: {}", kernel_.name,
-                                 arg.name, suggestion(arg.name, names), fmt::join(names, ", ")));
+    throw InputError(with_place(
+        arg.place, fmt::format("kernel '{}' has no parameter or device variable '{}'{}\nIt has: {}", kernel_.name,
+                               arg.name, suggestion(arg.name, names), fmt::join(names, ", "))));
   }
   using enum KernelParameter::Kind;
   require_values(kernel_, args, {kValue, kLocal});
   lds_ = lay_out_lds(kernel_, args, dynamic_lds_bytes);
+  require_buffers_within_limits(args, shared_buffers, kernel_);
   bind_shared(shared_buffers);
 
   for (std::size_t position = 0; position < kernel_.parameters.size(); ++position) {
@@ -69,9 +71,9 @@ BoundArguments::BoundArguments(isa::AddressSpace& memory, Kernel kernel, std::sp
       throw InputError(
           fmt::format("parameter {} of kernel '{}' is an image, sampler, pipe or queue, which gcnsim does not support",
                       label, kernel_.name));
-    const std::string* given = assigned_value(kernel_, position, args);
-    const std::string text = given != nullptr ? *given : "[]:random";
-    const std::string bytes = explaining(label, text, [&] { return bind_parameter(position, text); });
+    const Assignment* given = find_assignment(kernel_, position, args);
+    const Assignment arg = given != nullptr ? *given : Assignment{label, "[]:random"};
+    const std::string bytes = explaining(arg, [&] { return bind_parameter(position, arg.value); });
     kernarg_.replace(parameter.offset, bytes.size(), bytes);
   }
 }
@@ -98,7 +100,7 @@ std::string BoundArguments::bind_parameter(std::size_t position, const std::stri
 
 std::string BoundArguments::encode(const std::string& label, std::string_view text,
                                    const std::optional<ValueType>& type, std::uint64_t bytes) {
-  if (extension_of(text) == ".npy") {
+  if (is_npy_file(text)) {
     NpyArray array = read_npy(text);
     compare_types(label, array.format, type);
     return std::move(array.data);
@@ -124,7 +126,7 @@ void BoundArguments::bind_shared(std::span<const Assignment> shared_buffers) {
   // Of two with one name, the later wins.
   for (const Assignment& shared : std::views::reverse(shared_buffers)) {
     if (find_shared(shared.name) != nullptr) continue;
-    explaining(shared.name, shared.value, [&] {
+    explaining(shared, [&] {
       const auto seed = static_cast<std::uint32_t>(Hash().add(shared.name).low_bits());
       BufferValue value = parse_buffer(shared.value, std::nullopt, seed);
       if (!value.bytes) throw InputError("a shared buffer needs a size");
@@ -135,8 +137,13 @@ void BoundArguments::bind_shared(std::span<const Assignment> shared_buffers) {
 
 isa::Address BoundArguments::bind_view(std::size_t position, const BufferReference& reference) {
   const Buffer* shared = find_shared(reference.name);
-  if (shared == nullptr)
-    throw InputError(fmt::format("no buffer has that name; add --buffer {}=VALUE", reference.name));
+  if (shared == nullptr) {
+    std::vector<std::string> names;
+    for (const Buffer& buffer : buffers_)
+      if (buffer.role == Role::kShared) names.push_back(buffer.label);
+    throw InputError(fmt::format("no buffer has that name; add --buffer {}=VALUE{}", reference.name,
+                                 suggestion(reference.name, names)));
+  }
   const std::uint64_t end = reference.end.value_or(*shared->value.bytes);
   if (end > shared->value.bytes)
     throw InputError(fmt::format("'{}' holds only {} bytes", reference.name, *shared->value.bytes));
@@ -155,7 +162,6 @@ isa::Address BoundArguments::bind_view(std::size_t position, const BufferReferen
 }
 
 isa::Address BoundArguments::allocate(Buffer buffer) {
-  if (buffer.value.bytes == 0) throw InputError("the array is empty");
   if (!buffer.value.bytes) buffer.value.filler = behind_lead(std::move(buffer.value.filler));
   buffer.allocation = memory_.allocate({.name = fmt::format("argument '{}'", buffer.label),
                                         .bytes = buffer.value.bytes.value_or(isa::AddressSpace::kMaxBufferBytes),
@@ -188,7 +194,7 @@ void BoundArguments::bind_variables(isa::Address code_object) {
                   .role = Role::kVariable};
     for (const Assignment& arg : args_)
       if (!find_parameter(kernel_, arg.name) && answers_to(variable.symbol, arg.name))
-        explaining(arg.name, arg.value, [&] { assign_variable(variable, arg.value, buffer); });
+        explaining(arg, [&] { assign_variable(variable, arg.value, buffer); });
 
     ArrayFormat& format = buffer.value.format;
     if (format.shape.empty() || format.bytes() != variable.bytes)

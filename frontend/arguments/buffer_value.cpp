@@ -6,8 +6,10 @@
 
 #include "frontend/arguments/fillers.h"
 #include "frontend/arguments/literals.h"
-#include "frontend/support/files.h"
+#include "frontend/support/byte_size.h"
+#include "frontend/support/limits.h"
 #include "frontend/support/strings.h"
+#include "frontend/support/suggestion.h"
 #include "isa/error.h"
 
 namespace gcnsim::frontend {
@@ -19,9 +21,12 @@ ArrayFormat array_of(const ValueType& element, std::string_view lengths) {
   ArrayFormat format{element.common_scalar().value_or(ScalarType{ScalarType::Kind::kUnsigned, 1})};
   if (lengths.empty()) return format;
   for (const std::string_view length : split(lengths, ",x*")) {
-    const auto number = parse_number<std::uint64_t>(length);
-    if (number.value_or(0) == 0) throw InputError(fmt::format("'{}' is not a number of elements", lengths));
-    format.shape.push_back(*number);
+    // Too many digits for any integer are past the limit, and no slip of the pen.
+    const bool is_digits = !length.empty() && length.find_first_not_of("0123456789") == length.npos;
+    const std::uint64_t number = parse_number<std::uint64_t>(length).value_or(is_digits ? UINT64_MAX : 0);
+    if (number == 0)
+      throw InputError(fmt::format("'{}' is not a number of elements, such as 1024 or 256,256", lengths));
+    format.shape.push_back(number);
   }
   if (element.bytes != format.scalar.bytes) format.shape.push_back(element.bytes / format.scalar.bytes);
   return format;
@@ -47,19 +52,20 @@ isa::Filler parse_fill(std::string_view fill, const ValueType& element, std::uin
   try {
     return repeating_filler(encode_elements(fill, element));
   } catch (const InputError& error) {
-    throw InputError(
-        fmt::format("{}; a buffer is filled with random, random(LOW,HIGH), iota or numbers", error.what()));
+    const std::vector<std::string> fills{"random", "iota"};
+    throw InputError(fmt::format("{}; a buffer is filled with random, random(LOW,HIGH), iota or numbers{}",
+                                 error.what(), suggestion(fill.substr(0, fill.find('(')), fills)));
   }
 }
 
 }  // namespace
 
 bool describes_buffer(std::string_view text) {
-  return extension_of(text) == ".npy" || describes_reference(text) || (contains(text, "[") && !describes_local(text));
+  return is_npy_file(text) || describes_reference(text) || (contains(text, "[") && !describes_local(text));
 }
 
 BufferValue parse_buffer(std::string_view text, const std::optional<ValueType>& pointee, std::uint32_t seed) {
-  if (extension_of(text) == ".npy") {
+  if (is_npy_file(text)) {
     NpyArray array = read_npy(text);
     return {array.format, array.format.bytes(), repeating_filler(std::move(array.data))};
   }
@@ -75,6 +81,16 @@ BufferValue parse_buffer(std::string_view text, const std::optional<ValueType>& 
   return value;
 }
 
+std::uint64_t least_buffer_bytes(std::string_view text, const std::optional<ValueType>& pointee) {
+  if (is_npy_file(text)) {
+    std::error_code told_on_reading;
+    return std::filesystem::exists(text, told_on_reading) ? read_npy_format(text).bytes() : 0;
+  }
+  if (!describes_buffer(text) || describes_reference(text) || !contains(text, "]")) return 0;
+  const std::string_view unfilled = text.substr(0, text.find(']') + 1);
+  return parse_buffer(unfilled, pointee.value_or(ValueType::of({.bytes = 1})), 0).bytes.value_or(0);
+}
+
 BufferReference parse_reference(std::string_view text) {
   BufferReference reference{std::string(text_after(text, "@", "["))};
   if (!contains(text, "[")) return reference;
@@ -88,10 +104,10 @@ BufferReference parse_reference(std::string_view text) {
 }
 
 std::uint32_t parse_local(std::string_view text) {
-  constexpr std::uint32_t kMaxLocalBytes = 1 << 24;
   const auto bytes = parse_number<std::uint32_t>(trimmed(text_after(text, "[", "]")));
-  if (!describes_local(text) || !text.ends_with(']') || !bytes || *bytes > kMaxLocalBytes)
-    throw InputError("a pointer to LDS is written local[BYTES], with at most 16 MiB");
+  if (!describes_local(text) || !text.ends_with(']') || !bytes || *bytes > kMaxLdsRequestBytes)
+    throw InputError(
+        fmt::format("a pointer to LDS is written local[BYTES], with at most {}", byte_size(kMaxLdsRequestBytes)));
   return *bytes;
 }
 

@@ -22,13 +22,16 @@ bool describes_buffer(std::string_view text);
 // `pointee` stands in for a type that the text leaves out. Throws InputError.
 BufferValue parse_buffer(std::string_view text, const std::optional<ValueType>& pointee, std::uint32_t seed);
 
+// What parse_buffer would make of it, without reading any data. It is 0 for other values, and for a missing file.
+std::uint64_t least_buffer_bytes(std::string_view text, const std::optional<ValueType>& pointee);
+
 // "@pool" or "@pool[256:1024]": a shared buffer, or a range of its bytes.
 struct BufferReference {
   std::string name;
   std::uint64_t start = 0;
   std::optional<std::uint64_t> end;
 };
-inline bool describes_reference(std::string_view text) { return text.starts_with('@') && !text.ends_with(".npy"); }
+inline bool describes_reference(std::string_view text) { return text.starts_with('@') && !is_npy_file(text); }
 // Throws InputError.
 BufferReference parse_reference(std::string_view text);
 

@@ -8,6 +8,7 @@
 
 #include "frontend/support/binary.h"
 #include "frontend/support/strings.h"
+#include "frontend/support/suggestion.h"
 #include "isa/error.h"
 #include "sim/arithmetic.h"
 
@@ -119,10 +120,10 @@ void check_named_type(const ValueType& named, const std::optional<ValueType>& de
 
 ValueType parse_type(std::string_view name) {
   if (std::optional<ValueType> type = find_type(name)) return *type;
-  throw InputError(
-      fmt::format("'{}' is not a type; use char, uchar, short, ushort, int, uint, long, ulong, half, float, "
-                  "double, or a vector such as float4",
-                  name));
+  const std::vector<std::string> names{"char", "uchar", "short", "ushort", "int",   "uint",
+                                       "long", "ulong", "half",  "float",  "double"};
+  throw InputError(fmt::format("'{}' is not a type{}\nThe types are {}, and vectors such as float4", name,
+                               suggestion(name, names), fmt::join(names, ", ")));
 }
 
 std::string value_text(std::string_view bytes, const std::optional<ValueType>& declared) {

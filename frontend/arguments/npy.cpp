@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "frontend/support/binary.h"
+#include "frontend/support/byte_size.h"
 #include "frontend/support/files.h"
 #include "frontend/support/strings.h"
 #include "isa/memory/address_space.h"
@@ -16,7 +17,14 @@ namespace {
 
 constexpr std::string_view kNpyMagic = "\x93NUMPY";
 constexpr std::size_t kNpyLengthOffset = kNpyMagic.size() + 2;
-constexpr std::size_t kMaxNpyAxes = 64;
+constexpr std::uint8_t kLatestNpyVersion = 3;
+
+struct NpyLayout {
+  ArrayFormat format;
+  std::uint64_t data_offset = 0;
+  bool is_big_endian = false;
+  bool is_fortran_order = false;
+};
 
 // `descr` is such as "<f4".
 ArrayFormat parse_dtype(std::string_view descr) {
@@ -60,44 +68,72 @@ std::string to_c_order(const NpyArray& array) {
   return reordered;
 }
 
+// `start` is enough of the file to hold any header.
+NpyLayout parse_npy_layout(std::string_view start, std::uint64_t file_bytes) {
+  if (!start.starts_with(kNpyMagic)) throw InputError("it is not a NumPy .npy file, as numpy.save writes");
+  const auto version = read_at<std::uint8_t>(start, kNpyMagic.size());
+  if (version < 1 || version > kLatestNpyVersion)
+    throw InputError(fmt::format("it is of .npy version {}; this gcnsim reads 1 to {}", version, kLatestNpyVersion));
+  const std::uint64_t header_offset = kNpyLengthOffset + (version == 1 ? 2 : 4);
+  const std::uint64_t header_bytes =
+      version == 1 ? read_at<std::uint16_t>(start, kNpyLengthOffset) : read_at<std::uint32_t>(start, kNpyLengthOffset);
+  if (header_offset + header_bytes > kMaxNpyHeaderBytes)
+    throw InputError(fmt::format("its header is larger than the limit of {}", byte_size(kMaxNpyHeaderBytes)));
+  std::string header(slice(start, header_offset, header_bytes));
+  std::erase(header, ' ');
+  std::ranges::replace(header, '"', '\'');
+
+  const std::string_view descr = text_after(header, "'descr':'", "'");
+  const std::string_view order = trimmed(text_after(header, "'fortran_order':", ",}"));
+  NpyLayout layout{parse_dtype(descr), header_offset + header_bytes, descr.starts_with('>'), order == "True"};
+  if (order != "True" && order != "False") throw InputError("its header gives no valid fortran_order");
+  layout.format.shape = parse_npy_shape(header);
+  if (const std::uint64_t data_bytes = file_bytes - layout.data_offset; data_bytes != layout.format.bytes())
+    throw InputError(
+        fmt::format("it holds {} bytes of data, but its shape needs {}", data_bytes, layout.format.bytes()));
+  return layout;
+}
+
+NpyLayout read_npy_layout(const std::filesystem::path& path) {
+  const std::uint64_t file_bytes = checked_file_size(path, isa::AddressSpace::kMaxBufferBytes + kMaxNpyHeaderBytes);
+  return parse_npy_layout(read_file_part(path, 0, kMaxNpyHeaderBytes), file_bytes);
+}
+
+NpyArray to_device_layout(const NpyLayout& layout, std::string data) {
+  NpyArray array{layout.format, std::move(data)};
+  if (array.data.size() != array.format.bytes()) throw InputError("it changed while it was read");
+  if (layout.is_big_endian)
+    for (auto scalar = array.data.begin(); scalar != array.data.end(); scalar += array.format.scalar.bytes)
+      std::reverse(scalar, scalar + array.format.scalar.bytes);
+  if (layout.is_fortran_order) array.data = to_c_order(array);
+  return array;
+}
+
 }  // namespace
 
 std::uint64_t ArrayFormat::bytes() const {
   std::uint64_t total = element_bytes();
   for (const std::uint64_t length : shape)
     if (__builtin_mul_overflow(total, length, &total) || total > isa::AddressSpace::kMaxBufferBytes)
-      throw InputError(fmt::format("it is larger than the limit of {} GiB", isa::AddressSpace::kMaxBufferBytes >> 30));
+      throw InputError(
+          fmt::format("it is larger than the limit of {} for a buffer", byte_size(isa::AddressSpace::kMaxBufferBytes)));
   return total;
 }
 
+bool is_npy_file(const std::filesystem::path& path) { return extension_of(path) == ".npy"; }
+
 NpyArray parse_npy(std::string file) {
-  if (!file.starts_with(kNpyMagic)) throw InputError("it is not a NumPy .npy file");
-  const bool is_version_1 = read_at<std::uint8_t>(file, kNpyMagic.size()) == 1;
-  const std::size_t header_offset = kNpyLengthOffset + (is_version_1 ? 2 : 4);
-  const std::size_t header_bytes =
-      is_version_1 ? read_at<std::uint16_t>(file, kNpyLengthOffset) : read_at<std::uint32_t>(file, kNpyLengthOffset);
-  std::string header(slice(file, header_offset, header_bytes));
-  std::erase(header, ' ');
-  std::ranges::replace(header, '"', '\'');
-
-  const std::string_view descr = text_after(header, "'descr':'", "'");
-  NpyArray array{parse_dtype(descr), std::move(file)};
-  array.format.shape = parse_npy_shape(header);
-  array.data.erase(0, header_offset + header_bytes);
-  if (array.data.size() != array.format.bytes())
-    throw InputError(
-        fmt::format("it holds {} bytes of data, but its shape needs {}", array.data.size(), array.format.bytes()));
-
-  if (descr.starts_with('>'))
-    for (auto scalar = array.data.begin(); scalar != array.data.end(); scalar += array.format.scalar.bytes)
-      std::reverse(scalar, scalar + array.format.scalar.bytes);
-  if (contains(header, "'fortran_order':True")) array.data = to_c_order(array);
-  return array;
+  const NpyLayout layout = parse_npy_layout(file, file.size());
+  file.erase(0, layout.data_offset);
+  return to_device_layout(layout, std::move(file));
 }
 
 NpyArray read_npy(const std::filesystem::path& path) {
-  return parse_npy(read_file(path, isa::AddressSpace::kMaxBufferBytes));
+  const NpyLayout layout = read_npy_layout(path);
+  return to_device_layout(layout, read_file_part(path, layout.data_offset, layout.format.bytes()));
 }
+
+ArrayFormat read_npy_format(const std::filesystem::path& path) { return read_npy_layout(path).format; }
 
 std::string npy_header(const ArrayFormat& format) {
   constexpr std::size_t kHeaderOffset = kNpyLengthOffset + 2;

@@ -27,12 +27,16 @@ struct NpyArray {
   std::string data;
 };
 
+bool is_npy_file(const std::filesystem::path& path);
+
 // What precedes the data in a file.
 std::string npy_header(const ArrayFormat& format);
 
-// All three throw InputError.
+// These throw InputError.
 NpyArray parse_npy(std::string file);
 NpyArray read_npy(const std::filesystem::path& path);
+// Reads no more than the header.
+ArrayFormat read_npy_format(const std::filesystem::path& path);
 void write_npy(const std::filesystem::path& path, const ArrayFormat& format, std::span<const std::byte> data);
 
 }  // namespace gcnsim::frontend

@@ -49,14 +49,22 @@ std::vector<GpuImage> read_bundles(std::string_view bundles) {
   return images;
 }
 
+bool is_bundle(std::string_view file) {
+  return file.starts_with(kBundleMagic) || file.starts_with(kCompressedBundleMagic);
+}
+
 }  // namespace
 
-std::vector<GpuImage> find_gpu_images(std::string_view file) {
-  if (file.starts_with(kBundleMagic) || file.starts_with(kCompressedBundleMagic)) return read_bundles(file);
-  if (!ElfFile::recognises(file))
+void require_binary_start(std::string_view start) {
+  if (!is_bundle(start) && !ElfFile::recognises(start))
     throw InputError(
         "it is neither a code object nor an offload bundle, and its name does not end in .cl, .hip, .ll, .bc, .s or "
         ".toml");
+}
+
+std::vector<GpuImage> find_gpu_images(std::string_view file) {
+  require_binary_start(file);
+  if (is_bundle(file)) return read_bundles(file);
   const ElfFile elf{std::string(file)};
   for (const ElfFile::Section& section : elf.sections())
     if (section.name == ".hip_fatbin")

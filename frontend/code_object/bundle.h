@@ -12,6 +12,9 @@ struct GpuImage {
   std::string_view bytes;
 };
 
+// Throws InputError unless a file with this start may hold some. That spares reading a large file of another kind.
+void require_binary_start(std::string_view start);
+
 // The binaries in a code object, a clang offload bundle, or a host program or library that embeds bundles.
 // There is at least one. Throws InputError.
 std::vector<GpuImage> find_gpu_images(std::string_view file);

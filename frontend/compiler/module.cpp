@@ -28,9 +28,10 @@ Hash device_libraries_stamp() {
 
 std::string standard_input_for(const Source& source) {
   if (source.text) return source.language == Language::kIr ? *source.text : line_marker(source.path) + *source.text;
-  const std::string file = read_file(source.path, kMaxTextFileBytes);
-  if (source.language != Language::kIr) return {};
-  return file.starts_with("BC") ? file : read_text_file(source.path);
+  const bool is_ir = source.language == Language::kIr;
+  if (is_ir && read_file_part(source.path, 0, 2) == "BC") return read_file(source.path, kMaxTextFileBytes);
+  const std::string text = read_text_file(source.path);  // even where clang reads it, to refuse what is not text
+  return is_ir ? text : "";
 }
 
 }  // namespace

@@ -1,25 +1,25 @@
 #include "frontend/device/device_file.h"
 
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <array>
 #include <filesystem>
 #include <optional>
-#include <sstream>
 #include <tuple>
 
 #include "frontend/support/built_in_file.h"
 #include "frontend/support/files.h"
+#include "frontend/support/place.h"
 #include "frontend/support/strings.h"
 #include "frontend/support/suggestion.h"
+#include "frontend/support/toml_file.h"
 #include "isa/error.h"
 
 namespace gcnsim::frontend {
 namespace {
 
-constexpr int kDeviceFormat = 1;
+constexpr TomlFormat kDeviceFormat{"device", 1};
 constexpr std::string_view kRootFamily = "policies";
 constexpr std::array<std::string_view, 4> kBases{"documented", "measured", "calibrated", "assumed"};
 
@@ -44,7 +44,7 @@ const sim::Choice* find_choice(std::string_view key) {
 }
 
 // "Vega 20" and "R9_Nano" name what "vega20" and "r9-nano" do.
-std::string plain_name(std::string_view name) {
+std::string folded_name(std::string_view name) {
   std::string plain = lower_case(name);
   std::erase_if(plain, [](char c) { return c == ' ' || c == '-' || c == '_'; });
   return plain;
@@ -53,7 +53,7 @@ std::string plain_name(std::string_view name) {
 void choose(sim::Device& device, const sim::Choice& choice, std::string_view name) {
   const std::vector<std::string> names = choice.names();
   auto found = std::ranges::find(names, name);
-  if (found == names.end()) found = std::ranges::find(names, plain_name(name), plain_name);
+  if (found == names.end()) found = std::ranges::find(names, folded_name(name), folded_name);
   if (found == names.end()) {
     throw InputError(fmt::format("unknown {} '{}'{}\nThe choices are {}", choice.key, name, suggestion(name, names),
                                  fmt::join(names, ", ")));
@@ -70,6 +70,12 @@ const sim::Parameter& find_parameter(std::string_view key) {
   throw InputError(fmt::format("unknown device parameter '{}'{}", key, suggestion(key, keys)));
 }
 
+std::vector<std::string> target_names() {
+  std::vector<std::string> names;
+  for (const isa::Target& target : isa::targets()) names.emplace_back(target.name);
+  return names;
+}
+
 void set_number(DeviceFile& file, std::string_view key, double value, std::string source) {
   find_parameter(key).set(file.device, value);
   file.sources.insert_or_assign(std::string(key), std::move(source));
@@ -80,7 +86,8 @@ bool set_text(DeviceFile& file, std::string_view key, std::string_view value) {
   if (key == "target") {
     file.device.target = isa::find_target(lower_case(value));
     if (file.device.target == nullptr)
-      throw InputError(fmt::format("'{}' is not a GCN target (gfx600 to gfx906)", value));
+      throw InputError(
+          fmt::format("'{}' is not a GCN target (gfx600 to gfx906){}", value, suggestion(value, target_names())));
     return true;
   }
   if (const sim::Choice* choice = find_choice(key)) {
@@ -112,58 +119,50 @@ void set_from_node(DeviceFile& file, const std::string& key, const toml::node& n
   if (key == "target" || find_choice(key) != nullptr || text_setting(file, key) != nullptr)
     throw InputError(fmt::format("{} takes a text in quotes", key));
   if (!value->is_number()) throw InputError(fmt::format("{} takes a number ({})", key, find_parameter(key).unit));
-  set_number(file, key, value->value_or(0.0), source);
+  set_number(file, key, value->is_integer() ? static_cast<double>(value->as_integer()->get()) : value->value_or(0.0),
+             source);
 }
 
-void set_from_table(DeviceFile& file, const toml::table& table, const std::string& prefix, std::string_view origin) {
-  for (const auto& [name, node] : table) {
-    const std::string key = prefix + std::string(name.str());
+void set_from_table(DeviceFile& file, const toml::table& table, const std::string& prefix) {
+  for (const TomlEntry& entry : in_file_order(table)) {
+    const std::string key = prefix + entry.key;
+    const toml::node& node = *entry.node;
     if (key == "format" || key == "base") continue;
     if (const toml::table* section = node.as_table(); section != nullptr && !section->contains("value")) {
-      set_from_table(file, *section, key + ".", origin);
-      continue;
-    }
-    try {
-      set_from_node(file, key, node);
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("{}:{}: {}", origin, node.source().begin.line, error.what()));
+      set_from_table(file, *section, key + ".");
+    } else {
+      at_place(place_of(node), [&] { set_from_node(file, key, node); });
     }
   }
 }
 
-DeviceFile built_in_device(std::string_view name);
+DeviceFile base_device(std::string_view name);
 
 DeviceFile parse_device(std::string_view text, std::string_view origin, std::string_view default_name) {
-  toml::table table;
-  try {
-    table = toml::parse(text);
-  } catch (const toml::parse_error& error) {
-    throw InputError(fmt::format("{}:{}: {}", origin, error.source().begin.line, error.description()));
-  }
-  if (table.contains("format") && table["format"].value<int>() != kDeviceFormat) {
-    throw InputError(fmt::format("{}: this gcnsim reads device files of format {}", origin, kDeviceFormat));
-  }
+  const toml::table table = parse_toml(text, origin, kDeviceFormat);
   DeviceFile file;
-  if (origin != kRootFamily) {
-    const std::string_view base = table.contains("base") ? table["base"].value_or(std::string_view{}) : kRootFamily;
-    const auto* family = std::ranges::find(kFamilies, base, &BuiltInFile::name);
-    file = family != kFamilies.end() ? parse_device(family->text, base, base) : built_in_device(base);
+  if (const toml::node* base = table.get("base")) {
+    if (!base->is_string() || extension_of(base->as_string()->get()) == ".toml")
+      refuse_at(*base, "base takes the name of a built-in device, in quotes");
+    file = at_place(place_of(*base), [&] { return base_device(base->as_string()->get()); });
+  } else if (origin != kRootFamily) {
+    file = base_device(kRootFamily);
   }
   file.device.name = default_name;
   file.checked_against.clear();
-  set_from_table(file, table, "", origin);
+  set_from_table(file, table, "");
   return file;
 }
 
 DeviceFile built_in_device(std::string_view name) {
-  const std::string wanted = plain_name(name);
+  const std::string wanted = folded_name(name);
   for (const BuiltInFile& card : kCards) {
-    if (plain_name(card.name) == wanted) return parse_device(card.text, card.name, card.name);
+    if (folded_name(card.name) == wanted) return parse_device(card.text, card.name, card.name);
   }
   std::vector<DeviceFile> cards = built_in_devices();
   std::vector<std::string> names;
   for (const DeviceFile& card : cards) {
-    if (plain_name(card.chip) == wanted || card.device.target->name == wanted) return card;
+    if (folded_name(card.chip) == wanted || card.device.target->name == wanted) return card;
     names.push_back(card.device.name);
   }
   if (const isa::Target* target = isa::find_target(wanted)) {
@@ -175,13 +174,21 @@ DeviceFile built_in_device(std::string_view name) {
     nearest.device.target = target;
     return nearest;
   }
+  std::vector<std::string> accepted = names;
+  for (const DeviceFile& card : cards) accepted.push_back(card.chip);
+  std::ranges::copy(target_names(), std::back_inserter(accepted));
   throw InputError(
       fmt::format("unknown device '{}'{}\nThe devices are {}; a chip, a GCN target or a .toml file will also do", name,
-                  suggestion(name, names), fmt::join(names, ", ")));
+                  suggestion(name, accepted), fmt::join(names, ", ")));
+}
+
+DeviceFile base_device(std::string_view name) {
+  const auto* family = std::ranges::find(kFamilies, folded_name(name), &BuiltInFile::name);
+  return family != kFamilies.end() ? parse_device(family->text, family->name, family->name) : built_in_device(name);
 }
 
 DeviceFile read_device(const std::filesystem::path& path) {
-  DeviceFile file = parse_device(read_text_file(path), path.string(), path.stem().string());
+  DeviceFile file = parse_device(read_text_file(path, kMaxTomlBytes), path.string(), path.stem().string());
   std::vector<std::string_view> missing;
   if (file.device.target == nullptr) missing.emplace_back("target");
   for (const sim::Parameter& parameter : sim::parameters()) {
@@ -203,12 +210,6 @@ void apply_setting(DeviceFile& file, std::string_view setting) {
   const std::optional<double> number = parse_number<double>(value);
   if (!number) throw InputError(fmt::format("{} takes a number ({}), not '{}'", key, unit, value));
   set_number(file, key, *number, "from --set");
-}
-
-std::string toml_string(std::string_view text) {
-  std::ostringstream out;
-  out << toml::toml_formatter(toml::value<std::string>(text), toml::format_flags::allow_unicode_strings);
-  return out.str();
 }
 
 // "l1.kib" is "kib" in the section "l1".
@@ -242,7 +243,7 @@ std::vector<DeviceFile> built_in_devices() {
 DeviceFile load_device(std::string_view name, std::span<const std::string> settings) {
   DeviceFile file = extension_of(name) == ".toml" ? read_device(name) : built_in_device(name);
   for (const std::string& setting : settings) apply_setting(file, setting);
-  sim::validate(file.device);
+  at_place(name, [&] { sim::validate(file.device); });
   return file;
 }
 
@@ -250,6 +251,11 @@ sim::Device with_settings(sim::Device device, std::span<const std::string> setti
   DeviceFile file{.device = std::move(device)};
   for (const std::string& setting : settings) apply_setting(file, setting);
   return std::move(file.device);
+}
+
+void check_device_setting(std::string_view setting) {
+  DeviceFile blank;
+  apply_setting(blank, setting);
 }
 
 std::vector<std::string> device_keys() {
@@ -263,8 +269,8 @@ std::string to_toml(const DeviceFile& file) {
   const sim::Device& device = file.device;
   std::string text =
       fmt::format("format = {}\nname = {}\nchip = {}\ndescription = {}\nchecked_against = {}\ntarget = {}\n",
-                  kDeviceFormat, toml_string(device.name), toml_string(file.chip), toml_string(file.description),
-                  toml_string(file.checked_against), toml_string(device.target->name));
+                  kDeviceFormat.version, toml_string(device.name), toml_string(file.chip),
+                  toml_string(file.description), toml_string(file.checked_against), toml_string(device.target->name));
   text += choices_in("", device);
   std::string_view current_section;
   for (const sim::Parameter& parameter : sim::parameters()) {

@@ -32,6 +32,9 @@ DeviceFile load_device(std::string_view name, std::span<const std::string> setti
 // Applies each "KEY=VALUE", and leaves sim::validate to the caller. Throws InputError.
 sim::Device with_settings(sim::Device device, std::span<const std::string> settings);
 
+// Throws InputError if no device could take this KEY=VALUE, whatever its other parameters.
+void check_device_setting(std::string_view setting);
+
 // Every KEY of a setting that can change a result.
 std::vector<std::string> device_keys();
 

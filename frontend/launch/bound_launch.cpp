@@ -30,7 +30,11 @@ Grid checked_grid(const LaunchSpec& spec, const Kernel& kernel) {
     throw InputError(
         fmt::format("kernel '{}' was compiled for whole groups, but the grid {} is not a multiple of the group {}",
                     kernel.name, fmt::join(grid.global, "x"), fmt::join(grid.local, "x")));
-  if (is_too_large(grid.global)) throw InputError("the grid is larger than the limit of 2^40 work-items");
+  require_grid_within_limit(grid.global);
+  for (std::size_t axis = 0; axis < grid.global.size(); ++axis) {
+    if (grid.offset[axis] > UINT64_MAX - (grid.global[axis] - 1))
+      throw InputError(fmt::format("--offset {} gives global ids past the limit of 2^64", grid.offset[axis]));
+  }
   const auto uses_axis = [&](int axis) { return grid.global[axis] > 1 || grid.offset[axis] != 0; };
   grid.dimensions = std::max(spec.dimensions, uses_axis(2) ? 3 : uses_axis(1) ? 2 : 1);
   return grid;
@@ -60,7 +64,7 @@ BoundLaunch::BoundLaunch(sim::Gpu& gpu, LaunchSpec spec, Build build, std::optio
 
   const isa::Address base = build_.object->load(gpu.memory());
   arguments_->bind_variables(base);
-  for (const Assignment& dump : spec_.dumps) arguments_->require_buffer(dump.name);
+  for (const Assignment& dump : spec_.dumps) at_place(dump.place, [&] { arguments_->require_buffer(dump.name); });
   dispatch_ =
       std::make_unique<Dispatch>(gpu.memory(), *build_.object, base, kernel, grid, demand, arguments_->kernarg());
 

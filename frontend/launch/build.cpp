@@ -20,7 +20,7 @@ namespace {
 const IrKernel& launch_kernel(const Module& module, const LaunchSpec& spec) {
   std::vector<std::string> symbols;
   std::ranges::transform(module.kernels(), std::back_inserter(symbols), &IrKernel::symbol);
-  return module.kernels()[choose_kernel(symbols, spec.kernel)];
+  return module.kernels()[at_place(spec.file.string(), [&] { return choose_kernel(symbols, spec.kernel); })];
 }
 
 std::string describe_budget(const Budget& budget) {
@@ -42,7 +42,8 @@ void add_default_lds(Build& build, const LaunchSpec& spec) {
 
 Build build_machine_code(const LaunchSpec& spec, const isa::Target& target) {
   const MachineCode code = open_machine_code(spec, target);
-  Build build{.object = code.object, .kernel = code.object->kernel(spec.kernel)};
+  Build build{.object = code.object,
+              .kernel = at_place(spec.file.string(), [&] { return code.object->kernel(spec.kernel); })};
   build.variables.assign(code.object->variables().begin(), code.object->variables().end());
   add_warnings(build, code.warnings);
   if (code.needs_lds) add_default_lds(build, spec);
@@ -96,7 +97,8 @@ Build planned_build(const std::shared_ptr<const CodeObject>& object, const Budge
 }
 
 sim::Device launch_device(const LaunchSpec& spec) {
-  if (!spec.device.empty()) return load_device(spec.device, spec.settings).device;
+  if (!spec.device.empty())
+    return at_place(spec.device_place, [&] { return load_device(spec.device, spec.settings).device; });
   const isa::Target* usual = load_device(kDefaultDevice).device.target;
   const isa::Target* own = file_target(spec, *usual);
   return load_device(own == nullptr || own == usual ? kDefaultDevice : own->name, spec.settings).device;

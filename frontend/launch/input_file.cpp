@@ -18,8 +18,6 @@ namespace gcnsim::frontend {
 
 namespace {
 
-constexpr std::uint64_t kMaxBinaryBytes = std::uint64_t{2} << 30;
-
 Clang::Arguments compiler_options(const LaunchSpec& spec) {
   Clang::Arguments options;
   for (const std::string& define : spec.defines) {
@@ -32,11 +30,12 @@ Clang::Arguments compiler_options(const LaunchSpec& spec) {
   return options;
 }
 
-template <typename Work>
-auto naming_file(const std::filesystem::path& file, Work&& work) try {
-  return work();
-} catch (const InputError& error) {
-  throw InputError(fmt::format("{}: {}", file.string(), error.what()));
+std::string read_binary(const std::filesystem::path& file) {
+  constexpr std::uint64_t kStartBytes = 64;
+  require_input_within_limit(file);
+  const std::string start = read_file_part(file, 0, kStartBytes);
+  at_place(file.string(), [&] { require_binary_start(start); });
+  return read_file(file, kMaxBinaryBytes);
 }
 
 // Of several processors' code, GCN's. If there is none, the first is refused by name.
@@ -63,8 +62,9 @@ std::set<std::string> processors_of(const std::vector<GpuImage>& images) {
 
 MachineCode open_assembly(const LaunchSpec& spec, const isa::Target& target) {
   const std::string text = read_text_file(spec.file);
+  if (trimmed(text).empty()) throw InputError(spec.file.string() + ": the file is empty");
   if (const std::string processor = assembly_processor(text); !processor.empty())
-    naming_file(spec.file, [&] { require_target({processor}, target); });
+    at_place(spec.file.string(), [&] { require_target({processor}, target); });
   Clang::Output output = assemble(Clang(spec.compiler), spec.file, text, compiler_options(spec), target);
   return {std::make_shared<CodeObject>(std::move(output.contents)), std::move(output.warnings),
           is_bare_assembly(text) && contains(text, "ds_")};
@@ -105,20 +105,27 @@ bool is_assembly_file(const std::filesystem::path& file) {
   return extension_of(file) == ".s" || extension_of(file) == ".asm";
 }
 
+void require_input_within_limit(const std::filesystem::path& file) {
+  checked_file_size(file, source_language(file) || is_assembly_file(file) ? kMaxTextFileBytes : kMaxBinaryBytes);
+}
+
 const isa::Target* file_target(const LaunchSpec& spec, const isa::Target& preferred) {
   if (const std::optional<Language> language = source_language(spec.file))
     return language == Language::kIr ? isa::find_target(open_source(spec, preferred)->original_processor()) : nullptr;
   if (is_assembly_file(spec.file)) {
     const std::string processor = assembly_processor(read_text_file(spec.file));
-    return processor.empty() ? nullptr : naming_file(spec.file, [&] { return &choose_target({processor}, preferred); });
+    return processor.empty() ? nullptr
+                             : at_place(spec.file.string(), [&] { return &choose_target({processor}, preferred); });
   }
-  const std::string file = read_file(spec.file, kMaxBinaryBytes);
-  return naming_file(spec.file, [&] { return &choose_target(processors_of(find_gpu_images(file)), preferred); });
+  const std::string file = read_binary(spec.file);
+  return at_place(spec.file.string(), [&] { return &choose_target(processors_of(find_gpu_images(file)), preferred); });
 }
 
-std::shared_ptr<const Module> open_source(const LaunchSpec& spec, const isa::Target& target) {
+std::shared_ptr<const Module> open_source(const LaunchSpec& spec, const isa::Target& target) try {
   return std::make_shared<Module>(Clang(spec.compiler), Source{*source_language(spec.file), spec.file},
                                   compiler_options(spec), target);
+} catch (const CompileError& error) {
+  throw CompileError(replaced(error.what(), "<stdin>", spec.file.string()));  // IR reaches clang through a pipe
 }
 
 std::vector<std::filesystem::path> included_files(const LaunchSpec& spec, const isa::Target& target) try {
@@ -128,7 +135,8 @@ std::vector<std::filesystem::path> included_files(const LaunchSpec& spec, const 
   std::ranges::copy(source_arguments("." / spec.file), std::back_inserter(arguments));
   std::string rule = Clang(spec.compiler).run(arguments, {}).contents;
   // Make's escapes are nearly the shell's.
-  for (const auto& [in_make, in_shell] : {std::pair("\\\n", " "), {"$$", "$"}, {"'", "\\'"}, {"\"", "\\\""}})
+  for (const auto& [in_make, in_shell] :
+       {std::pair("\\\n", " "), {"$$", "$"}, {"\\#", "#"}, {"'", "\\'"}, {"\"", "\\\""}})
     rule = replaced(std::move(rule), in_make, in_shell);
   const std::vector<std::string> words = split_words(text_after(rule, "rule:", "\n"));
   return {words.begin(), words.end()};
@@ -138,8 +146,8 @@ std::vector<std::filesystem::path> included_files(const LaunchSpec& spec, const 
 
 MachineCode open_machine_code(const LaunchSpec& spec, const isa::Target& target) {
   if (is_assembly_file(spec.file)) return open_assembly(spec, target);
-  const std::string file = read_file(spec.file, kMaxBinaryBytes);
-  return {naming_file(spec.file, [&] { return open_binary(spec, file, target); })};
+  const std::string file = read_binary(spec.file);
+  return {at_place(spec.file.string(), [&] { return open_binary(spec, file, target); })};
 }
 
 }  // namespace gcnsim::frontend

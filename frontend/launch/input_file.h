@@ -16,6 +16,9 @@ namespace gcnsim::frontend {
 std::optional<Language> source_language(const std::filesystem::path& file);
 bool is_assembly_file(const std::filesystem::path& file);
 
+// Reads none of it.
+void require_input_within_limit(const std::filesystem::path& file);
+
 // The target that the file was made for; null if any will do. Of a bundle's, `preferred` if it is among them.
 const isa::Target* file_target(const LaunchSpec& spec, const isa::Target& preferred);
 

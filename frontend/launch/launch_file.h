@@ -3,13 +3,10 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "frontend/launch/launch_spec.h"
 
 namespace gcnsim::frontend {
-
-inline constexpr int kLaunchFileFormat = 1;
 
 // `path` names the text in messages, and its folder is where relative paths start. Throws InputError.
 LaunchSpec parse_launch_file(std::string_view text, const std::filesystem::path& path);
@@ -17,27 +14,5 @@ LaunchSpec parse_launch_file(std::string_view text, const std::filesystem::path&
 // A file with the launch's kernel, compiler, device, grid and arguments; how to run it is left to options.
 // Paths are written as they stand, and the grid with as many axes as `dimensions` says.
 std::string launch_file_text(const LaunchSpec& spec);
-
-inline constexpr int kStudyFileFormat = 1;
-
-// What a study file says: launches with the keys of a launch file, and values to try in each.
-struct StudyFile {
-  struct Launch {
-    std::string name;
-    LaunchSpec spec;
-  };
-  struct Varied {
-    std::string key;                  // with dots, however it was quoted or nested
-    std::vector<std::string> values;  // as they would be typed on the command line
-    std::string place;                // "study.toml:12"
-  };
-
-  std::vector<Launch> launches;
-  std::vector<Varied> varied;  // in the file's order
-  bool profile = false;
-};
-
-// Also reads the launch files that it names. Throws InputError.
-StudyFile parse_study_file(std::string_view text, const std::filesystem::path& path);
 
 }  // namespace gcnsim::frontend

@@ -1,8 +1,12 @@
 #include "frontend/launch/launch_rules.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <cmath>
 
 #include "frontend/launch/group_size.h"
+#include "frontend/support/limits.h"
 
 namespace gcnsim::frontend {
 
@@ -16,7 +20,14 @@ bool has_real_register_files(const sim::Device& device) {
 
 }  // namespace
 
-bool is_too_large(const sim::Dim3& global) { return 1.0 * global[0] * global[1] * global[2] > 0x1p40; }
+bool is_too_large(const sim::Dim3& global) {
+  return 1.0 * global[0] * global[1] * global[2] > std::exp2(kGridItemsExponent);
+}
+
+void require_grid_within_limit(const sim::Dim3& global) {
+  if (is_too_large(global))
+    throw InputError(fmt::format("the grid is larger than the limit of 2^{} work-items", kGridItemsExponent));
+}
 
 sim::Demand group_demand(const Kernel& kernel, const sim::Device& device, int lds_bytes, const sim::Dim3& group) {
   const bool keeps_padding = has_real_register_files(device);

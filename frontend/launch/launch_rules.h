@@ -7,8 +7,9 @@
 // What holds for every launch, whether options or an OpenCL program describe it.
 namespace gcnsim::frontend {
 
-// More than 2^40 work-items.
+// Past the limit on a grid's work-items, for which the second throws InputError.
 bool is_too_large(const sim::Dim3& global);
+void require_grid_within_limit(const sim::Dim3& global);
 
 // What one group asks of a CU. `lds_bytes` includes the kernel's own.
 sim::Demand group_demand(const Kernel& kernel, const sim::Device& device, int lds_bytes, const sim::Dim3& group);

@@ -1,14 +1,18 @@
 #include "frontend/launch/launch_spec.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 
+#include "frontend/arguments/npy.h"
 #include "frontend/launch/launch_file.h"
+#include "frontend/launch/launch_rules.h"
 #include "frontend/support/files.h"
 #include "frontend/support/shell_words.h"
 #include "frontend/support/strings.h"
+#include "frontend/support/suggestion.h"
 
 namespace gcnsim::frontend {
 
@@ -24,8 +28,19 @@ Count parse_count(std::string_view text, Count least, Count most) {
 
 std::vector<std::string_view> split_axes(std::string_view text) {
   std::vector<std::string_view> axes = split(text, ",xX");
+  // These would pass for several axes.
+  if (lower_case(trimmed(text)).starts_with("0x"))
+    throw InputError(fmt::format("'{}' looks hexadecimal; write it in decimal, with commas between axes", text));
+  if (std::ranges::any_of(axes | std::views::drop(1), [](auto axis) { return axis.size() == 3 && axis[0] == '0'; }))
+    throw InputError(fmt::format("'{}' seems to group thousands, but a comma separates axes; leave it out", text));
   if (axes.size() > 3) throw InputError(fmt::format("'{}' has more than three dimensions", text));
   return axes;
+}
+
+sim::Dim3 parse_grid(std::string_view text) {
+  const sim::Dim3 global = parse_dimensions(text);
+  require_grid_within_limit(global);
+  return global;
 }
 
 std::array<std::uint64_t, 3> parse_grid_offset(std::string_view text) {
@@ -37,16 +52,16 @@ std::array<std::uint64_t, 3> parse_grid_offset(std::string_view text) {
 }
 
 std::vector<int> parse_register_list(std::string_view text) {
-  constexpr int kMaxRegisters = 16384;
+  constexpr int kMaxRegisters = 16384;  // the largest register file of a device
   std::vector<int> counts;
   for (const std::string_view count : split(text, ",")) counts.push_back(parse_count(count, 1, kMaxRegisters));
   return counts;
 }
 
-Assignment parse_assignment(std::string_view text) {
+Assignment parse_assignment(std::string_view text, std::string_view place) {
   const std::size_t equals = text.find('=');
   const Assignment assignment{std::string(trimmed(text.substr(0, equals))),
-                              std::string(trimmed(text_after(text, "=", "")))};
+                              std::string(trimmed(text_after(text, "=", ""))), std::string(place)};
   if (assignment.name.empty() || assignment.value.empty())
     throw InputError(fmt::format("'{}' is not NAME=VALUE", text));
   return assignment;
@@ -58,7 +73,8 @@ std::optional<sim::Mode> parse_mode(std::string_view text) {
   if (mode == "sampled") return sim::Mode::kSampled;
   if (mode == "functional") return sim::Mode::kFunctional;
   if (mode == "auto") return std::nullopt;
-  throw InputError(fmt::format("'{}' is not one of timed, sampled, functional and auto", text));
+  const std::vector<std::string> modes{"timed", "sampled", "functional", "auto"};
+  throw InputError(fmt::format("'{}' is not one of {}{}", text, fmt::join(modes, ", "), suggestion(text, modes)));
 }
 
 bool parse_switch(std::string_view text) {
@@ -66,8 +82,15 @@ bool parse_switch(std::string_view text) {
   return text == "true";
 }
 
+std::optional<int> single_count(const std::vector<int>& counts, std::string_view option) {
+  if (counts.size() > 1)
+    throw InputError(fmt::format("--{} takes one number here; 'gcnsim sweep' takes a list", option));
+  return counts.empty() ? std::nullopt : std::optional(counts.front());
+}
+
 void apply_option(LaunchSpec& spec, std::string_view option, std::string_view value,
-                  const std::filesystem::path& directory) {
+                  const std::filesystem::path& directory, std::string_view place) {
+  if (value.find('\0') != value.npos) throw InputError("no value can hold a zero byte");
   const auto located_if = [&](bool is_path, std::string_view text) {
     return is_path ? (directory / text).string() : std::string(text);
   };
@@ -76,7 +99,7 @@ void apply_option(LaunchSpec& spec, std::string_view option, std::string_view va
   } else if (option == "kernel") {
     spec.kernel = value;
   } else if (option == "global") {
-    spec.global = parse_dimensions(value);
+    spec.global = parse_grid(value);
   } else if (option == "local") {
     spec.local = parse_dimensions(value);
   } else if (option == "offset") {
@@ -84,10 +107,10 @@ void apply_option(LaunchSpec& spec, std::string_view option, std::string_view va
   } else if (option == "dimensions") {
     spec.dimensions = parse_count(value, 1, 3);
   } else if (option == "dynamic-lds") {
-    spec.dynamic_lds_bytes = parse_count(value, 0, 1 << 24);
+    spec.dynamic_lds_bytes = parse_count(value, 0, kMaxLdsRequestBytes);
   } else if (option == "arg" || option == "buffer" || option == "dump") {
-    Assignment assignment = parse_assignment(value);
-    assignment.value = located_if(option == "dump" || extension_of(assignment.value) == ".npy", assignment.value);
+    Assignment assignment = parse_assignment(value, place);
+    assignment.value = located_if(option == "dump" || is_npy_file(assignment.value), assignment.value);
     (option == "arg" ? spec.args : option == "buffer" ? spec.buffers : spec.dumps).push_back(assignment);
   } else if (option == "define") {
     if (value.empty()) throw InputError("a macro needs a name");
@@ -102,6 +125,7 @@ void apply_option(LaunchSpec& spec, std::string_view option, std::string_view va
     spec.compiler = located_if(contains(value, "/"), value);
   } else if (option == "device") {
     spec.device = located_if(extension_of(value) == ".toml", value);
+    spec.device_place = place;
   } else if (option == "set") {
     spec.settings.emplace_back(value);
   } else if (option == "vgprs") {
@@ -126,20 +150,21 @@ void apply_option(LaunchSpec& spec, std::string_view option, std::string_view va
 }  // namespace
 
 LaunchSpec open_launch(const std::filesystem::path& file) {
-  return extension_of(file) == ".toml" ? parse_launch_file(read_text_file(file), file) : LaunchSpec{.file = file};
+  return extension_of(file) == ".toml" ? parse_launch_file(read_text_file(file, kMaxTomlBytes), file)
+                                       : LaunchSpec{.file = file};
 }
 
 void set_option(LaunchSpec& spec, std::string_view option, std::string_view value,
-                const std::filesystem::path& directory) try {
-  apply_option(spec, option, value, directory);
-} catch (const InputError& error) {
-  throw InputError(fmt::format("{}: {}", option, error.what()));
+                const std::filesystem::path& directory, std::string_view place) {
+  at_place(option, [&] { apply_option(spec, option, value, directory, place); });
 }
 
-std::optional<int> single_count(const std::vector<int>& counts, std::string_view option) {
-  if (counts.size() > 1)
-    throw InputError(fmt::format("--{} takes one number here; 'gcnsim sweep' takes a list", option));
-  return counts.empty() ? std::nullopt : std::optional(counts.front());
+Budget single_budget(const LaunchSpec& spec) {
+  return {single_count(spec.vgprs, "vgprs"), single_count(spec.sgprs, "sgprs")};
+}
+
+std::optional<int> single_reservation(const LaunchSpec& spec) {
+  return single_count(spec.reserve_vgprs, "reserve-vgprs");
 }
 
 sim::Dim3 parse_dimensions(std::string_view text) {

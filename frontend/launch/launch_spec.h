@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "frontend/arguments/assignments.h"
+#include "frontend/compiler/budget.h"
 #include "sim/launch.h"
 #include "sim/run_options.h"
 
@@ -33,6 +34,7 @@ struct LaunchSpec {
   std::string compiler;  // empty for the default
 
   std::string device;                 // empty for the default, or a binary's own target
+  std::string device_place;           // "a.toml:3", if a file named it
   std::vector<std::string> settings;  // KEY=VALUE
 
   std::vector<int> vgprs;
@@ -50,12 +52,14 @@ LaunchSpec open_launch(const std::filesystem::path& file);
 
 // Applies an option, named as on the command line without its dashes, over what the launch has.
 // These add to it: arg, buffer, dump, define, include, build-options, set. The others replace.
-// A switch is "true" or "false". Relative paths start at `directory`. Throws InputError.
+// A switch is "true" or "false". Relative paths start at `directory`. `place` is the line of a file that gave the
+// value, for errors that show only later. Throws InputError.
 void set_option(LaunchSpec& spec, std::string_view option, std::string_view value,
-                const std::filesystem::path& directory = {});
+                const std::filesystem::path& directory = {}, std::string_view place = {});
 
-// For what takes no list of register counts. Throws InputError if there are several.
-std::optional<int> single_count(const std::vector<int>& counts, std::string_view option);
+// For what takes no lists of register counts. Both throw InputError if the launch has one.
+Budget single_budget(const LaunchSpec& spec);
+std::optional<int> single_reservation(const LaunchSpec& spec);
 
 // "16", "16,16" or "16x16x4". Throws InputError.
 sim::Dim3 parse_dimensions(std::string_view text);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <clocale>
 #include <cstdio>
 #include <cstring>
 #include <map>
@@ -83,10 +84,23 @@ PrintfConversion take_conversion(std::string_view& format) {
   return conversion;
 }
 
+// While one lives, this thread writes a point in numbers, whatever locale an OpenCL program has chosen.
+class InCLocale {
+ public:
+  InCLocale() = default;
+  ~InCLocale() { freelocale(uselocale(before_)); }
+  InCLocale(const InCLocale&) = delete;
+  InCLocale& operator=(const InCLocale&) = delete;
+
+ private:
+  locale_t before_ = uselocale(newlocale(LC_ALL_MASK, "C", nullptr));
+};
+
 // The C library's own printf defines what each flag does.
 template <typename Value>
 std::string c_formatted(const PrintfConversion& conversion, std::string_view ending, Value value) {
   require_modest_layout(conversion.layout);
+  const InCLocale as_on_a_gpu;
   const std::string format = fmt::format("%{}{}", conversion.layout, ending);
   std::string text(std::max(0, std::snprintf(nullptr, 0, format.c_str(), value)), '\0');
   std::snprintf(text.data(), text.size() + 1, format.c_str(), value);

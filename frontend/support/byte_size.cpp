@@ -20,4 +20,12 @@ std::uint64_t parse_byte_size(std::string_view option, std::string_view text) {
   throw InputError(fmt::format("{}: '{}' is not a size such as 500K, 64M or 2G", option, text));
 }
 
+std::string byte_size(std::uint64_t bytes) {
+  if (bytes < 1024) return fmt::format("{} B", bytes);
+  double amount = static_cast<double>(bytes) / 1024;
+  std::string_view prefixes = "KMGT";
+  for (; amount >= 1024 && prefixes.size() > 1; prefixes.remove_prefix(1)) amount /= 1024;
+  return fmt::format("{:.{}g} {}iB", amount, amount < 999 ? 3 : 4, prefixes.front());
+}
+
 }  // namespace gcnsim::frontend

@@ -7,6 +7,7 @@
 #include <fstream>
 #include <system_error>
 
+#include "frontend/support/byte_size.h"
 #include "frontend/support/draft_file.h"
 #include "frontend/support/strings.h"
 #include "isa/error.h"
@@ -23,32 +24,45 @@ std::error_code last_system_error() { return {errno, std::generic_category()}; }
 
 }  // namespace
 
-std::string read_file(const std::filesystem::path& path, std::uint64_t max_bytes) {
+std::uint64_t checked_file_size(const std::filesystem::path& path, std::uint64_t max_bytes) {
+  if (path.empty()) throw InputError("the name of a file is empty");
   std::error_code error;
+  if (std::filesystem::is_other(path, error))
+    throw InputError(fmt::format("cannot read {}: it is a pipe or a device, not a file", path.string()));
   const std::uintmax_t size = std::filesystem::file_size(path, error);
   if (error) refuse_file("read", path, error);
   if (size > max_bytes)
-    throw InputError(fmt::format("{} is larger than the limit of {} MiB", path.string(), max_bytes >> 20));
-  std::string contents(size, '\0');
-  std::ifstream stream(path, std::ios::binary);
-  if (!stream.read(contents.data(), static_cast<std::streamsize>(size))) refuse_file("read", path, last_system_error());
-  return contents;
+    throw InputError(fmt::format("{} is larger than the limit of {}", path.string(), byte_size(max_bytes)));
+  return size;
 }
 
-std::string read_text_file(const std::filesystem::path& path) { return plain_text(read_file(path, kMaxTextFileBytes)); }
+std::string read_file_part(const std::filesystem::path& path, std::uint64_t offset, std::uint64_t count) {
+  const std::uint64_t size = checked_file_size(path);
+  std::string part(std::min(count, size - std::min(offset, size)), '\0');
+  std::ifstream stream(path, std::ios::binary);
+  if (!stream.seekg(static_cast<std::streamoff>(offset)).read(part.data(), std::ssize(part)))
+    refuse_file("read", path, last_system_error());
+  return part;
+}
+
+std::string read_file(const std::filesystem::path& path, std::uint64_t max_bytes) {
+  return read_file_part(path, 0, checked_file_size(path, max_bytes));
+}
+
+std::string read_text_file(const std::filesystem::path& path, std::uint64_t max_bytes) {
+  std::string text = plain_text(read_file(path, max_bytes));
+  if (const std::size_t zero = text.find('\0'); zero != text.npos)
+    throw InputError(fmt::format("{}:{}: a zero byte shows that the file is binary or UTF-16; save it as UTF-8 text",
+                                 path.string(), std::ranges::count(std::string_view(text).substr(0, zero), '\n') + 1));
+  return text;
+}
 
 Hash hash_file(const std::filesystem::path& path) {
   constexpr std::uintmax_t kBlockBytes = 1 << 20;
-  std::error_code error;
-  std::uintmax_t left = std::filesystem::file_size(path, error);
-  if (error) refuse_file("read", path, error);
-  std::ifstream stream(path, std::ios::binary);
+  const std::uint64_t size = checked_file_size(path);
   Hash hash;
-  for (std::string block; left != 0; left -= block.size()) {
-    block.resize(std::min(left, kBlockBytes));
-    if (!stream.read(block.data(), std::ssize(block))) refuse_file("read", path, last_system_error());
-    hash.add(block);
-  }
+  for (std::uint64_t offset = 0; offset < size; offset += kBlockBytes)
+    hash.add(read_file_part(path, offset, kBlockBytes));
   return hash;
 }
 

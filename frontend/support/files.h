@@ -7,16 +7,21 @@
 #include <string_view>
 
 #include "frontend/support/hash.h"
+#include "frontend/support/limits.h"
 
 namespace gcnsim::frontend {
 
-inline constexpr std::uint64_t kMaxTextFileBytes = std::uint64_t{64} << 20;
+// Throws InputError if it is missing, not a regular file or larger than `max_bytes`.
+std::uint64_t checked_file_size(const std::filesystem::path& path, std::uint64_t max_bytes = UINT64_MAX);
 
-// Throws InputError if it is missing, unreadable, not a regular file or larger than `max_bytes`.
+// Up to `count` bytes from `offset` on. Throws InputError if it is missing, unreadable or not a regular file.
+std::string read_file_part(const std::filesystem::path& path, std::uint64_t offset, std::uint64_t count);
+
+// Throws as both of those do.
 std::string read_file(const std::filesystem::path& path, std::uint64_t max_bytes);
 
-// The same, without a byte-order mark or carriage returns.
-std::string read_text_file(const std::filesystem::path& path);
+// The same, as plain_text. Also throws if it is not text.
+std::string read_text_file(const std::filesystem::path& path, std::uint64_t max_bytes = kMaxTextFileBytes);
 
 // Of a file of any size. Throws as read_file does.
 Hash hash_file(const std::filesystem::path& path);

@@ -7,7 +7,12 @@
 namespace gcnsim::frontend {
 
 std::vector<std::string> split_words(std::string_view text) try {
-  return boost::program_options::split_unix(std::string(text), " \t\r\n");
+  // Boost lets a quote stay open, which shows in that it swallows a further word.
+  const std::string further = "end";
+  std::vector<std::string> words = boost::program_options::split_unix(std::string(text) + ' ' + further, " \t\r\n");
+  if (words.back() != further) throw InputError("a quote is never closed, or a backslash has nothing after it");
+  words.pop_back();
+  return words;
 } catch (const std::runtime_error& error) {
   throw InputError(error.what());
 }

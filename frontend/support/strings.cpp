@@ -20,14 +20,18 @@ std::string lower_case(std::string_view text) {
 std::string plain_text(std::string text) {
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  std::erase(text, '\r');
+  text = replaced(std::move(text), "\r\n", "\n");
+  std::ranges::replace(text, '\r', '\n');
   return text;
 }
 
 std::string replaced(std::string text, std::string_view part, std::string_view replacement) {
-  for (std::size_t at = 0; (at = text.find(part, at)) != text.npos; at += replacement.size())
-    text.replace(at, part.size(), replacement);
-  return text;
+  std::string result;
+  std::size_t done = 0;
+  for (std::size_t at = 0; (at = text.find(part, done)) != text.npos; done = at + part.size())
+    result.append(text, done, at - done).append(replacement);
+  if (done == 0) return text;
+  return result.append(text, done);
 }
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {

@@ -13,7 +13,7 @@ inline bool contains(std::string_view text, std::string_view part) { return text
 
 std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
-// Without a byte-order mark or carriage returns.
+// Without a byte-order mark, and with every kind of line end as '\n'.
 std::string plain_text(std::string text);
 std::string replaced(std::string text, std::string_view part, std::string_view replacement);
 

@@ -32,6 +32,7 @@ std::string suggestion(std::string_view typed, std::span<const std::string> name
   std::size_t least = std::max<std::size_t>(2, wanted.size() / 2) + 1;
   std::string ending;
   for (const std::string& name : names) {
+    if (wanted.size() >= name.size() + least) continue;  // so that a huge word costs nothing
     const std::size_t distance = edit_distance(wanted, lower_case(name));
     if (distance >= least || distance >= std::max(wanted.size(), name.size())) continue;
     least = distance;

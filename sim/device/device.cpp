@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "isa/error.h"
+#include "sim/arithmetic.h"
 #include "sim/cu/instruction_buffer.h"
 #include "sim/dispatch/group_placer.h"
 #include "sim/memory/replacement.h"
@@ -22,10 +23,40 @@ void require_power_of_two(std::string_view key, int value) {
   }
 }
 
-void require_whole_sets(std::string_view cache, int kib, int ways, int line_bytes) {
-  if (kib * 1024 % (ways * line_bytes) != 0) {
-    throw InputError(fmt::format("{}: {} KiB is not a whole number of sets of {} ways with {}-byte lines", cache, kib,
-                                 ways, line_bytes));
+// The model keeps a record for each line and each wave. Real chips have under a fiftieth of these.
+constexpr std::int64_t kMaxCacheLines = 1 << 23;
+constexpr int kMaxWaveSlots = 1 << 17;
+
+struct CacheShape {
+  std::string_view size_key;
+  std::string_view ways_key;
+  int kib;
+  int ways;
+  int copies;
+
+  std::int64_t total_kib() const { return std::int64_t{kib} * copies; }
+};
+
+void validate_caches(const Device& device) {
+  const int clusters = divide_up(device.cus, device.icache_cus);
+  const auto caches = std::to_array<CacheShape>({
+      {"icache.kib", "icache.ways", device.icache_kib, device.icache_ways, clusters},
+      {"scalar_cache.kib", "scalar_cache.ways", device.scalar_cache_kib, device.scalar_cache_ways, clusters},
+      {"l1.kib", "l1.ways", device.l1_kib, device.l1_ways, device.cus},
+      {"l2.slice_kib", "l2.ways", device.l2_slice_kib, device.l2_ways, device.l2_slices},
+  });
+  std::int64_t lines = 0;
+  for (const CacheShape& cache : caches) {
+    if (cache.kib * 1024 % (cache.ways * device.line_bytes) != 0) {
+      throw InputError(fmt::format("{} = {} is not a whole number of sets, with {} = {} and line_bytes = {}",
+                                   cache.size_key, cache.kib, cache.ways_key, cache.ways, device.line_bytes));
+    }
+    lines += cache.total_kib() * 1024 / device.line_bytes;
+  }
+  if (lines > kMaxCacheLines) {
+    const CacheShape largest = std::ranges::max(caches, {}, &CacheShape::total_kib);
+    throw InputError(fmt::format("with {} caches of {} = {}, the device passes the limit of {} cache lines",
+                                 largest.copies, largest.size_key, largest.kib, kMaxCacheLines));
   }
 }
 
@@ -99,16 +130,15 @@ void validate(const Device& device) {
   require_power_of_two("vmem.coalesced_lanes", device.vmem_coalesced_lanes);
   require_power_of_two("vmem.scattered_lanes", device.vmem_scattered_lanes);
 
-  require_whole_sets("icache", device.icache_kib, device.icache_ways, device.line_bytes);
-  require_whole_sets("scalar_cache", device.scalar_cache_kib, device.scalar_cache_ways, device.line_bytes);
-  require_whole_sets("l1", device.l1_kib, device.l1_ways, device.line_bytes);
-  require_whole_sets("l2", device.l2_slice_kib, device.l2_ways, device.line_bytes);
+  validate_caches(device);
+  require_at_most("cus * cu.simds * simd.wave_slots", device.cus * device.cu_simds * device.simd_wave_slots,
+                  "the limit on wave slots", kMaxWaveSlots);
 
   require_at_most("fetch.bytes", device.fetch_bytes, "line_bytes", device.line_bytes);
   require_at_most("line_bytes", device.line_bytes, "l2.interleave", device.l2_interleave);
   // An instruction that straddles two fetches must fit the buffer with the second.
   require_at_most("fetch.bytes", device.fetch_bytes, "fetch.buffer_bytes less a dword", device.fetch_buffer_bytes - 4);
-  require_at_most("fetch.buffer_bytes", device.fetch_buffer_bytes, "the model can track",
+  require_at_most("fetch.buffer_bytes", device.fetch_buffer_bytes, "the model can track with this fetch.bytes",
                   (InstructionBuffer::kBlocks - 1) * device.fetch_bytes);
 }
 

@@ -14,11 +14,11 @@
 namespace gcnsim::sim {
 namespace {
 
-void require_fit(std::string_view what, int wanted, std::string_view holder, int available) {
+void require_fit(std::string_view what, int wanted, std::string_view holder, int available, std::string_view keys) {
   if (wanted < 0) throw InputError(fmt::format("the number of {} cannot be negative", what));
   if (wanted > available) {
-    throw InputError(
-        fmt::format("the group cannot fit a CU: it needs {} {}, and {} {}", wanted, what, holder, available));
+    throw InputError(fmt::format("the group cannot fit a CU: it needs {} {}, and {} {} ({})", wanted, what, holder,
+                                 available, keys));
   }
 }
 
@@ -28,22 +28,26 @@ int largest_share(int total, int holders, int granule) { return total / holders 
 
 Footprint footprint(const Device& device, const Demand& demand) {
   if (demand.group_items < 1) throw InputError("a group needs at least one work-item");
-  require_fit("work-items", demand.group_items, "a group may have", device.cu_group_waves * isa::kLanes);
-  require_fit("VGPRs", demand.vgprs, "a SIMD has", largest_share(device.simd_vgprs, 1, device.simd_vgpr_granule));
-  require_fit("SGPRs", demand.sgprs, "a SIMD has", largest_share(device.simd_sgprs, 1, device.simd_sgpr_granule));
+  require_fit("work-items", demand.group_items, "a group may have", device.cu_group_waves * isa::kLanes,
+              "cu.group_waves");
+  require_fit("VGPRs", demand.vgprs, "a SIMD has", largest_share(device.simd_vgprs, 1, device.simd_vgpr_granule),
+              "simd.vgprs");
+  require_fit("SGPRs", demand.sgprs, "a SIMD has", largest_share(device.simd_sgprs, 1, device.simd_sgpr_granule),
+              "simd.sgprs");
   require_fit("bytes of LDS", demand.lds_bytes, "a group may have",
-              largest_share(std::min(device.lds_group_kib, device.lds_kib) * 1024, 1, device.lds_granule));
+              largest_share(std::min(device.lds_group_kib, device.lds_kib) * 1024, 1, device.lds_granule),
+              "lds.group_kib and lds.kib, in units of lds.granule");
 
   const Footprint result{.vgprs = round_up(std::max(demand.vgprs, 1), device.simd_vgpr_granule),
                          .sgprs = round_up(std::max(demand.sgprs, 1), device.simd_sgpr_granule),
                          .lds_bytes = round_up(demand.lds_bytes, device.lds_granule),
                          .waves = divide_up(demand.group_items, isa::kLanes)};
   const int waves = divide_up(result.waves, device.cu_simds);
-  require_fit("wave slots on a SIMD", waves, "there are", device.simd_wave_slots);
+  require_fit("wave slots on a SIMD", waves, "there are", device.simd_wave_slots, "simd.wave_slots");
   require_fit(fmt::format("VGPRs on a SIMD ({} waves of {})", waves, result.vgprs), waves * result.vgprs, "there are",
-              device.simd_vgprs);
+              device.simd_vgprs, "simd.vgprs");
   require_fit(fmt::format("SGPRs on a SIMD ({} waves of {})", waves, result.sgprs), waves * result.sgprs, "there are",
-              device.simd_sgprs);
+              device.simd_sgprs, "simd.sgprs");
   return result;
 }
 

@@ -7,6 +7,7 @@
 
 #include "frontend/device/device_file.h"
 #include "frontend/launch/launch_file.h"
+#include "frontend/launch/study_file.h"
 #include "frontend/support/files.h"
 #include "frontend/support/strings.h"
 #include "tests/fuzz/samples.h"

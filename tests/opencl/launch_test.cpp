@@ -1,4 +1,9 @@
+#include <cstdio>
+#include <cstdlib>
+#include <locale>
+
 #include "tests/opencl/platform_test.h"
+#include "tests/support/scratch_folder.h"
 
 namespace gcnsim::test {
 namespace {
@@ -100,6 +105,19 @@ TEST_F(OpenClLaunches, PrintfReachesStandardOutputByTheEndOfTheLaunch) {
   testing::internal::CaptureStdout();
   for (const cl_int n : {3, 5}) launch(with_arguments(kernel, n), {1});
   EXPECT_EQ(testing::internal::GetCapturedStdout(), "3 is odd\n5 is odd\n");
+}
+
+TEST_F(OpenClLaunches, TheProgramsLocaleChangesNothing) {
+  const ScratchFolder locales;
+  ASSERT_EQ(std::system(("localedef -i de_DE -f ISO-8859-1 '" + locales.path("de_DE'")).c_str()), 0);
+  setenv("LOCPATH", locales.path().c_str(), 1);
+  const std::locale before = std::locale::global(std::locale("de_DE"));
+  cl_kernel kernel = new_kernel("show", R"(kernel void show(float x) { printf("%.1f %d\n", x * 1000.5f, 1234567); })");
+  testing::internal::CaptureStdout();
+  launch(with_arguments(kernel, 3.0F), {1});
+  std::printf("%.1f", 0.5);
+  std::locale::global(before);
+  EXPECT_EQ(testing::internal::GetCapturedStdout(), "3001.5 1234567\n0,5");
 }
 
 TEST_F(OpenClLaunches, ASecondLaunchFindsItsDataInL2) {

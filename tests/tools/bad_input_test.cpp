@@ -33,6 +33,84 @@ TEST_F(Usage, MistakesAreNamed) {
   expect_failure(2, "disasm gemm.cl --plain --json", {"--plain"});
 }
 
+TEST_F(Usage, AMisspeltNameGetsTheNearestRightOne) {
+  for (const auto& [option, right] : {std::pair("--mode timd", "timed"),
+                                      {"--device fijj", "Fiji"},
+                                      {"--device gfx9066", "gfx906"},
+                                      {"--set target=gfx9o6", "gfx906"},
+                                      {"--set simd.vgpr=4", "simd.vgprs"},
+                                      {"--set scheduler=oldset", "oldest"},
+                                      {"--kernel gem", "gemm"},
+                                      {"--arg nn=8", "n"},
+                                      {"--arg a=flaot[8]", "float"},
+                                      {"--arg a=float[8]:randm", "random"},
+                                      {"--buffer pool=int[8] --arg a=@pol", "pool"},
+                                      {"--dump cc=c.npy", "c"}}) {
+    expect_failure(2, "run " + kSmallGemm + ' ' + option, {std::string("did you mean '") + right + "'?"});
+  }
+  expect_failure(2, "lesson latancy", {"did you mean 'latency'?"});
+}
+
+TEST_F(Usage, NumbersThatCouldBeMisreadAreRefused) {
+  expect_failure(2, "run gemm.toml --global 1,024", {"--global: '1,024'", "thousands"});
+  expect_failure(2, "run gemm.toml --offset 0x100", {"--offset: '0x100'", "hexadecimal"});
+  expect_failure(2, R"(run gemm.toml --build-options "-DA=it's -DB")", {"--build-options", "never closed"});
+  for (const std::string number : {"0", "-1", "nan", "inf", "1.5", "99999999999999999999"}) {
+    for (const std::string option : {"--global", "--local", "--vgprs", "--max-cycles", "--dimensions"})
+      expect_failure(2, "run gemm.toml " + option + '=' + number, {option, number});
+  }
+  write("card.toml", "base = 'mi50'\n[dispatch]\nwave_cap = 9223372036854775807");
+  expect_failure(2, "devices card.toml", {"card.toml:3: dispatch.wave_cap must be between"});
+}
+
+TEST_F(BadInput, AMistakeInAFileIsPlacedEvenIfItShowsLater) {
+  const std::string start = "file = 'gemm.cl'\nglobal = [16, 16]\nargs.n = 8\n";
+  for (const auto& [line, cause] : {std::pair("device = 'mi5'", "unknown device 'mi5'"),
+                                    {"set.cus = 0", "cus must be between"},
+                                    {"args.m = 1", "kernel 'gemm' has no parameter"},
+                                    {"args.a = 'absent.npy'", "argument a=absent.npy: cannot read"},
+                                    {"dumps.d = 'd.npy'", "kernel 'gemm' has no buffer"},
+                                    {"dumps.c = 'absent/c.npy'", "--dump: cannot write"},
+                                    {"kernel = \"a\\u0000\"", "kernel: no value can hold a zero byte"},
+                                    {"local = 2024-01-01", "expected a number"},
+                                    {"format = true", "this gcnsim reads launch files of format 1"}}) {
+    write("a.toml", start + line);
+    expect_failure(2, "run a.toml", {std::string("a.toml:4: ") + cause});
+  }
+  for (const auto& [text, message] :
+       {std::pair("\nbase = 'mi5'", "card.toml:2: unknown device"),
+        {"base = 5", "card.toml:1: base takes"},
+        {"base = 'mi50'\nl1.ways = 3", "card.toml: l1.kib = 16 is not a whole number of sets, with l1.ways = 3"}}) {
+    write("card.toml", text);
+    expect_failure(2, "devices card.toml", {message});
+  }
+  write("k.ll", "\nnonsense");
+  expect_failure(2, "run k.ll --global 1", {"k.ll:2:"});
+}
+
+TEST_F(BadInput, WhatIsNoUsableFileIsRefusedByNameInEveryReader) {
+  for (const auto& [command, extension] : {std::pair("run --global 1 ", ".cl"),
+                                           {"run --global 1 ", ".ll"},
+                                           {"run --global 1 ", ".s"},
+                                           {"run --global 1 ", ".hsaco"},
+                                           {"run ", ".toml"},
+                                           {"devices ", ".toml"},
+                                           {"study --dry-run ", ".toml"},
+                                           {"lesson ", ".toml"},
+                                           {"report ", ".h5"},
+                                           {"run gemm.toml --arg a=", ".npy"}}) {
+    const std::string make =
+        "mkdir -p folder$E && : >empty$E && head -c 999 /bin/sh >binary$E && rm -f pipe$E && mkfifo pipe$E && "
+        "ln -sf /dev/zero endless$E && ln -sfn loop$E loop$E";
+    ASSERT_EQ(shell(std::string("E=") + extension + " && " + make).status, 0);
+    for (const std::string& name : std::vector<std::string>{"missing", "folder", "empty", "binary", "pipe", "endless",
+                                                            "loop", std::string(300, 'x')})
+      expect_failure(2, command + name + extension, {name + extension});
+  }
+  expect_failure(2, "run gemm.toml --hdf5 loop.h5", {"loop.h5", "symbolic links"});
+  expect_failure(2, "run ''", {"name of a file is empty"});
+}
+
 TEST_F(Usage, AFullDiskIsAFailure) { expect_failure(1, "devices >/dev/full", {"cannot write"}); }
 
 TEST_F(BadInput, ACompilersCrashIsToldInAFewLines) {

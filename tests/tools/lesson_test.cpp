@@ -135,7 +135,8 @@ TEST_F(LessonCommand, NamesTheLineAndCauseOfAFaultInALesson) {
   const struct {
     std::string part, replacement, line, cause;
   } faults[] = {
-      {"format = 1", "format = 2", "1", "'format = 1'"},
+      {"format = 1", "format = 2", "1", "lesson files of format 1"},
+      {"format = 1", "", "1", "'format = 1'"},
       {"title = \"Steps\"", "title = Steps", "2", ""},
       {"title = \"Steps\"", "title = 3", "2", "expected a string"},
       {"title = \"Steps\"", "", "1", "'title' is missing"},

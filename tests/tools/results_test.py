@@ -202,14 +202,17 @@ class ResultsTest(unittest.TestCase):
         whole = (self.folder / "a.h5").read_bytes()
         (self.folder / "cut.h5").write_bytes(whole[:len(whole) // 2])
         self.open("other.h5", "w").close()
-        for name in ("new.h5", "short.h5", "lacking.h5"):
+        for name in ("new.h5", "short.h5", "lacking.h5", "huge.h5"):
             shutil.copy(self.folder / "a.h5", self.folder / name)
         with self.open("new.h5", "r+") as new, self.open("short.h5", "r+") as short:
             new.attrs["format_version"] = 2
             short["points/extra"] = [1]
         with self.open("lacking.h5", "r+") as lacking:
             del lacking["points/scheduler"]
+        with self.open("huge.h5", "r+") as huge:
+            huge.create_dataset("points/extra", (2**60,), "i1", chunks=(16,))
         for message, *words in (
+                ("limit of 10000000 points", "huge.h5"), ("did you mean 'scheduler'", "a.h5", "--per", "sheduler"),
                 ("No such file", "absent.h5"), ("truncated", "cut.h5"), ("gcnsim did not write it", "other.h5"),
                 ("format 2.*newer", "new.h5"), ("differ in length", "short.h5"),
                 ("no column 'scheduler'", "lacking.h5"),

@@ -24,8 +24,8 @@ void rerun(WhatIf& outcome, frontend::LaunchSpec spec, const frontend::RunResult
     spec.max_cycles =
         static_cast<sim::Cycle>(kSlowestRerun * static_cast<double>(run.statistics.cycles) / device_share);
   }
-  const std::optional<int> reservation = frontend::single_count(spec.reserve_vgprs, "reserve-vgprs");
-  const frontend::RunResult lifted = frontend::run_launch(spec, run.build, device, reservation, reporting_to(report));
+  const frontend::RunResult lifted =
+      frontend::run_launch(spec, run.build, device, single_reservation(spec), reporting_to(report));
   outcome.seconds = device.launch_seconds(0) + device.seconds(lifted.statistics.cycles) * device_share;
   outcome.same_output = lifted.completed_groups() != run.completed_groups() || lifted.output_hash == run.output_hash;
 }

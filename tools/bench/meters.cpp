@@ -41,7 +41,7 @@ double peak_megabytes() {
 
 double buffer_megabytes(const frontend::LaunchSpec& spec) {
   double bytes = 0;
-  for (const auto& [name, value] : spec.args) {
+  for (const auto& [name, value, place] : spec.args) {
     if (frontend::describes_local(value) || !frontend::describes_buffer(value)) continue;
     bytes += static_cast<double>(frontend::parse_buffer(value, {}, 0).bytes.value_or(0));
   }

@@ -4,6 +4,7 @@
 
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
+#include <filesystem>
 #include <sstream>
 
 #include "frontend/support/strings.h"
@@ -43,6 +44,8 @@ std::vector<po::option> split_into_options(const Command& command, const std::ve
     std::vector<std::string> names;
     for (const auto& option : description.options()) names.push_back("--" + option->long_name());
     const std::string typed = error.get_option_name().substr(0, error.get_option_name().find('='));
+    if (std::error_code no_file; std::filesystem::exists(typed, no_file))
+      throw InputError(fmt::format("'{0}' reads as an option; for the file of that name, write ./{0}", typed));
     throw InputError(fmt::format("'{0}' has no option '{1}'{2}\n'gcnsim {0} --help' lists its options.", command.name,
                                  typed, frontend::suggestion(typed, names)));
   } catch (const po::error& error) {
@@ -71,12 +74,12 @@ std::optional<std::string> Arguments::value(std::string_view name) const {
   return found.empty() ? std::nullopt : std::optional(found.back());
 }
 
-std::optional<int> Arguments::count(std::string_view name, int least) const {
+std::optional<int> Arguments::count(std::string_view name, int least, int most) const {
   const std::optional<std::string> text = value(name);
   if (!text) return {};
   const std::optional<int> number = frontend::parse_number<int>(*text);
-  if (!number || *number < least) {
-    throw InputError(fmt::format("--{} needs one whole number of at least {}, not '{}'", name, least, *text));
+  if (!number || *number < least || *number > most) {
+    throw InputError(fmt::format("--{} needs one whole number from {} to {}, not '{}'", name, least, most, *text));
   }
   return number;
 }

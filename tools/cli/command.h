@@ -1,5 +1,6 @@
 #pragma once
 
+#include <climits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -43,8 +44,8 @@ struct Arguments {
   // The last that was given.
   std::optional<std::string> value(std::string_view name) const;
   std::vector<std::string> values(std::string_view name) const;
-  // Throws InputError unless the value is a whole number of at least `least`.
-  std::optional<int> count(std::string_view name, int least = 0) const;
+  // Throws InputError unless the value is a whole number from `least` to `most`.
+  std::optional<int> count(std::string_view name, int least = 0, int most = INT_MAX) const;
 };
 
 // The operand that has arguments of its own.

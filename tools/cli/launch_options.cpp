@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "frontend/arguments/buffer_limits.h"
 #include "frontend/device/device_file.h"
+#include "frontend/support/limits.h"
+#include "tools/cli/output_files.h"
 
 namespace gcnsim::tools {
 namespace {
@@ -74,24 +77,30 @@ OptionGroup budget_options() {
 
 frontend::LaunchSpec read_launch(const Arguments& arguments) {
   frontend::LaunchSpec spec = frontend::open_launch(arguments.operands.front());
-  for (const auto& [name, value] : arguments.options) {
-    if (describes_launch(name)) frontend::set_option(spec, name, value);
+  try {
+    for (const auto& [name, value] : arguments.options) {
+      if (describes_launch(name)) frontend::set_option(spec, name, value);
+    }
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("--{}", error.what()));  // it starts with the option's name
   }
   return spec;
 }
 
-JobOptions read_jobs(const Arguments& arguments, Progress& progress) {
-  return {.jobs = arguments.count("jobs", 1), .progress = std::bind_front(&Progress::report, &progress)};
+frontend::LaunchSpec read_launch_to_run(const Arguments& arguments) {
+  frontend::LaunchSpec spec = read_launch(arguments);
+  frontend::require_buffers_within_limits(spec.args, spec.buffers);
+  check_dump_files(spec);
+  return spec;
 }
 
-std::optional<int> single_reservation(const frontend::LaunchSpec& spec) {
-  return frontend::single_count(spec.reserve_vgprs, "reserve-vgprs");
+JobOptions read_jobs(const Arguments& arguments, Progress& progress) {
+  return {.jobs = arguments.count("jobs", 1, frontend::kMaxJobs),
+          .progress = std::bind_front(&Progress::report, &progress)};
 }
 
 frontend::Build single_build(const frontend::LaunchSpec& spec, const sim::Device& device) {
-  const frontend::Budget budget{frontend::single_count(spec.vgprs, "vgprs"),
-                                frontend::single_count(spec.sgprs, "sgprs")};
-  frontend::Build build = frontend::KernelBuilder(spec, *device.target).build(budget);
+  frontend::Build build = frontend::KernelBuilder(spec, *device.target).build(single_budget(spec));
   if (!build.meets_budget()) {
     build.notes.push_back(fmt::format("The budget was not met: the compiler still used {} VGPRs and {} SGPRs.",
                                       build.kernel.vgprs, build.kernel.sgprs));

@@ -25,11 +25,13 @@ OptionGroup budget_options();
 // The launch that the FILE operand describes, with the options of the groups above applied over it.
 frontend::LaunchSpec read_launch(const Arguments& arguments);
 
+// The same, for a command that runs it: what can be refused without compiling is refused at once.
+frontend::LaunchSpec read_launch_to_run(const Arguments& arguments);
+
 // `progress` must outlive the jobs.
 JobOptions read_jobs(const Arguments& arguments, Progress& progress);
 
-// For the commands that look at one binary. Both throw InputError if the launch lists several values.
-std::optional<int> single_reservation(const frontend::LaunchSpec& spec);
+// For the commands that look at one binary. Throws InputError if the launch lists several budgets.
 frontend::Build single_build(const frontend::LaunchSpec& spec, const sim::Device& device);
 
 // Tells the user, on standard error, what was changed or overridden to make the build.

@@ -43,7 +43,8 @@ void check_output_folder(const std::filesystem::path& folder, std::string_view o
 }
 
 void check_dump_files(const frontend::LaunchSpec& spec) {
-  for (const frontend::Assignment& dump : spec.dumps) require_output_file(dump.value, "dump", {spec.file});
+  for (const frontend::Assignment& dump : spec.dumps)
+    frontend::at_place(dump.place, [&] { require_output_file(dump.value, "dump", {spec.file}); });
 }
 
 }  // namespace gcnsim::tools

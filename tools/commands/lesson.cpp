@@ -27,7 +27,7 @@ std::string launch_experiment(const CommandWords& words, const JobReport& report
   Command launch_only = run_command();
   launch_only.option_groups = {kernel_options(), launch_options(), budget_options(), device_options()};
   const Arguments arguments = experiment_arguments(launch_only, words);
-  const frontend::LaunchSpec spec = read_launch(arguments);
+  const frontend::LaunchSpec spec = read_launch_to_run(arguments);
   const sim::Device device = frontend::launch_device(spec);
   return run_json(
       frontend::run_launch(spec, single_build(spec, device), device, single_reservation(spec), reporting_to(report)));

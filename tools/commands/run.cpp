@@ -47,14 +47,13 @@ void check_recording(const ObservedRun& observed) {
 }
 
 std::string run_one_launch(const Arguments& arguments) {
-  const frontend::LaunchSpec spec = read_launch(arguments);
+  const frontend::LaunchSpec spec = read_launch_to_run(arguments);
   const sim::Device device = frontend::launch_device(spec);
   const bool keeps_time = spec.mode != sim::Mode::kFunctional;
   std::optional<WindowChoice> choice = choose_window(arguments, keeps_time);
   check_output_file(arguments, "trace");
   check_output_file(arguments, "html");
   check_hdf5_file(arguments);
-  check_dump_files(spec);
   const frontend::Build build = single_build(spec, device);
   Progress progress;
   const JobOptions jobs = read_jobs(arguments, progress);

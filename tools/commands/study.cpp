@@ -4,6 +4,7 @@
 
 #include "frontend/support/byte_size.h"
 #include "frontend/support/leftover.h"
+#include "frontend/support/limits.h"
 #include "frontend/support/shell_words.h"
 #include "frontend/support/stopwatch.h"
 #include "tools/cli/launch_options.h"
@@ -74,15 +75,15 @@ std::optional<SlurmOptions> read_slurm(const Arguments& arguments, const Study& 
     return {};
   }
   if (arguments.has("shard")) throw InputError("--slurm makes its own shards; --tasks says how many");
-  const int tasks = arguments.count("tasks", 1).value_or(kUsualTasks);
-  if (tasks > kMaxShards) throw InputError(fmt::format("--tasks takes at most {}", kMaxShards));
+  const int tasks = arguments.count("tasks", 1, frontend::kMaxShards).value_or(kUsualTasks);
   SlurmOptions slurm{
       .tasks = static_cast<int>(std::min<std::uint64_t>(tasks, study.size())),
       .command = {std::filesystem::canonical("/proc/self/exe"), "study", std::filesystem::absolute(study.file),
                   "--out=" + (std::filesystem::current_path() / out).string()}};
   for (const std::string& text : arguments.values("sbatch"))
     std::ranges::copy(frontend::split_words(text), std::back_inserter(slurm.sbatch_options));
-  if (const auto jobs = arguments.count("jobs", 1)) slurm.command.push_back(fmt::format("--jobs={}", *jobs));
+  if (const auto jobs = arguments.count("jobs", 1, frontend::kMaxJobs))
+    slurm.command.push_back(fmt::format("--jobs={}", *jobs));
   if (const auto memory = arguments.value("memory")) slurm.command.push_back("--memory=" + *memory);
   return slurm;
 }
@@ -154,7 +155,7 @@ Command study_command() {
           "FILE is TOML, with [[launch]] tables and a [vary] table that lists values for device parameters, "
           "budgets, defines.NAME, args.NAME, group sizes, devices or compilers: at most {} points. A point that "
           "fails is a row with its reason. If the study is stopped, the same command carries on.",
-          grouped(kMaxStudyPoints)),
+          grouped(frontend::kMaxStudyPoints)),
       .option_groups = {{"Output",
                          {out_option(),
                           {"overwrite", "", "Delete what --out holds, if it is not this study's with these inputs"},

@@ -48,10 +48,9 @@ void print_check(const Sweep& result) {
 }
 
 std::string sweep_budgets(const Arguments& arguments) {
-  const frontend::LaunchSpec spec = read_launch(arguments);
+  const frontend::LaunchSpec spec = read_launch_to_run(arguments);
   check_output_file(arguments, "html");
   check_hdf5_file(arguments);
-  check_dump_files(spec);
   const Sweep result = sweep_with_progress(spec, arguments);
   frontend::Build noted = result.best_run().build;
   for (const SweepPoint& point : result.points) {

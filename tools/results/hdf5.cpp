@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "frontend/support/limits.h"
 #include "frontend/support/strings.h"
 
 namespace gcnsim::tools::hdf5 {
@@ -97,6 +98,8 @@ std::vector<Element> load_array(std::size_t size, hid_t type, const std::functio
 std::vector<Value> load(const Handle& type, const Handle& space, const std::function<herr_t(hid_t, void*)>& read) {
   if (checked(H5Sget_simple_extent_ndims(space.id())) > 1) throw Error("it has more than one dimension");
   const std::size_t size = checked(H5Sget_simple_extent_npoints(space.id()));
+  if (size > frontend::kMaxStudyPoints)
+    throw Error("it has more values than the limit of " + std::to_string(frontend::kMaxStudyPoints) + " points");
   const auto values_of = [](const auto& array) { return std::vector<Value>(array.begin(), array.end()); };
   const H5T_class_t kind = H5Tget_class(type.id());
   if (kind == H5T_INTEGER) return values_of(load_array<std::int64_t>(size, H5T_NATIVE_INT64, read));

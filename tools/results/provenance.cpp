@@ -10,9 +10,7 @@ namespace gcnsim::tools {
 std::string gcnsim_version() { return GCNSIM_VERSION; }
 
 void Provenance::add_source(const std::filesystem::path& file) {
-  constexpr std::uint64_t kMaxSourceBytes = std::uint64_t{1} << 32;
-  if (!sources.contains(file))
-    sources.emplace(file, frontend::Hash().add(frontend::read_file(file, kMaxSourceBytes)).hex());
+  if (!sources.contains(file)) sources.emplace(file, frontend::hash_file(file).hex());
 }
 
 void Provenance::add_compiler(std::string_view name) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "frontend/support/files.h"
 #include "tools/results/hdf5.h"
 
 namespace gcnsim::tools {
@@ -18,9 +19,7 @@ Value single_attribute(const hdf5::Handle& owner, const std::string& name) {
 // Opens the file for `read`, and words its errors.
 template <typename Read>
 auto with_results(const std::filesystem::path& path, const Read& read) try {
-  std::error_code error;
-  if (!is_regular_file(path, error))
-    throw InputError(fmt::format("cannot read {}: {}", path.string(), error ? error.message() : "it is not a file"));
+  frontend::checked_file_size(path);  // the library would wait on a pipe
   const hdf5::Handle file = hdf5::open_file(path);
   const std::optional<double> format = number_in(single_attribute(file, "format_version"));
   const Value version = single_attribute(file, "gcnsim_version");

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "frontend/support/strings.h"
+#include "frontend/support/suggestion.h"
 
 namespace gcnsim::tools {
 namespace {
@@ -52,8 +53,9 @@ std::string varied_column(const Results& results, std::string_view option, std::
   const std::vector<std::string>& varied = results.provenance.varied;
   std::string column = setting_column(frontend::trimmed(key));
   if (is_among(varied, column)) return column;
-  throw InputError(fmt::format("--{}: '{}' does not vary in {}, which varies {}", option, key, results.path.string(),
-                               varied.empty() ? "nothing" : fmt::to_string(fmt::join(varied, ", "))));
+  throw InputError(fmt::format("--{}: '{}' does not vary in {}, which varies {}{}", option, key, results.path.string(),
+                               varied.empty() ? "nothing" : fmt::to_string(fmt::join(varied, ", ")),
+                               frontend::suggestion(column, varied)));
 }
 
 Value typed_value(const Column& column, std::string_view typed) {

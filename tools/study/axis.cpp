@@ -99,7 +99,7 @@ void check_value(const Axis& axis, const std::string& value, const std::filesyst
                                  kCompilersChoice, value));
   frontend::LaunchSpec spec;
   axis.apply(spec, value, directory);
-  if (axis.option == "set") check_device_setting(spec.settings.front());
+  if (axis.option == "set") frontend::check_device_setting(spec.settings.front());
   if (axis.option == "device") frontend::load_device(spec.device);
 }
 
@@ -121,13 +121,6 @@ Axis make_axis(std::string_view key, std::vector<std::string> values, const std:
   if (!read_cells_as<std::int64_t>(axis) && !read_cells_as<double>(axis))
     axis.cells.assign(axis.values.begin(), axis.values.end());
   return axis;
-}
-
-void check_device_setting(const std::string& setting) {
-  static const sim::Device usual = frontend::load_device(frontend::kDefaultDevice).device;
-  const sim::Device device = frontend::with_settings(usual, std::span(&setting, 1));
-  // A name, such as a scheduler's, is right or wrong by itself. A number may be at odds with some devices only.
-  if (!frontend::parse_number<double>(frontend::trimmed(frontend::text_after(setting, "=", "")))) sim::validate(device);
 }
 
 }  // namespace gcnsim::tools

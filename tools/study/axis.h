@@ -30,7 +30,4 @@ struct Axis {
 // Throws InputError, with the nearest key, if nothing of that name can vary, and for a value that no launch could take.
 Axis make_axis(std::string_view key, std::vector<std::string> values, const std::filesystem::path& directory);
 
-// Throws InputError if no device could take this KEY=VALUE, whatever its other parameters.
-void check_device_setting(const std::string& setting);
-
 }  // namespace gcnsim::tools

@@ -57,7 +57,7 @@ frontend::Build BuildCache::build(const frontend::LaunchSpec& spec, const isa::T
   without_arguments.args.clear();
   if (frontend::Build build = build_as(key, without_arguments, target); build.kernel.declares_parameters) return build;
   // Code without metadata takes its parameters and its LDS from the launch.
-  for (const auto& [name, value] : spec.args) key.add(name).add(value);
+  for (const frontend::Assignment& arg : spec.args) key.add(arg.name).add(arg.value);
   return build_as(key.add(spec.dynamic_lds_bytes), spec, target);
 }
 
@@ -70,8 +70,7 @@ frontend::Build BuildCache::build_as(const frontend::Hash& key, const frontend::
     seconds += stopwatch.seconds();
     return made;
   };
-  const frontend::Budget budget{frontend::single_count(spec.vgprs, "vgprs"),
-                                frontend::single_count(spec.sgprs, "sgprs")};
+  const frontend::Budget budget = single_budget(spec);
   const auto open = [&] { return frontend::KernelBuilder(spec, target); };
   const auto compile = [&] {
     const auto opened = find_or_make(builders_, key, [&] { return timed(open); });

@@ -7,6 +7,8 @@
 #include <mutex>
 #include <set>
 
+#include "frontend/arguments/buffer_limits.h"
+#include "frontend/arguments/npy.h"
 #include "frontend/compiler/clang.h"
 #include "frontend/device/device_file.h"
 #include "frontend/launch/build.h"
@@ -56,7 +58,7 @@ class Surveyor {
 
     std::vector<std::string> digits;
     for (const frontend::Hash& part : parts_) digits.push_back(part.hex().substr(0, kDigitsInPart));
-    inputs_.provenance.fingerprint = inputs_.fingerprint = fmt::to_string(fmt::join(digits, "-"));
+    inputs_.provenance.fingerprint = fmt::to_string(fmt::join(digits, "-"));
     inputs_.provenance.command = "study";
     inputs_.provenance.study = study_.text;
     return std::move(inputs_);
@@ -89,7 +91,8 @@ class Surveyor {
   void add_settings(const frontend::LaunchSpec& spec) {
     frontend::Hash& hash = parts_[kSettings];
     for (const auto* assignments : {&spec.args, &spec.buffers}) {
-      for (const auto& [name, value] : *assignments) hash.add(name).add(is_data_file(value) ? "" : value);
+      for (const auto& [name, value, place] : *assignments)
+        hash.add(name).add(frontend::is_npy_file(value) ? "" : value);
     }
     for (const auto* texts : {&spec.defines, &spec.build_options, &spec.settings})
       hash.add(fmt::to_string(fmt::join(*texts, "\n")));
@@ -105,14 +108,15 @@ class Surveyor {
     hash.add(spec.mode ? frontend::bytes_of(*spec.mode) : "");
   }
 
-  static bool is_data_file(const std::string& value) { return frontend::extension_of(value) == ".npy"; }
-
   void add_named_things(const StudyPoint& point) {
     const frontend::LaunchSpec spec = study_.spec(point);
+    // Hashing a huge file would take minutes.
+    frontend::require_input_within_limit(spec.file);
+    frontend::require_buffers_within_limits(spec.args, spec.buffers);
     parts_[kFiles].add(add_file(point.launch, spec.file));
     for (const auto* assignments : {&spec.args, &spec.buffers}) {
-      for (const auto& [name, value] : *assignments) {
-        if (is_data_file(value)) parts_[kFiles].add(add_file(point.launch, value));
+      for (const auto& [name, value, place] : *assignments) {
+        if (frontend::is_npy_file(value)) parts_[kFiles].add(add_file(point.launch, value));
       }
     }
     if (frontend::source_language(spec.file) || frontend::is_assembly_file(spec.file)) add_compiler(spec.compiler);

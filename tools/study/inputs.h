@@ -17,8 +17,7 @@ namespace gcnsim::tools {
 struct StudyInputs {
   using Stamps = std::map<std::filesystem::path, std::filesystem::file_time_type>;
 
-  // Equal for equal inputs, wherever they lie.
-  std::string fingerprint;
+  // Its fingerprint is equal for equal inputs, wherever they lie.
   Provenance provenance;
   // Before any settings. By the name that launches give, or else by their file.
   std::map<std::string, sim::Device> base_devices;

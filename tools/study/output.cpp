@@ -48,7 +48,7 @@ StudyOutput::StudyOutput(const Study& study, const StudyInputs& inputs, const fs
       throw InputError(fmt::format("--out needs the name of a results file, not '{}'", file_.string()));
   }
   for (const JournalFile& journal : journals_in(parts_folder())) {
-    const std::string objection = objection_to_fingerprint(journal.fingerprint, inputs.fingerprint);
+    const std::string objection = objection_to_fingerprint(journal.fingerprint, inputs.provenance.fingerprint);
     if (objection.empty()) continue;
     if (!overwrite) refuse_output(parts_folder(), objection);
     const LockedFile unless_running(journal.path, LockedFile::Sharing::kExclusive);
@@ -69,13 +69,14 @@ std::string StudyOutput::objection_to_file() const try {
   if (!is_merged()) return {};
   const Provenance found = read_provenance(file_);
   if (found.fingerprint.empty()) return fmt::format("holds the results of a {}", found.command);
-  return objection_to_fingerprint(found.fingerprint, inputs_.fingerprint);
+  return objection_to_fingerprint(found.fingerprint, inputs_.provenance.fingerprint);
 } catch (const InputError&) {
   return "is not a results file that this gcnsim can read";
 }
 
 StudyTally StudyOutput::tally(Shard shard) const {
-  if (!is_merged()) return tally_journals({parts_folder(), inputs_.fingerprint, study_.size()}, study_.size(), shard);
+  if (!is_merged())
+    return tally_journals({parts_folder(), inputs_.provenance.fingerprint, study_.size()}, study_.size(), shard);
   StudyTally tally;
   const ResultsTable table = read_points(file_, {"status"});
   for (std::uint64_t point = shard.number - 1; point < table.rows; point += shard.count) {
@@ -88,7 +89,7 @@ StudyTally StudyOutput::tally(Shard shard) const {
 std::vector<bool> StudyOutput::finished_points() const {
   std::vector<bool> finished(study_.size(), true);
   if (is_merged()) return finished;
-  const JournalReader journals(parts_folder(), inputs_.fingerprint, finished.size());
+  const JournalReader journals(parts_folder(), inputs_.provenance.fingerprint, finished.size());
   for (std::uint64_t point = 0; point < finished.size(); ++point) finished[point] = journals.has(point);
   return finished;
 }
@@ -121,7 +122,7 @@ StudyTally StudyOutput::merge(const JobOptions& options) const {
 }
 
 StudyTally StudyOutput::write_results(const JobOptions& options) const {
-  JournalReader journals(parts_folder(), inputs_.fingerprint, study_.size());
+  JournalReader journals(parts_folder(), inputs_.provenance.fingerprint, study_.size());
   const StudyTally done = tally_journals(journals, study_.size(), {});
   if (done.finished != done.points) refuse_incomplete(done);
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "frontend/support/limits.h"
 #include "tools/analysis/observed_run.h"
 #include "tools/study/build_cache.h"
 #include "tools/study/journal.h"
@@ -26,7 +27,7 @@ class StudyRunner {
       : study_(study),
         inputs_(inputs),
         options_(options),
-        journal_(output.parts_folder(), inputs.fingerprint, options.shard),
+        journal_(output.parts_folder(), inputs.provenance.fingerprint, options.shard),
         finished_(output.finished_points()),
         gate_(options.memory_limit) {
     for (std::uint64_t index = 0; index < finished_.size(); ++index) points_to_run_ += is_wanted(index) ? 1 : 0;
@@ -82,7 +83,7 @@ class StudyRunner {
       const frontend::Stopwatch simulating;
       auto [run, profile, recording] =
           observe_launch(spec, build, device, {.profile = study_.profile && spec.mode != sim::Mode::kFunctional},
-                         frontend::single_count(spec.reserve_vgprs, "reserve-vgprs"), reporting_to(report));
+                         single_reservation(spec), reporting_to(report));
       // With making and freeing the device and its buffers, which are much of a small point.
       outcome.simulate_seconds = run.simulate_seconds = simulating.seconds();
       outcome.row = point_row(launch, settings_of(point), run, profile ? &*profile : nullptr);
@@ -145,7 +146,7 @@ class StudyRunner {
 
   std::mutex mutex_;  // for all below
   StudyWork work_;
-  std::uint64_t first_failed_ = kMaxStudyPoints;
+  std::uint64_t first_failed_ = frontend::kMaxStudyPoints;
   double points_run_ = 0;  // with the shares of those under way
   double next_report_ = 0;
 };

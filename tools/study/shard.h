@@ -6,8 +6,6 @@
 
 namespace gcnsim::tools {
 
-inline constexpr int kMaxShards = 10'000;
-
 // Every `count`th point of a study. Shards are numbered from 1, and the first has point 0.
 struct Shard {
   int number = 1;

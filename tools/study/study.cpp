@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <ranges>
-#include <set>
 
 #include "frontend/support/files.h"
 #include "isa/error.h"
@@ -27,27 +27,32 @@ std::uint64_t join_combinations(const Study& study, Stage stage, std::uint64_t e
 }
 
 void make_names_distinct(std::vector<StudyLaunch>& launches) {
-  std::set<std::string> taken;
+  std::map<std::string, int> last_copy;  // by each name that is taken
   for (StudyLaunch& launch : launches) {
     const std::string wanted = launch.name;
-    for (int copy = 2; !taken.insert(launch.name).second; ++copy) launch.name = fmt::format("{}-{}", wanted, copy);
+    while (!last_copy.emplace(launch.name, 1).second) launch.name = fmt::format("{}-{}", wanted, ++last_copy[wanted]);
   }
 }
 
-void add_axis(Study& study, const frontend::StudyFile::Varied& varied) try {
+// Before any value is tried, which takes a while for long lists.
+void require_points_within_limit(const frontend::StudyFile& contents) {
+  std::uint64_t points = contents.launches.size();
+  for (const frontend::StudyFile::Varied& varied : contents.varied) {
+    points *= varied.values.size();
+    if (points > frontend::kMaxStudyPoints)
+      throw InputError(fmt::format("{}: with {}, the study passes the limit of {} points", varied.place, varied.key,
+                                   grouped(frontend::kMaxStudyPoints)));
+  }
+}
+
+void add_axis(Study& study, const frontend::StudyFile::Varied& varied) {
   Axis axis = make_axis(varied.key, varied.values, study.file.parent_path());
   if (std::ranges::count(study.axes, axis.key, &Axis::key) != 0)
     throw InputError(fmt::format("{} is varied twice", axis.key));
   study.axes.push_back(std::move(axis));
-  if (study.size() > kMaxStudyPoints)
-    throw InputError(fmt::format("with {}, the study passes the limit of {} points", study.axes.back().key,
-                                 grouped(kMaxStudyPoints)));
-} catch (const InputError& error) {
-  throw InputError(fmt::format("{}: {}", varied.place, error.what()));
 }
 
 void check_launch(const Study& study, std::size_t launch) try {
-  for (const std::string& setting : study.launches[launch].spec.settings) check_device_setting(setting);
   const frontend::LaunchSpec spec = study.spec({launch, std::vector<std::size_t>(study.axes.size())});
   if (std::max({spec.vgprs.size(), spec.sgprs.size(), spec.reserve_vgprs.size()}) > 1)
     throw InputError("a list of register counts belongs in [vary]");
@@ -97,12 +102,13 @@ std::uint64_t Study::point_in_turn(std::uint64_t turn) const {
 }
 
 Study open_study(const std::filesystem::path& file) {
-  Study study{.file = file, .text = frontend::read_text_file(file)};
+  Study study{.file = file, .text = frontend::read_text_file(file, frontend::kMaxTomlBytes)};
   frontend::StudyFile contents = frontend::parse_study_file(study.text, file);
+  require_points_within_limit(contents);
   study.launches = std::move(contents.launches);
   study.profile = contents.profile;
   make_names_distinct(study.launches);
-  for (const auto& varied : contents.varied) add_axis(study, varied);
+  for (const auto& varied : contents.varied) frontend::at_place(varied.place, [&] { add_axis(study, varied); });
   for (std::size_t launch = 0; launch < study.launches.size(); ++launch) {
     study.launches[launch].spec.dumps.clear();  // every point would write the same files
     check_launch(study, launch);

@@ -6,12 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "frontend/launch/launch_file.h"
+#include "frontend/launch/study_file.h"
 #include "tools/study/axis.h"
 
 namespace gcnsim::tools {
 
-inline constexpr std::uint64_t kMaxStudyPoints = 10'000'000;
 // A study works on this many binaries at a time, enough for a large host to compile side by side.
 inline constexpr std::uint64_t kBinariesInBatch = 64;
 

@@ -7,7 +7,9 @@
 #include <map>
 
 #include "frontend/launch/bound_launch.h"
+#include "frontend/support/limits.h"
 #include "tools/analysis/residency.h"
+#include "tools/views/text.h"
 
 namespace gcnsim::tools {
 namespace {
@@ -19,10 +21,22 @@ std::vector<std::optional<int>> axis(std::vector<int> values) {
   return {values.begin(), std::unique(values.begin(), values.end())};
 }
 
+const frontend::LaunchSpec& within_point_limit(const frontend::LaunchSpec& spec) {
+  const std::uint64_t points = axis(spec.vgprs).size() * axis(spec.sgprs).size() * axis(spec.reserve_vgprs).size();
+  if (points > frontend::kMaxSweepPoints)
+    throw InputError(
+        fmt::format("vgprs, sgprs and reserve-vgprs make {} points, which passes the limit of {} for a sweep",
+                    grouped(points), grouped(frontend::kMaxSweepPoints)));
+  return spec;
+}
+
 class Sweeper {
  public:
   Sweeper(const frontend::LaunchSpec& spec, const JobOptions& options)
-      : spec_(spec), options_(options), device_(frontend::launch_device(spec)), builder_(spec, *device_.target) {}
+      : spec_(within_point_limit(spec)),
+        options_(options),
+        device_(frontend::launch_device(spec)),
+        builder_(spec, *device_.target) {}
 
   Sweep run() {
     plan();

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "frontend/support/byte_size.h"
+
 namespace gcnsim::tools {
 
 inline constexpr std::size_t kProseWidth = 100;
@@ -36,9 +38,9 @@ std::string paragraph(std::string_view prose, std::size_t margin = 0);
 
 std::string grouped(std::uint64_t count);                         // "1,234,567"
 std::string counted(std::uint64_t count, std::string_view noun);  // "1 wave", "2,560 waves"
-std::string byte_size(std::uint64_t bytes);                       // "44 B", "8 KiB", "21.3 KiB"
-std::string duration(double seconds);                             // "81.4 us", "1.25 ms"
-std::string percent(double part, double whole);                   // "37%"; "-" of nothing
-std::string listed(const std::vector<std::string>& items);        // "a, b and c"
+using frontend::byte_size;
+std::string duration(double seconds);                       // "81.4 us", "1.25 ms"
+std::string percent(double part, double whole);             // "37%"; "-" of nothing
+std::string listed(const std::vector<std::string>& items);  // "a, b and c"
 
 }  // namespace gcnsim::tools

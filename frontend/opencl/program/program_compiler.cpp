@@ -72,7 +72,10 @@ ProgramUnit ProgramCompiler::read_unit(std::string_view source, std::string_view
   ProgramUnit unit{.options = device_options(*target_)};
   unit.options.insert(unit.options.end(), others.begin(), others.end());
   search.insert(search.end(), unit.options.begin(), unit.options.end());
-  unit.text = with_headers_in_place(clang_, plain_text(std::string(source)), search, headers, *target_);
+  // Programs often count a string's terminator in its length, and a captured source must be text.
+  std::string text = plain_text(std::string(source));
+  std::ranges::replace(text, '\0', ' ');
+  unit.text = with_headers_in_place(clang_, std::move(text), search, headers, *target_);
   return unit;
 }
 

@@ -47,7 +47,7 @@ SessionSettings SessionOptions::settings() const {
           .device_name = spec.device,
           .device_settings = spec.settings,
           .compiler = spec.compiler,
-          .budget = {single_count(spec.vgprs, "vgprs"), single_count(spec.sgprs, "sgprs")},
+          .budget = single_budget(spec),
           // A program reads its results, so no launch is sampled unless the user says so.
           .run = {.mode = spec.mode.value_or(sim::Mode::kTimed), .max_cycles = spec.max_cycles},
           .check = spec.check,

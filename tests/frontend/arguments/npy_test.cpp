@@ -46,6 +46,8 @@ TEST_F(Npy, RefusesWhatItCannotRead) {
   EXPECT_THAT(why(npy_file("<f4", "False", "(2,)", "abcd")), HasSubstr("needs 8"));
   EXPECT_THAT(why(npy_file("<f4", "False", "(-1,)", "")), HasSubstr("shape"));
   EXPECT_THAT(why(npy_file("<f4", "False", "(4294967296, 4294967296)", "")), HasSubstr("limit"));
+  EXPECT_THAT(why(npy_file("<f4", "true", "(1,)", "abcd")), HasSubstr("fortran_order"));
+  EXPECT_THAT(why(npy_file("<f4", "False", "(1,)", "abcd").replace(6, 1, "\4")), HasSubstr("version 4"));
   const std::string sound = npy_file("<f4", "False", "(1,)", "abcd");
   for (std::size_t length = 0; length < sound.size(); ++length) EXPECT_NE(why(sound.substr(0, length)), "");
 }
