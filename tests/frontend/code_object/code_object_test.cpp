@@ -41,7 +41,8 @@ TEST_F(DamagedCodeObjects, ASmallFileCannotAskForHugeCode) {
     return folder.read("k.hsaco");
   };
   EXPECT_EQ(CodeObject(linked_with("-O3")).kernels().size(), 2);
-  EXPECT_THAT(refusal([&] { CodeObject(linked_with("-Wl,--section-start=.more=0xf000000")); }), HasSubstr("far apart"));
+  EXPECT_THAT(refusal([&] { CodeObject(linked_with("-Wl,-Ttext=0x10000,--section-start=.more=0xf000000")); }),
+              HasSubstr("far apart"));
 }
 
 TEST_F(DamagedCodeObjects, DebugInformationThatNamesAnotherFileIsNotFollowed) {
