@@ -51,7 +51,9 @@ std::string fit_for_parser(std::string_view text, const std::filesystem::path& p
 
 toml::table parse_toml(std::string_view text, const std::filesystem::path& path, TomlFormat format) try {
   toml::table root = toml::parse(fit_for_parser(text, path), path.string());
-  if (const toml::node* version = root.get("format"); version && version->value_exact<std::int64_t>() != format.version)
+  const toml::node* version = root.get("format");
+  if (version != nullptr && !version->is_integer()) refuse_at(*version, "format takes a whole number, without quotes");
+  if (version != nullptr && version->as_integer()->get() != format.version)
     refuse_at(*version, fmt::format("this gcnsim reads {} files of format {}", format.kind, format.version));
   return root;
 } catch (const toml::parse_error& error) {

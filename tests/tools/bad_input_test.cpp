@@ -73,7 +73,7 @@ TEST_F(BadInput, AMistakeInAFileIsPlacedEvenIfItShowsLater) {
                                     {"dumps.c = 'absent/c.npy'", "--dump: cannot write"},
                                     {"kernel = \"a\\u0000\"", "kernel: no value can hold a zero byte"},
                                     {"local = 2024-01-01", "expected a number"},
-                                    {"format = true", "this gcnsim reads launch files of format 1"}}) {
+                                    {"format = '1'", "format takes a whole number"}}) {
     write("a.toml", start + line);
     expect_failure(2, "run a.toml", {std::string("a.toml:4: ") + cause});
   }
