@@ -104,9 +104,10 @@ TEST_F(SweepCommand, ReservationsChangeOccupancyAlone) {
 }
 
 TEST_F(SweepCommand, SaysWhichBudgetsLieWithinTheModelsErrorOfTheBest) {
-  // 24 registers leave all ten waves, and 256 only one.
-  EXPECT_THAT(prose("sweep " + kLatencyBound + " --reserve-vgprs 24,256"),
-              HasSubstr("within the model's error, about 10%, of 24 reserved, so time both"));
+  // 48 registers give the compiler's own code, 40 are a little slower, and 64 a little faster.
+  const std::string gemm = "sweep gemm.toml --global 160,64 --arg n=32 --set cus=1 --vgprs ";
+  EXPECT_THAT(prose(gemm + "40,48"), HasSubstr("within the model's error, about 10%, of 40 VGPRs, so time both"));
+  EXPECT_THAT(prose(gemm + "48,64"), HasSubstr("about 10%, so keeping the compiler's own choice is as good."));
   EXPECT_THAT(prose("sweep " + kLatencyBound + " --reserve-vgprs 256"), testing::Not(HasSubstr("model's error")));
 }
 

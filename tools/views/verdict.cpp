@@ -16,6 +16,7 @@ using frontend::RunResult;
 
 // About the median error in docs/accuracy.md. A smaller gain may not be there on hardware.
 constexpr double kModelError = 0.1;
+constexpr double kGainTooSmallToExplain = 0.01;
 constexpr double kNotablyFewerMisses = 0.9;
 
 std::uint32_t scratch(const RunResult& run) { return run.build.kernel.scratch_bytes; }
@@ -37,7 +38,7 @@ std::string describe_setting(const SweepPoint& point) {
 std::string short_setting(const SweepPoint& point) {
   std::vector<std::string> parts = budget_limits(point);
   if (point.reserve_vgprs) parts.push_back(fmt::format("{} reserved", *point.reserve_vgprs));
-  return parts.empty() ? "the compiler's own choice" : fmt::format("{}", fmt::join(parts, " with "));
+  return fmt::format("{}", fmt::join(parts, " with "));
 }
 
 // The stall that lost the largest share of the waves' time from one run to the other.
@@ -108,25 +109,48 @@ std::string main_sentence(const Sweep& sweep) {
   }
   const std::string setting = describe_setting(sweep.points[sweep.best]);
   const double speed_up = sweep.speed_up(sweep.best_run());
-  if (speed_up < 1 + sampling_doubt(own, sweep.best_run())) {
-    return setting +
-           " seems fastest, but by less than the sampling error, so the compiler's own choice may be as good.";
-  }
+  if (speed_up < 1 + sampling_doubt(own, sweep.best_run()))
+    return setting + " seems fastest, but by less than the sampling error.";
+  if (speed_up < 1 + kGainTooSmallToExplain) return setting + " is fastest, but by less than 1%.";
   return fmt::format("{} is fastest, {:.2f} times as fast as the compiler's own choice: {}.", setting, speed_up,
                      why_it_beats(sweep.best_run(), own));
 }
 
-// Names the other binaries that hardware might rank first.
-std::string near_tie_warning(const Sweep& sweep) {
-  if (sweep.baseline().mode == sim::Mode::kFunctional) return {};
+// A budget may change only how the descriptor is padded, which makes another binary but no other kernel.
+bool runs_alike(const RunResult& a, const RunResult& b) {
+  const isa::Program& first = *a.build.object->program();
+  const isa::Program& second = *b.build.object->program();
+  return a.occupancy.groups_per_cu == b.occupancy.groups_per_cu &&
+         std::ranges::equal(first.instructions(), second.instructions(),
+                            [&](const auto& x, const auto& y) { return first.text(x) == second.text(y); });
+}
+
+bool is_near_the_best(const Sweep& sweep, const RunResult& run) {
+  return run.seconds() < (1 + kModelError) * sweep.best_run().seconds();
+}
+
+// The other kernels that hardware might rank first, apart from the compiler's own.
+std::vector<std::string> rivals_of_the_best(const Sweep& sweep) {
+  std::vector<const RunResult*> known{&sweep.baseline(), &sweep.best_run()};
   std::vector<std::string> rivals;
   for (const SweepPoint& point : sweep.points) {
-    if (!point.run || point.same_as || &point == &sweep.points[sweep.best]) continue;
-    if (point.run->seconds() < (1 + kModelError) * sweep.best_run().seconds()) rivals.push_back(short_setting(point));
+    if (!point.run || !is_near_the_best(sweep, *point.run)) continue;
+    if (std::ranges::any_of(known, [&](const RunResult* run) { return runs_alike(*run, *point.run); })) continue;
+    known.push_back(&*point.run);
+    rivals.push_back(short_setting(point));
   }
+  return rivals;
+}
+
+std::string near_tie_warning(const Sweep& sweep) {
+  if (sweep.baseline().mode == sim::Mode::kFunctional) return {};
+  const std::string within = fmt::format("That is within the model's error, about {:.0f}%", 100 * kModelError);
+  if (sweep.best != 0 && is_near_the_best(sweep, sweep.baseline()))
+    return within + ", so keeping the compiler's own choice is as good.";
+  const std::vector<std::string> rivals = rivals_of_the_best(sweep);
   if (rivals.empty()) return {};
-  return fmt::format("That is within the model's error, about {:.0f}%, of {}, so time {} on a real card.",
-                     100 * kModelError, listed(rivals), rivals.size() == 1 ? "both" : "these");
+  return fmt::format("{}, of {}, so time {} on a real card.", within, listed(rivals),
+                     rivals.size() == 1 ? "both" : "these");
 }
 
 std::string sampling_warning(const Sweep& sweep) {
