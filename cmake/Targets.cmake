@@ -37,6 +37,13 @@ function(gcnsim_optimise_lightly target)
   endif()
 endfunction()
 
+# Links a program to OpenCL 1.2 through its C++ bindings.
+function(gcnsim_use_opencl_bindings target)
+  target_link_libraries(${target} PRIVATE OpenCL::OpenCL)
+  target_compile_definitions(${target} PRIVATE CL_HPP_ENABLE_EXCEPTIONS CL_HPP_TARGET_OPENCL_VERSION=120
+                                               CL_HPP_MINIMUM_OPENCL_VERSION=120)
+endfunction()
+
 # gcnsim_test(FOLDER LIBRARY...) builds the tests under tests/FOLDER into the program FOLDER_tests.
 function(gcnsim_test folder)
   gcnsim_sources(sources ${folder})

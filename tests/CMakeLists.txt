@@ -11,7 +11,8 @@ gcnsim_test(frontend gcnsim_frontend)
 target_compile_definitions(frontend_tests PRIVATE GCNSIM_DEVICE_LIBRARIES="${GCNSIM_DEVICE_LIBRARIES}")
 
 find_package(OpenCL REQUIRED)
-gcnsim_test(differential gcnsim_frontend OpenCL::OpenCL)
+gcnsim_test(differential gcnsim_frontend)
+gcnsim_use_opencl_bindings(differential_tests)
 
 gcnsim_test(opencl gcnsim_frontend OpenCL::OpenCL)
 target_compile_definitions(opencl_tests PRIVATE GCNSIM_OPENCL_DRIVER="$<TARGET_FILE:gcnsim_opencl>")

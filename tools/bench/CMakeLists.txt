@@ -16,5 +16,6 @@ add_executable(gcnsim-bench EXCLUDE_FROM_ALL full_size.cpp main.cpp meters.cpp o
 target_compile_definitions(gcnsim-bench PRIVATE GCNSIM_CEILING="${ceiling}" GCNSIM_OCLGRIND="${GCNSIM_OCLGRIND}"
                            GCNSIM_PROGRAM="$<TARGET_FILE:gcnsim>" GCNSIM_WORKLOADS="${PROJECT_SOURCE_DIR}/workloads")
 gcnsim_optimise_lightly(gcnsim-bench)
-target_link_libraries(gcnsim-bench PRIVATE gcnsim_tools OpenCL::OpenCL)
+target_link_libraries(gcnsim-bench PRIVATE gcnsim_tools)
+gcnsim_use_opencl_bindings(gcnsim-bench)
 add_dependencies(gcnsim-bench gcnsim)

@@ -1,7 +1,4 @@
 // Functional mode against Oclgrind, which interprets the same kernels' LLVM IR, on the same data.
-#define CL_HPP_ENABLE_EXCEPTIONS
-#define CL_HPP_TARGET_OPENCL_VERSION 120
-#define CL_HPP_MINIMUM_OPENCL_VERSION 120
 #include <fmt/core.h>
 
 #include <CL/opencl.hpp>
