@@ -34,6 +34,13 @@ std::string standard_input_for(const Source& source) {
   return is_ir ? text : "";
 }
 
+// CUDA needs no header for these, so those who know it leave HIP's out.
+std::string missing_header_hint(Language language, std::string_view messages) {
+  const bool lacks_indices =
+      contains(messages, "undeclared identifier 'threadIdx'") || contains(messages, "undeclared identifier 'blockIdx'");
+  return language == Language::kHip && lacks_indices ? "\nHIP source starts with #include <hip/hip_runtime.h>" : "";
+}
+
 }  // namespace
 
 Clang::Arguments language_arguments(Language language, const isa::Target& target) {
@@ -69,7 +76,12 @@ Module::Module(Clang clang, Source source, Clang::Arguments options, const isa::
   } else if (!source_.is_self_contained) {
     included_.add(clang_.run(front_end_arguments({"-E"}), input_).contents);
   }
-  Clang::Output output = clang_.run_cached(front_end_arguments(unoptimised_ir_arguments()), input_, included_);
+  Clang::Output output;
+  try {
+    output = clang_.run_cached(front_end_arguments(unoptimised_ir_arguments()), input_, included_);
+  } catch (const CompileError& error) {
+    throw CompileError(error.what() + missing_header_hint(language(), error.what()));
+  }
   ir_ = with_padded_printf_strings(with_live_printf(without_literal_use_orders(std::move(output.contents))));
   warnings_ = std::move(output.warnings);
   kernels_ = IrText(ir_).kernels();

@@ -128,6 +128,11 @@ TEST_F(BadInput, ACompileErrorShowsTheCompilersMessage) {
   }
 }
 
+TEST_F(BadInput, HipWithoutItsHeaderGetsAHint) {
+  write("bare.hip", "__global__ void k(int* x) { x[threadIdx.x] = 1; }");
+  expect_failure(2, "run bare.hip --global 64", {"bare.hip:1", "#include <hip/hip_runtime.h>"});
+}
+
 TEST_F(BadInput, MissingScalarsAreListedByNameAndType) {
   for (const std::string command : {"run", "sweep"}) {
     expect_failure(2, command + " stencil.cl --global 64,4", {"planes", "uint", "rate", "float"});

@@ -20,7 +20,8 @@ void require_writable(const std::filesystem::path& file, std::string_view option
 void require_output_file(const std::filesystem::path& file, std::string_view option,
                          const std::vector<std::string>& inputs) {
   std::error_code absent;
-  if (file.empty() || is_directory(file, absent))
+  const bool is_next_option = file.native().starts_with("--");
+  if (file.empty() || is_next_option || is_directory(file, absent))
     throw InputError(fmt::format("--{} needs the name of a file, not '{}'", option, file.string()));
   require_writable(file, option);
   for (const std::string& input : inputs) {

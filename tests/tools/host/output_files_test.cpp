@@ -24,6 +24,7 @@ TEST_F(OutputFiles, ABadPlaceIsRefusedBeforeTheWork) {
       expect_failure(2, command + place, {"cannot write to " + place});
     expect_failure(2, command + "lessons", {"needs the name of a file"});
   }
+  expect_failure(2, kRun + " --html --json", {"--html needs"});
   expect_failure(2, kRun + " --html ./k.cl", {"would overwrite the input k.cl"});
   expect_failure(2, kRun + " --hdf5 /dev/stdout", {"not a regular file"});
   EXPECT_EQ(drafts(), "");
