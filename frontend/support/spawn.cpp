@@ -29,7 +29,7 @@ void forget_signal_handlers() {
 // posix_spawn cannot ask for the signal, and fork would copy the page tables of a simulation's buffers.
 [[gnu::noinline]] pid_t start_program(char* const* words, const std::function<void()>& prepare, int failure_pipe) {
   const pid_t parent = getpid();
-  const pid_t child = vfork();
+  const pid_t child = vfork();  // NOLINT(bugprone-unsafe-functions)
   if (child != 0) return child;
   forget_signal_handlers();
   prctl(PR_SET_PDEATHSIG, SIGKILL);
