@@ -65,7 +65,9 @@ bool answers_to(std::string_view symbol, std::string_view name) {
 }
 
 std::size_t choose_kernel(std::span<const std::string> symbols, std::string_view name) {
-  if (symbols.empty()) throw InputError("the file defines no kernel");
+  if (symbols.empty())
+    throw InputError(
+        "the file defines no kernel; mark one __kernel in OpenCL, or __global__ in HIP, and instantiate a template");
   if (const auto exact = std::ranges::find(symbols, name); exact != symbols.end()) return exact - symbols.begin();
 
   std::vector<std::string> names;

@@ -23,6 +23,8 @@ TEST_F(Usage, MistakesAreNamed) {
   expect_failure(2, "sweep gemm.cl fir.cl", {"'fir.cl'"});
   expect_failure(2, "sweep gemm.cl --vgpr=32", {"'--vgpr'", "'--vgprs'"});
   expect_failure(2, "sweep gemm.cl --global", {"--global"});
+  expect_failure(2, "sweep gemm.cl --grid 4 --block 256", {"--global and a block is --local"});
+  expect_failure(2, "exec ls -l", {"put -- before"});
   expect_failure(2, "sweep gemm.toml --jobs 0", {"--jobs", "'0'"});
   expect_failure(2, "run gemm.toml --vgprs 32,64", {"--vgprs", "sweep"});
   expect_failure(2, "run gemm.toml --device mi05", {"mi05", "mi50"});

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <filesystem>
@@ -34,6 +35,13 @@ po::options_description describe_options(const Command& command) {
   return all;
 }
 
+std::string hint_for_option(const Command& command, const std::string& typed, const std::vector<std::string>& names) {
+  if ((typed == "--grid" || typed == "--block") && std::ranges::count(names, "--global") != 0)
+    return "; the grid is --global and a block is --local, both in work-items";
+  const std::string nearest = frontend::suggestion(typed, names);
+  return nearest.empty() && command.operand == kProgramOperand ? "; put -- before a program that has options" : nearest;
+}
+
 std::vector<po::option> split_into_options(const Command& command, const std::vector<std::string>& words) {
   const po::options_description description = describe_options(command);
   // An abbreviation that works today would break a script when a later option shares it.
@@ -47,7 +55,7 @@ std::vector<po::option> split_into_options(const Command& command, const std::ve
     if (std::error_code no_file; std::filesystem::exists(typed, no_file))
       throw InputError(fmt::format("'{0}' reads as an option; for the file of that name, write ./{0}", typed));
     throw InputError(fmt::format("'{0}' has no option '{1}'{2}\n'gcnsim {0} --help' lists its options.", command.name,
-                                 typed, frontend::suggestion(typed, names)));
+                                 typed, hint_for_option(command, typed, names)));
   } catch (const po::error& error) {
     throw InputError(error.what());
   }
