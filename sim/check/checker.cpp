@@ -156,26 +156,35 @@ void check_sample(const Job& job, Checker& checker) {
   }
 }
 
-}  // namespace
+void check_all(const Job& job, Checker& checker) { checker.check(job.setup); }
 
-CheckReport check_job(const Job& job, isa::Address spare_scratch) {
+CheckReport on_trial(const Job& job, isa::Address spare_scratch, void (*check_groups)(const Job&, Checker&)) {
   const isa::AddressSpace::Trial trial(job.machine.memory);
-  std::vector<std::byte> gds(job.machine.gds.begin(), job.machine.gds.end());
-  job.machine.gds = gds;
-  job.machine.record_accesses = true;
   Checker checker(job, spare_scratch);
   try {
-    if (job.options.mode == Mode::kSampled && find_communication(job.launch) == nullptr) {
-      check_sample(job, checker);
-    } else {
-      checker.check(job.setup);
-    }
+    check_groups(job, checker);
+  } catch (const SampleWaits&) {
+    throw;
   } catch (const Fault& fault) {
     const CheckReport so_far = checker.report();
     if (so_far.findings.empty()) throw;
     throw Fault(fmt::format("{}\n\nBefore that, {}", fault.what(), so_far.text()), fault.lane(), fault.code_offset());
   }
   return checker.report();
+}
+
+}  // namespace
+
+CheckReport check_job(const Job& job, isa::Address spare_scratch) {
+  std::vector<std::byte> gds(job.machine.gds.begin(), job.machine.gds.end());
+  job.machine.gds = gds;
+  job.machine.record_accesses = true;
+  const bool may_sample = job.options.mode == Mode::kSampled && find_communication(job.launch) == nullptr;
+  try {
+    return on_trial(job, spare_scratch, may_sample ? check_sample : check_all);
+  } catch (const SampleWaits&) {
+    return on_trial(job, spare_scratch, check_all);
+  }
 }
 
 }  // namespace gcnsim::sim

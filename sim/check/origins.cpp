@@ -35,8 +35,12 @@ std::uint64_t address_of_dword(const isa::MemoryAccess& record, int lane, int dw
 }  // namespace
 
 std::string Origin::what() const {
-  if (store == Store::kRegister) return isa::operand_text(operand, reader->generation);
-  return store == Store::kLds ? fmt::format("byte {} of LDS", lds_address) : "private memory";
+  if (store == Store::kBeyondRegisters)
+    return "an index in M0 picks a register beyond the wave's, which gives register 0";
+  const std::string place = store == Store::kRegister ? isa::operand_text(operand, reader->generation)
+                            : store == Store::kLds    ? fmt::format("byte {} of LDS", lds_address)
+                                                      : "private memory";
+  return place + " is read but was never written";
 }
 
 void Origins::start(const WavePair& pair, MemoryOrigins& in_lds) {
@@ -72,7 +76,8 @@ Operand Origins::indexed(Operand operand, int position) const {
   } else if (is_vector && wave.mode.indexes_vgprs() && (m0 >> (12 + position) & 1) != 0) {
     first += m0 & 0xff;
   }
-  if (first + operand.dwords > (is_vector ? wave.vgpr.size() : wave.sgpr.size())) return {};
+  const std::size_t allocated = is_vector ? wave.vgpr.size() : wave.allocated_sgprs;
+  if (first != operand.code && first + operand.dwords > allocated) return {};
   operand.code = static_cast<std::uint16_t>(first);
   return operand;
 }
@@ -85,6 +90,10 @@ std::optional<Origin> Origins::of_sources(const isa::RegisterUse& use) {
       (isa::is_vector_alu(instruction.encoding()) && instruction.form != isa::Form::kDpp && !selects_lane);
   const LaneMask lanes = keeps_to_active_lanes ? pair_->real().exec() : isa::kAllLanes;
   destination_ = indexed(instruction.dst, kDestinationPosition);
+
+  if (instruction.src[0].present() && !indexed(instruction.src[0], 0).present())
+    return Origin{
+        .wave = pair_->context, .reader = &instruction, .store = Origin::Store::kBeyondRegisters, .is_copy = false};
 
   std::optional<Origin> found;
   const auto consider = [&](const Operand& one, int /*dword*/) {

@@ -14,7 +14,7 @@ namespace gcnsim::sim {
 
 // Where a value that nothing wrote was first read.
 struct Origin {
-  enum class Store : std::uint8_t { kRegister, kLds, kScratch };
+  enum class Store : std::uint8_t { kRegister, kLds, kScratch, kBeyondRegisters };
 
   const WaveContext* wave = nullptr;
   const isa::Instruction* reader = nullptr;  // null for no origin
@@ -23,7 +23,7 @@ struct Origin {
   std::uint32_t lds_address = 0;
   bool is_copy = true;  // the value has only been moved since
 
-  // "v7", or "byte 64 of LDS"
+  // "v7 is read but was never written"
   std::string what() const;
 };
 using MemoryOrigins = std::unordered_map<std::uint64_t, Origin>;  // by a dword's number

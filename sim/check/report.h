@@ -24,9 +24,9 @@ std::string_view defect_name(Defect defect);
 struct CheckFinding {
   Defect defect;
   std::uint32_t code_offset;
-  std::string heading;      // the source line and the kernel
-  std::string text;         // of its first occurrence: the cause, and then a line for each instruction involved
-  std::uint64_t count = 1;  // of executions by a wave
+  std::string heading;  // the source line and the kernel
+  std::string text;     // of its first occurrence: the cause, and then a line for each instruction involved
+  std::uint64_t count = 1;
 };
 
 struct CheckReport {

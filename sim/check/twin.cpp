@@ -120,6 +120,7 @@ void Twin::step_in_registers(const isa::RegisterUse& use) {
   const std::optional<Origin> cause = origins_.of_sources(use);
   const bool went_through = try_step_twin();
   isa::step(pair_.real());
+  if (cause && cause->reader == pair_.instruction && cause->store == Origin::Store::kBeyondRegisters) spoil_result();
   origins_.pass_to_results(cause);
 
   isa::Wave& twin = pair_.twin();
@@ -133,6 +134,16 @@ void Twin::step_in_registers(const isa::RegisterUse& use) {
   report(Defect::kUnwrittenValue, cause.value_or(origins_.of({})), consequence, in_doubt);
   twin.set_pair(isa::kExec, pair_.real().exec());
   twin.set_mode(pair_.real().mode);
+}
+
+// Compilers index registers on speculation, so a wild index counts only if what it fetched comes to matter.
+void Twin::spoil_result() {
+  for_each_register(pair_.instruction->dst, [&](const Operand& one, int) {
+    isa::Wave& twin = pair_.twin();
+    if (one.kind == OperandKind::kScalar) twin.sgpr[one.code] = ~pair_.real().sgpr[one.code];
+    isa::for_each_lane(one.kind == OperandKind::kVector ? twin.exec() : 0,
+                       [&](int lane) { twin.vgpr[one.code][lane] = ~pair_.real().vgpr[one.code][lane]; });
+  });
 }
 
 void Twin::step_in_memory(const isa::RegisterUse& use) {
@@ -204,10 +215,9 @@ void Twin::check_stored_value(LaneMask lanes) {
 }
 
 void Twin::report(Defect defect, const Origin& origin, std::string_view consequence, LaneMask lanes) {
-  findings_.add(defect, *origin.reader, [&] {
+  findings_.add(origin.store == Origin::Store::kBeyondRegisters ? Defect::kOutOfRange : defect, *origin.reader, [&] {
     const std::optional<int> lane = lanes != 0 ? std::optional(std::countr_zero(lanes)) : std::nullopt;
-    const std::string cause =
-        fmt::format("{} is read but was never written, and decides {}", origin.what(), consequence);
+    const std::string cause = fmt::format("{}, and decides {}", origin.what(), consequence);
     if (origin.reader == pair_.instruction)
       return cause + findings_.line("in", *pair_.context, *pair_.instruction, lane);
     return cause + findings_.line("in", *origin.wave, *origin.reader) +

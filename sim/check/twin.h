@@ -33,6 +33,7 @@ class Twin {
  private:
   bool try_step_twin();
   void step_in_registers(const isa::RegisterUse& use);
+  void spoil_result();
   void step_in_memory(const isa::RegisterUse& use);
   void copy_from_real(const isa::Operand& one, isa::LaneMask lanes);
   void copy_lds_from_real(isa::LaneMask lanes);

@@ -60,6 +60,15 @@ TEST(CheckUnwritten, PaddingIsAtMostAWarning) {
   Checked{three + "v_add_u32 v5, v9, v2\nglobal_store_dwordx4 v1, v[2:5], s[4:5]"}.expect(kUnwritten, {"v9 is read"});
 }
 
+TEST(CheckUnwritten, AWildRegisterIndexIsAWarningIfItsResultIsUsed) {
+  const auto choosing = [](const std::string& mask) {
+    return "s_mov_b32 m0, 100\nv_movrels_b32 v4, v2\ns_mov_b64 vcc, " + mask +
+           "\nv_cndmask_b32 v3, v2, v4, vcc\nbuffer_store_dword v3, v1, s[8:11], 0 offen";
+  };
+  Checked{choosing("0"), "r9-nano"}.expect_clean();
+  Checked{choosing("4"), "r9-nano"}.expect(sim::Defect::kOutOfRange, {"index in M0", "v_movrels_b32", "lane 2"});
+}
+
 TEST(CheckUnwritten, AFaultComesWithItsLikelyCause) {
   EXPECT_THAT([] { Checked{"global_load_dword v3, v[8:9], off"}.report(); },
               testing::ThrowsMessage<Fault>(testing::HasSubstr("v8 is read but was never written")));
