@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "isa/count_of.h"
 #include "isa/error.h"
 
 namespace gcnsim::isa {
@@ -41,7 +42,7 @@ std::string describe_miss(const Buffer& buffer, Address address, std::uint64_t s
 
 }  // namespace
 
-std::string count_bytes(std::uint64_t count) { return fmt::format("{} byte{}", count, count == 1 ? "" : "s"); }
+std::string count_bytes(std::uint64_t count) { return count_of(count, "byte"); }
 
 std::string describe_access(Intent intent, Address address, std::uint64_t size) {
   constexpr std::array kNames{"load", "store", "atomic"};

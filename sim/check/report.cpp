@@ -6,6 +6,7 @@
 #include <array>
 #include <span>
 
+#include "isa/count_of.h"
 #include "isa/error.h"
 
 namespace gcnsim::sim {
@@ -13,15 +14,11 @@ namespace {
 
 bool is_error_finding(const CheckFinding& finding) { return is_error(finding.defect); }
 
-std::string number_of(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string what_was_found(std::span<const CheckFinding> findings) {
   const std::uint64_t errors = std::ranges::count_if(findings, is_error_finding);
   const std::uint64_t warnings = findings.size() - errors;
-  if (warnings == 0) return errors == 0 ? "nothing wrong" : number_of(errors, "error");
-  return (errors == 0 ? "" : number_of(errors, "error") + " and ") + number_of(warnings, "warning");
+  if (warnings == 0) return errors == 0 ? "nothing wrong" : count_of(errors, "error");
+  return (errors == 0 ? "" : count_of(errors, "error") + " and ") + count_of(warnings, "warning");
 }
 
 }  // namespace
@@ -40,7 +37,7 @@ std::string CheckReport::text() const {
   constexpr std::size_t kFindingsShown = 10;
   std::string text =
       fmt::format("--check found {} in {}{}", what_was_found(findings),
-                  checked_groups < groups ? fmt::format("{} of ", checked_groups) : "", number_of(groups, "group"));
+                  checked_groups < groups ? fmt::format("{} of ", checked_groups) : "", count_of(groups, "group"));
 
   for (const CheckFinding& finding : std::span(findings).first(std::min(findings.size(), kFindingsShown))) {
     text += fmt::format("\n\n{}{} [{}]: {}", finding.heading, is_error(finding.defect) ? "error" : "warning",

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <string>
 
+#include "isa/count_of.h"
 #include "sim/arithmetic.h"
 
 namespace gcnsim::sim {
@@ -18,10 +19,6 @@ struct Place {
   const Standing* first;
   std::uint64_t waves = 0;
 };
-
-std::string count_of(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 // Spins come first, since barriers only follow from them; then the most crowded places.
 std::vector<Place> places_of(std::span<const Standing> standings) {
