@@ -1,6 +1,9 @@
+#include <algorithm>
 #include <random>
 
+#include "frontend/code_object/elf_file.h"
 #include "frontend/code_object/names.h"
+#include "frontend/support/binary.h"
 #include "tests/frontend/frontend_test.h"
 
 namespace gcnsim::frontend {
@@ -36,13 +39,16 @@ TEST_F(DamagedCodeObjects, LoadOrAreRefused) {
 
 TEST_F(DamagedCodeObjects, ASmallFileCannotAskForHugeCode) {
   folder.write("k.cl", R"(kernel void k() {} __attribute__((section(".more"))) kernel void other() {})");
-  const auto linked_with = [&](const std::string& option) {
-    compile(opencl_command("clang-19", "gfx803", {"-nogpulib", option}), "k.cl", "k.hsaco");
-    return folder.read("k.hsaco");
-  };
-  EXPECT_EQ(CodeObject(linked_with("-O3")).kernels().size(), 2);
-  EXPECT_THAT(refusal([&] { CodeObject(linked_with("-Wl,-Ttext=0x10000,--section-start=.more=0xf000000")); }),
-              HasSubstr("far apart"));
+  compile(opencl_command("clang-19", "gfx803", {"-nogpulib"}), "k.cl", "k.hsaco");
+  std::string file = folder.read("k.hsaco");
+  EXPECT_EQ(CodeObject(file).kernels().size(), 2);
+
+  const ElfFile elf(file);
+  const ElfFile::Section& more = *std::ranges::find(elf.sections(), ".more", &ElfFile::Section::name);
+  const std::size_t address_field =
+      elf.header().e_shoff + more.index * sizeof(Elf64_Shdr) + offsetof(Elf64_Shdr, sh_addr);
+  file.replace(address_field, sizeof(Elf64_Addr), bytes_of(Elf64_Addr{0xf000000}));
+  EXPECT_THAT(refusal([&] { CodeObject{file}; }), HasSubstr("far apart"));
 }
 
 TEST_F(DamagedCodeObjects, DebugInformationThatNamesAnotherFileIsNotFollowed) {
