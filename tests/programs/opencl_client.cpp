@@ -181,6 +181,9 @@ void take_steps(const std::vector<std::string>& names) {
 
 }  // namespace
 
+// Releasing nothing is part of the act, so the driver's leaks are left for tests/opencl to find.
+extern "C" int __lsan_is_turned_off() { return 1; }
+
 int main(int argc, char** argv) try {
   take_steps({argv + 1, argv + argc});
   return 0;
