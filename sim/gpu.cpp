@@ -98,9 +98,9 @@ Mode Gpu::choose_mode(const Launch& launch, const RunOptions& options) {
   return with_job(launch, options, is_worth_sampling) ? Mode::kSampled : Mode::kTimed;
 }
 
-CheckReport Gpu::check(const Launch& launch, const RunOptions& options) {
+CheckReport Gpu::check(const Launch& launch, const RunOptions& options, Author author) {
   return with_job(launch, options,
-                  [&](const Job& job) { return check_job(job, reserve(check_scratch_, scratch_.bytes)); });
+                  [&](const Job& job) { return check_job(job, author, reserve(check_scratch_, scratch_.bytes)); });
 }
 
 Statistics Gpu::run(const Launch& launch, const RunOptions& options) {

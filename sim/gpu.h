@@ -39,7 +39,7 @@ class Gpu {
 
   // Runs the launch for what works here by luck; in kSampled mode, only some of its groups. It leaves memory as it
   // was. Throws as run() does.
-  CheckReport check(const Launch& launch, const RunOptions& options = {});
+  CheckReport check(const Launch& launch, const RunOptions& options = {}, Author author = Author::kCompiler);
 
  private:
   struct Scratch {

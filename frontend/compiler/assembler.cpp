@@ -97,6 +97,10 @@ Clang::Output assemble(const Clang& clang, const std::filesystem::path& path, st
   return output;
 }
 
+bool is_compilers_listing(std::string_view text) {
+  return find_directive(text, ".ident") || contains(text, ".AMDGPU.csdata");
+}
+
 std::string link_object(const Clang& clang, std::string_view object, const isa::Target& target) {
   return clang.run(linking_arguments(target.name), object).contents;
 }

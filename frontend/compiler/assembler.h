@@ -21,6 +21,9 @@ bool is_bare_assembly(std::string_view text);
 Clang::Output assemble(const Clang& clang, const std::filesystem::path& path, std::string_view text,
                        const Clang::Arguments& options, const isa::Target& target);
 
+// Whether it has the marks that LLVM leaves in what it writes.
+bool is_compilers_listing(std::string_view text);
+
 // Makes a code object of a relocatable file, as `clang -c` and llvm-mc write them. Throws CompileError.
 std::string link_object(const Clang& clang, std::string_view object, const isa::Target& target);
 

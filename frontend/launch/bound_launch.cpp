@@ -5,6 +5,7 @@
 #include "frontend/arguments/bound_arguments.h"
 #include "frontend/launch/dispatch.h"
 #include "frontend/launch/group_size.h"
+#include "frontend/launch/input_file.h"
 #include "frontend/launch/launch_rules.h"
 #include "frontend/support/stopwatch.h"
 
@@ -83,7 +84,11 @@ RunResult BoundLaunch::run(sim::RunOptions options) {
   options.max_cycles = spec_.max_cycles;
   const sim::Launch& launch = dispatch_->launch();
   std::optional<sim::CheckReport> check;
-  if (spec_.check) check.emplace(gpu_.check(launch, options)).require_no_errors();
+  if (spec_.check) {
+    check =
+        gpu_.check(launch, options, is_assembly_by_hand(spec_.file) ? sim::Author::kPerson : sim::Author::kCompiler);
+    check->require_no_errors();
+  }
   const sim::Statistics statistics = simulate(options);
   const bool refused =
       statistics.sampling && statistics.sampling->outcome == sim::Sampling::Outcome::kGroupsCommunicate;

@@ -105,6 +105,10 @@ bool is_assembly_file(const std::filesystem::path& file) {
   return extension_of(file) == ".s" || extension_of(file) == ".asm";
 }
 
+bool is_assembly_by_hand(const std::filesystem::path& file) {
+  return is_assembly_file(file) && !is_compilers_listing(read_text_file(file));
+}
+
 void require_input_within_limit(const std::filesystem::path& file) {
   checked_file_size(file, source_language(file) || is_assembly_file(file) ? kMaxTextFileBytes : kMaxBinaryBytes);
 }

@@ -15,6 +15,7 @@ namespace gcnsim::frontend {
 // By the file's extension. Nothing for assembly and binaries.
 std::optional<Language> source_language(const std::filesystem::path& file);
 bool is_assembly_file(const std::filesystem::path& file);
+bool is_assembly_by_hand(const std::filesystem::path& file);
 
 // Reads none of it.
 void require_input_within_limit(const std::filesystem::path& file);

@@ -21,8 +21,11 @@ constexpr std::uint64_t kCheckedSample = 5'000'000;
 
 class Checker final : public FunctionalRun::Inspector {
  public:
-  Checker(const Job& job, isa::Address spare_scratch)
-      : job_(job), twin_setup_(job.device, job.launch, job.machine, spare_scratch), findings_(job.setup) {
+  Checker(const Job& job, Author author, isa::Address spare_scratch)
+      : job_(job),
+        author_(author),
+        twin_setup_(job.device, job.launch, job.machine, spare_scratch),
+        findings_(job.setup) {
     for (const isa::Instruction& instruction : job.launch.program->instructions())
       facts_.push_back({isa::register_use(instruction), HazardRoles(instruction)});
   }
@@ -38,7 +41,7 @@ class Checker final : public FunctionalRun::Inspector {
     }
     if (std::ssize(group.waves) == context.index_in_group) {
       group.waves.push_back({OutstandingAccesses(job_.device.target->generation, findings_), WaitStates(findings_),
-                             Twin(twin_setup_, findings_)});
+                             Twin(twin_setup_, author_, findings_)});
     }
     Wave& wave = group.waves[context.index_in_group];
     wave.outstanding.clear();
@@ -135,6 +138,7 @@ class Checker final : public FunctionalRun::Inspector {
   }
 
   const Job& job_;
+  Author author_;
   WaveSetup twin_setup_;
   Findings findings_;
   std::vector<Facts> facts_;
@@ -158,9 +162,10 @@ void check_sample(const Job& job, Checker& checker) {
 
 void check_all(const Job& job, Checker& checker) { checker.check(job.setup); }
 
-CheckReport on_trial(const Job& job, isa::Address spare_scratch, void (*check_groups)(const Job&, Checker&)) {
+CheckReport on_trial(const Job& job, Author author, isa::Address spare_scratch,
+                     void (*check_groups)(const Job&, Checker&)) {
   const isa::AddressSpace::Trial trial(job.machine.memory);
-  Checker checker(job, spare_scratch);
+  Checker checker(job, author, spare_scratch);
   try {
     check_groups(job, checker);
   } catch (const SampleWaits&) {
@@ -175,15 +180,15 @@ CheckReport on_trial(const Job& job, isa::Address spare_scratch, void (*check_gr
 
 }  // namespace
 
-CheckReport check_job(const Job& job, isa::Address spare_scratch) {
+CheckReport check_job(const Job& job, Author author, isa::Address spare_scratch) {
   std::vector<std::byte> gds(job.machine.gds.begin(), job.machine.gds.end());
   job.machine.gds = gds;
   job.machine.record_accesses = true;
   const bool may_sample = job.options.mode == Mode::kSampled && find_communication(job.launch) == nullptr;
   try {
-    return on_trial(job, spare_scratch, may_sample ? check_sample : check_all);
+    return on_trial(job, author, spare_scratch, may_sample ? check_sample : check_all);
   } catch (const SampleWaits&) {
-    return on_trial(job, spare_scratch, check_all);
+    return on_trial(job, author, spare_scratch, check_all);
   }
 }
 

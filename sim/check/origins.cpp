@@ -109,14 +109,23 @@ std::optional<Origin> Origins::of_sources(const isa::RegisterUse& use) {
   return found;
 }
 
+void Origins::note_if_first(const Origin& origin, OperandKind result, LaneMask lanes) {
+  if (origin.reader == pair_->instruction && lanes != 0)
+    first_read_ = {origin, result == OperandKind::kVector ? lanes : 0};
+}
+
 void Origins::pass_to_results(const std::optional<Origin>& cause) {
   if (!cause) return;
   const auto pass_on = [&](const Operand& one, int /*dword*/) {
-    if (pair_->differing_lanes(one) != 0) slot(one) = *cause;
+    const LaneMask differing = pair_->differing_lanes(one);
+    if (differing != 0) slot(one) = *cause;
+    note_if_first(*cause, one.kind, one.kind == OperandKind::kVector ? differing & pair_->real().exec() : differing);
   };
   for_each_register(destination_, pass_on);
   for_each_register(pair_->instruction->sdst, pass_on);
-  if (pair_->instruction->opcode->has(Trait::kWritesScc)) in_scc_ = *cause;
+  if (!pair_->instruction->opcode->has(Trait::kWritesScc)) return;
+  in_scc_ = *cause;
+  note_if_first(*cause, OperandKind::kSpecial, pair_->real().scc != pair_->twin().scc ? 1 : 0);
 }
 
 MemoryOrigins& Origins::memory_of(int lane) {
@@ -130,7 +139,9 @@ void Origins::note_stored(const Operand& data) {
 void Origins::pass_to_memory(LaneMask lanes) {
   const isa::MemoryAccess& record = pair_->real().machine->access;
   for (int dword = 0; dword < std::ssize(stored_); ++dword) {
-    isa::for_each_lane(stored_[dword].first & lanes & (record.lds_lanes | record.memory_lanes), [&](int lane) {
+    const LaneMask differing = stored_[dword].first & lanes & (record.lds_lanes | record.memory_lanes);
+    note_if_first(stored_[dword].second, pair_->instruction->src[isa::kData].kind, differing);
+    isa::for_each_lane(differing, [&](int lane) {
       memory_of(lane).insert_or_assign(address_of_dword(record, lane, dword) / kDwordBytes, stored_[dword].second);
     });
   }
@@ -150,6 +161,7 @@ void Origins::take_from_memory(LaneMask lanes, const std::optional<Origin>& of_a
                            .store = is_in_lds(record, lane) ? Origin::Store::kLds : Origin::Store::kScratch,
                            .lds_address = static_cast<std::uint32_t>(address)};
     slot(one) = of_address.value_or(stored != memory_of(lane).end() ? stored->second : unwritten);
+    note_if_first(slot(one), one.kind, differing);
   });
 }
 

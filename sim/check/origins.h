@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "isa/analysis/register_use.h"
@@ -26,6 +27,10 @@ struct Origin {
   // "v7 is read but was never written"
   std::string what() const;
 };
+struct FirstRead {
+  Origin origin;
+  isa::LaneMask lanes;  // none for a scalar result
+};
 using MemoryOrigins = std::unordered_map<std::uint64_t, Origin>;  // by a dword's number
 
 // Traces each difference between a wave and its twin back to its likeliest cause. It keeps one origin for a whole
@@ -46,7 +51,11 @@ class Origins {
   void pass_to_memory(isa::LaneMask lanes);
   void take_from_memory(isa::LaneMask lanes, const std::optional<Origin>& of_address);
 
+  // If those have just given a register or memory a value whose origin is this instruction.
+  std::optional<FirstRead> take_first_read() { return std::exchange(first_read_, std::nullopt); }
+
  private:
+  void note_if_first(const Origin& origin, isa::OperandKind result, isa::LaneMask lanes);
   Origin& slot(const isa::Operand& one);
   isa::Operand indexed(isa::Operand operand, int position) const;
   MemoryOrigins& memory_of(int lane);
@@ -58,6 +67,7 @@ class Origins {
   MemoryOrigins in_scratch_;
   MemoryOrigins* in_lds_ = nullptr;
   isa::Operand destination_;
+  std::optional<FirstRead> first_read_;
   std::vector<std::pair<isa::LaneMask, Origin>> stored_;  // for each dword, with the lanes that differ
 };
 

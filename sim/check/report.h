@@ -21,6 +21,9 @@ constexpr bool is_error(Defect defect) { return defect < Defect::kOutOfRange; }
 // "lds-race"
 std::string_view defect_name(Defect defect);
 
+// A compiler reads unwritten values on purpose, and discards them. A person does so by mistake.
+enum class Author : std::uint8_t { kCompiler, kPerson };
+
 struct CheckFinding {
   Defect defect;
   std::uint32_t code_offset;

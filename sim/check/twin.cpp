@@ -114,6 +114,8 @@ void Twin::step(const isa::RegisterUse& use) {
   const bool has_address = isa::is_memory(cost) && cost != isa::Cost::kClock && cost != isa::Cost::kLdsCrossbar;
   const bool is_skipped = pair_.real().mode.skips_vector() && pair_.instruction->vgprs_needed != 0;
   has_address && !is_skipped ? step_in_memory(use) : step_in_registers(use);
+  const std::optional<FirstRead> read = origins_.take_first_read();
+  if (read && author_ == Author::kPerson) report(Defect::kUnwrittenValue, read->origin, "a result", read->lanes);
 }
 
 void Twin::step_in_registers(const isa::RegisterUse& use) {
@@ -205,8 +207,8 @@ void Twin::check_stored_value(LaneMask lanes) {
     const Origin origin = origins_.of(one);
     // Padding is copied along with the members before it. Every vector of three has some.
     const std::uint32_t first_byte = 0xffU << std::countr_zero(bits);
-    const bool may_be_padding =
-        origin.is_copy && (pair_.differing_lanes({data.code, data.kind, 1}, first_byte) & differing) == 0;
+    const bool may_be_padding = author_ == Author::kCompiler && origin.is_copy &&
+                                (pair_.differing_lanes({data.code, data.kind, 1}, first_byte) & differing) == 0;
     if (may_be_padding && dword == 3) return;
     report(may_be_padding ? Defect::kUnwrittenPadding : Defect::kUnwrittenValue, origin,
            may_be_padding ? "a part of what is stored, which is harmless if it is padding" : "a value that is stored",

@@ -19,12 +19,13 @@ struct TwinGroup {
 // A second copy of a wave, which runs in step with it but starts with other garbage in its registers, LDS and scratch.
 //
 // Compiled code often reads what nothing wrote, and then throws it away: it spills a half-filled vector, or masks off
-// half of a lane mask. So a read is no defect. It is one when the two waves differ in what the world would see: an
-// address, a branch, the active lanes, or a value stored to memory.
+// half of a lane mask. There a read is a defect only when the two waves come to differ in what the world would see:
+// an address, a branch, the active lanes, or a value stored to memory.
 class Twin {
  public:
   // `setup` has scratch memory of its own.
-  Twin(const WaveSetup& setup, Findings& findings) : setup_(setup), findings_(findings) {}
+  Twin(const WaveSetup& setup, Author author, Findings& findings)
+      : setup_(setup), author_(author), findings_(findings) {}
 
   void start(WaveContext& wave, TwinGroup& group);
   // Executes the next instruction of both. The machine's record is then the real wave's.
@@ -42,6 +43,7 @@ class Twin {
   void report(Defect defect, const Origin& origin, std::string_view consequence, isa::LaneMask lanes);
 
   const WaveSetup& setup_;
+  Author author_;
   Findings& findings_;
   WavePair pair_;
   Origins origins_;

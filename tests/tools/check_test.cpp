@@ -37,6 +37,22 @@ TEST_F(CheckCommand, NamesTheLaneThatReadsWhatNothingWrote) {
                  {"tile.cl:6", "byte 1024 of LDS", "never written", "wave 3, lane 63"});
 }
 
+TEST_F(CheckCommand, InAssemblyByHandEveryUnwrittenReadIsAnError) {
+  const std::string options = " --global 64 --dynamic-lds 1024 --check";
+  const std::string start = "s_mov_b32 m0, -1\nv_lshlrev_b32 v3, 2, v0\n";
+  for (const char* read : {"v_add_f32 v4, v9, v3", "s_mov_b32 s8, s20", "s_cmp_eq_u32 s20, 0", "ds_read_b32 v4, v3",
+                           "ds_write_b32 v3, v9"}) {
+    write("hand.s", start + read);
+    expect_failure(3, "run hand.s" + options, {"hand.s:3", "never written"});
+  }
+  write("listing.s", start + "v_add_f32 v4, v9, v3\n.ident \"clang\"");
+  EXPECT_EQ(gcnsim("run listing.s" + options).status, 0);
+  write("sound.s", start +
+                       "s_mov_b32 exec_hi, 0\nv_mov_b32 v4, 1\nv_mov_b32 v5, v4\nv_writelane_b32 v9, s2, 1\n"
+                       "v_readlane_b32 s8, v9, 1\nds_write_b32 v3, v5\nds_read_b32 v6, v3");
+  EXPECT_EQ(gcnsim("run sound.s" + options).status, 0);
+}
+
 TEST_F(CheckCommand, AWarningLeavesTheRunStanding) {
   write("tile.cl", kTileKernel);
   const Outcome outcome = gcnsim("run tile.cl --json '-DINDEX=i+(i==255)*4096'" + kWithBarrier + kCheckedGrid);
