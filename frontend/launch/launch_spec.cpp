@@ -110,7 +110,10 @@ void apply_option(LaunchSpec& spec, std::string_view option, std::string_view va
     spec.dynamic_lds_bytes = parse_count(value, 0, kMaxLdsRequestBytes);
   } else if (option == "arg" || option == "buffer" || option == "dump") {
     Assignment assignment = parse_assignment(value, place);
-    assignment.value = located_if(option == "dump" || is_npy_file(assignment.value), assignment.value);
+    const bool is_file = option == "dump" || is_npy_file(assignment.value);
+    if (!is_file && contains(assignment.value, ",") && contains(assignment.value, "="))
+      throw InputError(fmt::format("'{}' holds several values; give each one separately", value));
+    assignment.value = located_if(is_file, assignment.value);
     (option == "arg" ? spec.args : option == "buffer" ? spec.buffers : spec.dumps).push_back(assignment);
   } else if (option == "define") {
     if (value.empty()) throw InputError("a macro needs a name");

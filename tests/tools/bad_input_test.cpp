@@ -24,6 +24,7 @@ TEST_F(Usage, MistakesAreNamed) {
   expect_failure(2, "sweep gemm.cl --vgpr=32", {"'--vgpr'", "'--vgprs'"});
   expect_failure(2, "sweep gemm.cl --global", {"--global"});
   expect_failure(2, "sweep gemm.cl --grid 4 --block 256", {"--global and a block is --local"});
+  expect_failure(2, "run fir.cl --global 64 --arg w=64,h=64", {"holds several values"});
   expect_failure(2, "exec ls -l", {"put -- before"});
   expect_failure(2, "sweep gemm.toml --jobs 0", {"--jobs", "'0'"});
   expect_failure(2, "run gemm.toml --vgprs 32,64", {"--vgprs", "sweep"});
