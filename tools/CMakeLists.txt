@@ -2,15 +2,20 @@ find_package(Boost REQUIRED COMPONENTS program_options)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(HDF5 REQUIRED IMPORTED_TARGET hdf5>=1.10.7)
+find_package(TBB REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
 gcnsim_sources(sources analysis cli commands exec lesson results study sweep views)
 gcnsim_library(tools ${sources})
 target_link_libraries(gcnsim_tools PUBLIC gcnsim_frontend fmt::fmt
-                      PRIVATE Boost::program_options nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+                      PRIVATE Boost::program_options nlohmann_json::nlohmann_json TBB::tbb tomlplusplus::tomlplusplus)
 target_link_libraries(gcnsim_tools PRIVATE PkgConfig::HDF5)
 set_property(SOURCE results/provenance.cpp PROPERTY COMPILE_DEFINITIONS GCNSIM_VERSION="${PROJECT_VERSION}")
 gcnsim_optimise_lightly(gcnsim_tools)
+if(GCNSIM_INSTRUMENT STREQUAL thread)
+  # TBB's templates would seem to race with the rest of TBB, which is not instrumented.
+  set_source_files_properties(sweep/jobs.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
+endif()
 # These see every cell of a study's results, twice.
 set_source_files_properties(results/row_line.cpp results/table_writer.cpp PROPERTIES COMPILE_OPTIONS -O2)
 gcnsim_embed(gcnsim_tools page_files.inc views/html/page/*.html views/html/page/*.css views/html/page/*.js)

@@ -1,34 +1,43 @@
 #include "tools/sweep/jobs.h"
 
-#include <sched.h>
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
 #include <atomic>
-#include <future>
-#include <thread>
+#include <mutex>
 #include <utility>
-#include <vector>
 
 #include "isa/error.h"
 
 namespace gcnsim::tools {
-
 namespace {
 
-// Those that this process may use, which under Slurm or taskset are fewer than the machine's.
-int usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)
-                                                         : static_cast<int>(std::thread::hardware_concurrency());
-}
+// ThreadSanitizer cannot see Debian's TBB put jobs after their caller's work, and before its return. It does see a
+// lock that is taken at both ends of each.
+class VisibleOrder {
+ public:
+  explicit VisibleOrder(std::mutex& mutex) : mutex_(mutex) { const std::scoped_lock lock(mutex_); }
+  ~VisibleOrder() { const std::scoped_lock lock(mutex_); }
+  VisibleOrder(const VisibleOrder&) = delete;
+  VisibleOrder& operator=(const VisibleOrder&) = delete;
+
+ private:
+  std::mutex& mutex_;
+};
 
 }  // namespace
 
+// Jobs take seconds, so each is a task of its own.
 void in_parallel(const JobOptions& options, std::string_view activity, std::size_t jobs,
                  const std::function<void(std::size_t job, const JobReport&)>& work) {
+  std::mutex order;
   std::atomic<double> all_done = 0;
   std::atomic<std::size_t> next_job = 0;
-  const auto run_job = [&](std::size_t job) {
+  const auto run_job = [&](std::size_t) {
+    const VisibleOrder visible(order);
+    const std::size_t job = next_job++;
     double done = 0;
     const JobReport report = [&](double share) {
       options.progress(activity, (all_done += share - std::exchange(done, share)) / static_cast<double>(jobs));
@@ -36,20 +45,11 @@ void in_parallel(const JobOptions& options, std::string_view activity, std::size
     work(job, report);
     report(1);
   };
-  const auto take_jobs = [&] {
-    try {
-      for (std::size_t job = 0; (job = next_job++) < jobs;) run_job(job);
-    } catch (...) {
-      next_job = jobs;
-      throw;
-    }
-  };
-  const int cores = usable_cores();
-  const std::size_t threads = std::min<std::size_t>(std::min(options.jobs.value_or(cores), cores), jobs);
-  std::vector<std::future<void>> others;
-  while (others.size() + 1 < threads) others.push_back(std::async(std::launch::async, take_jobs));
-  take_jobs();
-  for (std::future<void>& other : others) other.get();
+  const int cores = tbb::info::default_concurrency();
+  const VisibleOrder visible(order);
+  tbb::task_arena(std::min(options.jobs.value_or(cores), cores)).execute([&] {
+    tbb::parallel_for(std::size_t{0}, jobs, run_job, tbb::simple_partitioner());
+  });
 }
 
 sim::RunOptions reporting_to(const JobReport& report) {
