@@ -149,8 +149,7 @@ class ArgumentsFuzzer final : public Fuzzer {
     bound.bind_variables(memory.allocate({"variables", kVariableBytes}));
     require(bound.kernarg().size() == kernel.kernarg_bytes, "the arguments keep to their segment");
     // A buffer is filled only when it is touched.
-    for (std::size_t position = 0; position < kernel.parameters.size(); ++position) {
-      const frontend::KernelParameter& parameter = kernel.parameters[position];
+    for (const frontend::KernelParameter& parameter : kernel.parameters) {
       if (parameter.kind != frontend::KernelParameter::Kind::kBuffer) continue;
       const auto pointer = frontend::read_at<isa::Address>(bound.kernarg(), parameter.offset);
       if (pointer == 0) continue;
