@@ -130,6 +130,10 @@ enum class Cost : std::uint8_t {
 
 // Whether an instruction touches only its wave's registers, and falls through to the next.
 constexpr bool is_alu(Cost cost) { return cost < Cost::kBranch; }
+// Whether it raises vmcnt or lgkmcnt, and fills in the machine's record.
+constexpr bool is_memory(Cost cost) { return cost >= Cost::kScalarLoad && cost <= Cost::kLdsCrossbar; }
+constexpr bool is_vector_memory(Cost cost) { return cost >= Cost::kVectorLoad && cost <= Cost::kVectorCache; }
+constexpr bool is_data_share(Cost cost) { return cost >= Cost::kLdsRead && cost <= Cost::kLdsCrossbar; }
 
 // Operands by position, as in Instruction. kNone marks an absent one.
 struct Signature {

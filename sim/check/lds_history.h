@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "isa/memory/transfer/lane_blocks.h"
-#include "isa/table/cost_groups.h"
+#include "isa/table/opcode.h"
 #include "sim/check/findings.h"
 
 namespace gcnsim::sim {

@@ -8,7 +8,7 @@
 #include "isa/memory/address_space.h"
 #include "isa/memory/transfer/lane_blocks.h"
 #include "isa/memory/transfer/transfer.h"
-#include "isa/table/cost_groups.h"
+#include "isa/table/opcode.h"
 
 namespace gcnsim::sim {
 namespace {

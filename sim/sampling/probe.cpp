@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "isa/table/cost_groups.h"
+#include "isa/table/opcode.h"
 #include "sim/modes/functional_run.h"
 #include "sim/sampling/spread.h"
 
