@@ -21,22 +21,18 @@ std::vector<std::optional<int>> axis(std::vector<int> values) {
   return {values.begin(), std::unique(values.begin(), values.end())};
 }
 
-const frontend::LaunchSpec& within_point_limit(const frontend::LaunchSpec& spec) {
+void check_point_limit(const frontend::LaunchSpec& spec) {
   const std::uint64_t points = axis(spec.vgprs).size() * axis(spec.sgprs).size() * axis(spec.reserve_vgprs).size();
   if (points > frontend::kMaxSweepPoints)
     throw InputError(
         fmt::format("vgprs, sgprs and reserve-vgprs make {} points, which passes the limit of {} for a sweep",
                     grouped(points), grouped(frontend::kMaxSweepPoints)));
-  return spec;
 }
 
 class Sweeper {
  public:
   Sweeper(const frontend::LaunchSpec& spec, const JobOptions& options)
-      : spec_(within_point_limit(spec)),
-        options_(options),
-        device_(frontend::launch_device(spec)),
-        builder_(spec, *device_.target) {}
+      : spec_(spec), options_(options), device_(frontend::launch_device(spec)), builder_(spec, *device_.target) {}
 
   Sweep run() {
     plan();
@@ -214,6 +210,9 @@ std::vector<std::size_t> Sweep::differing_outputs() const {
   return differing;
 }
 
-Sweep sweep(const frontend::LaunchSpec& spec, const JobOptions& options) { return Sweeper(spec, options).run(); }
+Sweep sweep(const frontend::LaunchSpec& spec, const JobOptions& options) {
+  check_point_limit(spec);
+  return Sweeper(spec, options).run();
+}
 
 }  // namespace gcnsim::tools
