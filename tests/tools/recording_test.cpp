@@ -126,7 +126,7 @@ TEST_F(Recording, RefusesABadWindowAndKeepsTheOldTrace) {
   const std::string tracing = command + " --trace old.json ";
   expect_failure(2, tracing + "--cu 1", {"no CU 1", "0 to 0"});
   expect_failure(2, tracing + "--cu first", {"--cu", "'first'"});
-  expect_failure(2, tracing + "--cycles 0", {"--cycles", "at least 1"});
+  expect_failure(2, tracing + "--cycles 0", {"--cycles", "from 1 to", "'0'"});
   for (const char* start : {"-1", "100%", "nan%", "soon"})
     expect_failure(2, tracing + "--from=" + start, {"--from", start});
   expect_failure(2, tracing + "--from 9223372036854775807", {"past the end of the launch"});
