@@ -32,9 +32,25 @@ void add_warnings(Build& build, const std::string& warnings) {
   if (!warnings.empty()) build.notes.push_back("The compiler warns:\n" + warnings);
 }
 
+bool gives_lds(const LaunchSpec& spec) {
+  return spec.dynamic_lds_bytes != 0 || std::ranges::any_of(spec.args, describes_local, &Assignment::value);
+}
+
+// A pointer to LDS has the same hidden argument, and an error of its own when it has no size.
+void note_unsized_lds(Build& build, const LaunchSpec& spec) {
+  const Kernel& kernel = build.kernel;
+  if (gives_lds(spec) ||
+      std::ranges::count(kernel.parameters, KernelParameter::Kind::kLocal, &KernelParameter::kind) != 0 ||
+      std::ranges::count(kernel.hidden_arguments, "hidden_dynamic_lds_size", &HiddenArgument::kind) == 0)
+    return;
+  build.notes.emplace_back(
+      "The kernel's extern __shared__ array has no bytes, so it reads as zeros and costs no occupancy. "
+      "Give its size with --dynamic-lds BYTES.");
+}
+
 void add_default_lds(Build& build, const LaunchSpec& spec) {
   constexpr int kDefaultLdsKib = 16;
-  if (spec.dynamic_lds_bytes != 0 || std::ranges::any_of(spec.args, describes_local, &Assignment::value)) return;
+  if (gives_lds(spec)) return;
   build.kernel.lds_bytes = kDefaultLdsKib << 10;
   build.notes.push_back(
       fmt::format("Each group has {} KiB of LDS; --dynamic-lds BYTES chooses another size.", kDefaultLdsKib));
@@ -127,6 +143,7 @@ Build KernelBuilder::build(const Budget& budget) const {
                     spec_.file.string()));
   const Stopwatch stopwatch;
   Build build = has_source() ? compile(budget) : machine_code_;
+  note_unsized_lds(build, spec_);
   build.compile_seconds = opening_seconds_ + stopwatch.seconds();
   return build;
 }

@@ -7,6 +7,7 @@
 
 #include "frontend/launch/printf_buffer.h"
 #include "frontend/support/binary.h"
+#include "isa/analysis/control_flow.h"
 
 namespace gcnsim::frontend {
 
@@ -50,6 +51,15 @@ std::optional<SourceLine> line_near(const CodeObject& object, std::uint32_t code
   return line;
 }
 
+// OpenCL C forbids recursion, so the compiler builds it without asking for a stack.
+bool has_unbounded_stack(const CodeObject& object, const Kernel& kernel) {
+  if (kernel.dynamic_stack) return true;
+  const isa::Program& program = *object.program();
+  const isa::Instruction* entry = program.at(kernel.entry_offset);
+  const bool may_call = kernel.scratch_bytes != 0 && object.functions().size() > object.kernels().size();
+  return may_call && entry != nullptr && isa::trace_control_flow(program, *entry).recurses;
+}
+
 sim::KernelNames names_of(const CodeObject& object, const Kernel& kernel) {
   return {kernel.name, [&object](std::uint32_t code_offset) {
             const std::optional<SourceLine> line = line_near(object, code_offset);
@@ -70,7 +80,7 @@ Dispatch::Dispatch(isa::AddressSpace& memory, const CodeObject& object, isa::Add
               .sgprs = demand.sgprs,
               .lds_bytes = demand.lds_bytes,
               .scratch_bytes = kernel.scratch_bytes + (kernel.dynamic_stack ? kDynamicStackBytes : 0),
-              .has_stack = kernel.dynamic_stack,
+              .has_stack = has_unbounded_stack(object, kernel),
               .global = grid.global,
               .local = grid.local,
               .names = names_of(object, kernel)} {

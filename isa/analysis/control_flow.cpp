@@ -111,7 +111,9 @@ class Tracer {
                                          ? &instruction + instruction.jump
                                          : computed_destination(program_, instruction);
     if (row.has(Trait::kSavesPc)) {
-      if (destination != nullptr && !recurses(instruction, frame) && flow_.nodes.size() < kMostNodes) {
+      const bool is_recursive = recurses(instruction, frame);
+      flow_.recurses |= is_recursive;
+      if (destination != nullptr && !is_recursive && flow_.nodes.size() < kMostNodes) {
         frames_.push_back({&instruction, frame});
         return link(node, *destination, frames_.size() - 1);
       }

@@ -23,6 +23,7 @@ struct ControlFlow {
   std::vector<Node> nodes;  // the entry first
   // False if a jump or a call has an unknown target, or recurses. Such a call is passed over.
   bool complete = true;
+  bool recurses = false;
 };
 
 ControlFlow trace_control_flow(const Program& program, const Instruction& entry);

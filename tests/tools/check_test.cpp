@@ -37,6 +37,20 @@ TEST_F(CheckCommand, NamesTheLaneThatReadsWhatNothingWrote) {
                  {"tile.cl:6", "byte 1024 of LDS", "never written", "wave 3, lane 63"});
 }
 
+TEST_F(CheckCommand, AnExternSharedArrayWithoutASizeGetsANoteEvenUnchecked) {
+  write("k.hip", R"(#include <hip/hip_runtime.h>
+  extern __shared__ float tile[];
+  __global__ void shares(float* data) { tile[threadIdx.x] = data[threadIdx.x]; __syncthreads(); data[threadIdx.x] = tile[63 - threadIdx.x]; }
+  __global__ void alone(float* data) { data[threadIdx.x] = 1; })");
+  const auto advice = testing::HasSubstr("Give its size with --dynamic-lds");
+  for (const std::string command : {"run", "sweep --vgprs 64", "occupancy"}) {
+    const std::string launch = command + " k.hip --global 64 --local 64 --kernel ";
+    EXPECT_THAT(gcnsim(launch + "shares").err, advice) << command;
+    EXPECT_EQ(gcnsim(launch + "shares --dynamic-lds 256").err, "") << command;
+    EXPECT_EQ(gcnsim(launch + "alone").err, "") << command;
+  }
+}
+
 TEST_F(CheckCommand, InAssemblyByHandEveryUnwrittenReadIsAnError) {
   const std::string options = " --global 64 --dynamic-lds 1024 --check";
   const std::string start = "s_mov_b32 m0, -1\nv_lshlrev_b32 v3, 2, v0\n";

@@ -113,6 +113,14 @@ TEST_F(Faults, RecursionThatGoesTooDeepOverflowsTheStack) {
   expect_to_finish("--global 64 --arg depth=100");
 }
 
+TEST_F(Faults, RecursionInOpenClOverflowsAStackOfOneCall) {
+  write_kernel("k.cl", R"(
+  __attribute__((noinline)) int down(int n) { return n == 0 ? 1 : down(n - 1) * 3 ^ n; }  // HERE
+  kernel void k(global int* out, int depth) { out[get_global_id(0)] = down(depth); })");
+  expect_diagnosis("--global 64 --arg depth=100", {"stack overflow", "the calls go too deep"});
+  expect_to_finish("--global 64 --arg depth=0");
+}
+
 TEST_F(Faults, AJumpOutOfTheCodeIsBlamedOnTheJump) {
   const auto expect = [&](const std::string& instructions, const std::vector<std::string>& fragments) {
     write_assembly(instructions);
