@@ -18,13 +18,16 @@ namespace {
 // lock that is taken at both ends of each.
 class VisibleOrder {
  public:
-  explicit VisibleOrder(std::mutex& mutex) : mutex_(mutex) { const std::scoped_lock lock(mutex_); }
-  ~VisibleOrder() { const std::scoped_lock lock(mutex_); }
+  VisibleOrder() { pass_through_lock(); }
+  ~VisibleOrder() { pass_through_lock(); }
   VisibleOrder(const VisibleOrder&) = delete;
   VisibleOrder& operator=(const VisibleOrder&) = delete;
 
  private:
-  std::mutex& mutex_;
+  static void pass_through_lock() {
+    static std::mutex mutex;
+    const std::scoped_lock lock(mutex);
+  }
 };
 
 }  // namespace
@@ -32,11 +35,10 @@ class VisibleOrder {
 // Jobs take seconds, so each is a task of its own.
 void in_parallel(const JobOptions& options, std::string_view activity, std::size_t jobs,
                  const std::function<void(std::size_t job, const JobReport&)>& work) {
-  std::mutex order;
   std::atomic<double> all_done = 0;
   std::atomic<std::size_t> next_job = 0;
   const auto run_job = [&](std::size_t) {
-    const VisibleOrder visible(order);
+    const VisibleOrder visible;
     const std::size_t job = next_job++;
     double done = 0;
     const JobReport report = [&](double share) {
@@ -46,7 +48,7 @@ void in_parallel(const JobOptions& options, std::string_view activity, std::size
     report(1);
   };
   const int cores = tbb::info::default_concurrency();
-  const VisibleOrder visible(order);
+  const VisibleOrder visible;
   tbb::task_arena(std::min(options.jobs.value_or(cores), cores)).execute([&] {
     tbb::parallel_for(std::size_t{0}, jobs, run_job, tbb::simple_partitioner());
   });
