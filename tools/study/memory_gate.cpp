@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <fstream>
 #include <new>
+#include <utility>
 
 #include "frontend/support/stopwatch.h"
 
@@ -75,6 +76,12 @@ class MemoryGate::Pass {
   std::uint64_t peak_ = 0;
   frontend::Stopwatch since_check_;
 };
+
+MemoryGate::MemoryGate(std::uint64_t limit, std::function<std::uint64_t()> measure)
+    : limit_(limit), measure_(std::move(measure)) {
+  // Under a sanitizer this is the first use of glibc's heap, which two threads may not make at once.
+  malloc_trim(0);
+}
 
 bool MemoryGate::run(const std::function<void(const Checkpoint&)>& job) {
   for (const bool alone : {false, false, true}) {

@@ -5,7 +5,6 @@
 #include <functional>
 #include <limits>
 #include <mutex>
-#include <utility>
 
 namespace gcnsim::tools {
 
@@ -21,8 +20,7 @@ class MemoryGate {
   // A job calls this now and then. It throws std::bad_alloc to make the job give way.
   using Checkpoint = std::function<void()>;
 
-  explicit MemoryGate(std::uint64_t limit, std::function<std::uint64_t()> measure = resident_bytes)
-      : limit_(limit), measure_(std::move(measure)) {}
+  explicit MemoryGate(std::uint64_t limit, std::function<std::uint64_t()> measure = resident_bytes);
 
   // Any thread may call. False if the job ran out of memory even alone.
   bool run(const std::function<void(const Checkpoint&)>& job);
