@@ -36,16 +36,25 @@ bool gives_lds(const LaunchSpec& spec) {
   return spec.dynamic_lds_bytes != 0 || std::ranges::any_of(spec.args, describes_local, &Assignment::value);
 }
 
-// A pointer to LDS has the same hidden argument, and an error of its own when it has no size.
-void note_unsized_lds(Build& build, const LaunchSpec& spec) {
+// The metadata tells only of kernels that have other hidden arguments too.
+bool expects_dynamic_lds(const Build& build) {
   const Kernel& kernel = build.kernel;
-  if (gives_lds(spec) ||
-      std::ranges::count(kernel.parameters, KernelParameter::Kind::kLocal, &KernelParameter::kind) != 0 ||
-      std::ranges::count(kernel.hidden_arguments, "hidden_dynamic_lds_size", &HiddenArgument::kind) == 0)
-    return;
+  const auto touches_lds = [&](const isa::Instruction& instruction) {
+    return instruction.offset - kernel.entry_offset < kernel.code_bytes && isa::is_data_share(instruction.cost) &&
+           instruction.cost != isa::Cost::kLdsCrossbar && !instruction.memory.gds;
+  };
+  return std::ranges::count(kernel.hidden_arguments, "hidden_dynamic_lds_size", &HiddenArgument::kind) != 0 ||
+         (kernel.lds_bytes == 0 && std::ranges::any_of(build.object->program()->instructions(), touches_lds));
+}
+
+// A pointer to LDS that has no size is an error of its own.
+void note_unsized_lds(Build& build, const LaunchSpec& spec) {
+  const bool has_pointer =
+      std::ranges::count(build.kernel.parameters, KernelParameter::Kind::kLocal, &KernelParameter::kind) != 0;
+  if (has_pointer || gives_lds(spec) || !expects_dynamic_lds(build)) return;
   build.notes.emplace_back(
-      "The kernel's extern __shared__ array has no bytes, so it reads as zeros and costs no occupancy. "
-      "Give its size with --dynamic-lds BYTES.");
+      "The kernel uses LDS that the launch must supply, such as an extern __shared__ array. It has none, so it "
+      "reads zeros and its occupancy may be too high. Give its size with --dynamic-lds BYTES.");
 }
 
 void add_default_lds(Build& build, const LaunchSpec& spec) {

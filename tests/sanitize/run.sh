@@ -22,6 +22,7 @@ mkdir "$reports"
 # No command of gcnsim ends with this status, so no test expects it.
 common="log_path='$reports/report':log_exe_name=1:exitcode=86:handle_abort=1"
 export ASAN_OPTIONS=$common UBSAN_OPTIONS=$common:print_stacktrace=1 TSAN_OPTIONS=$common:halt_on_error=1
+export LSAN_OPTIONS="suppressions='$here/leaks.txt':print_suppressions=0"
 
 status=0
 ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --no-tests=error "${selection[@]}" "$@" || status=1
