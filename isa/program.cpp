@@ -62,6 +62,13 @@ const Instruction* Program::at(std::uint64_t offset) const {
   return index == kNoInstruction ? nullptr : &instructions_[index];
 }
 
+Program Program::with_handlers(const std::function<Handler(const Instruction&)>& choose) const {
+  Program copy = *this;
+  for (std::size_t index = 0; index < instructions_.size(); ++index)
+    copy.instructions_[index].run = choose(instructions_[index]);
+  return copy;
+}
+
 std::string Program::text(const Instruction& instruction) const {
   if (&instruction == &instructions_.back()) return "; end of the code";
   return print(instruction, std::span(code_).subspan(instruction.offset));

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -22,6 +23,7 @@ class Program {
           HostPath path = best_host_path());
 
   const Target& target() const { return *target_; }
+  std::span<const std::byte> code() const { return code_; }
   std::uint32_t code_bytes() const { return static_cast<std::uint32_t>(code_.size()); }
   // The most that any of its instructions needs.
   int sgprs_needed() const { return sgprs_needed_; }
@@ -32,6 +34,9 @@ class Program {
   const Instruction* at(std::uint64_t offset) const;
   // One of this program's instructions, as llvm-mc accepts it.
   std::string text(const Instruction& instruction) const;
+
+  // A copy whose instructions do what `choose` says for each of this program's.
+  Program with_handlers(const std::function<Handler(const Instruction&)>& choose) const;
 
  private:
   const Target* target_;

@@ -39,7 +39,8 @@ std::uint64_t scratch_bytes_needed(const Device& device, const Launch& launch) {
   const Footprint group = footprint(device, launch.demand());
   const std::uint64_t capacity = static_cast<std::uint64_t>(CuAllocator(device, group).max_waves()) * device.cus;
   const std::uint64_t waves = std::min(capacity, launch.group_count() * group.waves);
-  const std::uint64_t bytes = waves * scratch_bytes_per_wave(launch);
+  // A sample that starts midway also runs the waves of a group that have ended by then.
+  const std::uint64_t bytes = (waves + group.waves) * scratch_bytes_per_wave(launch);
   if (bytes > UINT32_MAX) {
     throw InputError(fmt::format(
         "{} bytes of scratch for each work-item of {} resident waves exceed the 4 GiB that waves can address",
@@ -92,6 +93,8 @@ auto Gpu::with_job(const Launch& launch, const RunOptions& options, Work work) {
   clock_ = round_up<Cycle>(clock_, device_.cu_simds);
   return work(Job{device_, launch, options, setup, machine});
 }
+
+const std::vector<isa::Address>& Gpu::written_buffers() const { return sampler_->written_buffers(); }
 
 Mode Gpu::choose_mode(const Launch& launch, const RunOptions& options) {
   const auto is_worth_sampling = [this](const Job& job) { return sampler_->is_worthwhile(job); };

@@ -33,6 +33,9 @@ class Gpu {
   // Throws InputError if the launch cannot start, and Fault if the kernel faults or hangs.
   Statistics run(const Launch& launch, const RunOptions& options = {});
 
+  // The buffers that the latest launch in kSampled mode stores to, unless its groups communicate.
+  const std::vector<isa::Address>& written_buffers() const;
+
   // kSampled if timing all of the launch would take more than a few seconds, judged by the instructions that
   // some of its groups execute, or else kTimed. It leaves memory as it was.
   Mode choose_mode(const Launch& launch, const RunOptions& options = {});

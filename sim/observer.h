@@ -47,6 +47,12 @@ struct Tally {
   bool went_to_scratch = false;
 };
 
+// A stretch of a launch's time, and the waves that were resident on average.
+struct Residency {
+  double cycles;
+  double waves;
+};
+
 // Sees a timed run in detail. Times are on the device's clock. One wave's events come in order of time; different
 // waves' do not.
 class Observer {
@@ -57,6 +63,8 @@ class Observer {
   virtual void started(Cycle /*time*/) {}
   // The launch has been timed up to here, where it may end or be left.
   virtual void reached(Cycle /*time*/) {}
+  // Events were told only for the start of a sampled launch. This is all of it, for which the tallies now stand too.
+  virtual void estimated(std::span<const Residency> /*launch*/) {}
   virtual void arrived(const Arrival& /*arrival*/) {}
   virtual void departed(const WaveId& /*wave*/, Cycle /*time*/) {}
 

@@ -2,8 +2,11 @@
 
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <optional>
+#include <vector>
 
+#include "isa/memory/access.h"
 #include "sim/device/device.h"
 #include "sim/observer.h"
 
@@ -13,8 +16,15 @@ enum class Mode : std::uint8_t { kTimed, kFunctional, kSampled };
 
 // Timing this many wavefront instructions takes a few seconds.
 inline constexpr std::uint64_t kWorthSampling = 30'000'000;
+// And this many under half a minute, which is worth it to settle an order.
+inline constexpr std::uint64_t kWorthTiming = 250'000'000;
 
 inline constexpr Cycle kDefaultMaxCycles = 4'000'000'000;
+
+// A care with which a sample leaps over nothing, and so has no error.
+inline constexpr double kTimeEverything = std::numeric_limits<double>::infinity();
+
+class SharedCensuses;
 
 struct RunOptions {
   Mode mode = Mode::kTimed;
@@ -23,6 +33,15 @@ struct RunOptions {
   bool skip_idle_time = true;
   // Off, each instruction executes in the cycle that it issues, and not in a batch before.
   bool run_ahead = true;
+  std::uint64_t worth_sampling = kWorthSampling;  // for Gpu::choose_mode()
+  // A sample times this many times as long, and leaps with this much less doubt.
+  double sampling_care = 1;
+  // If set, it replaces that for a launch of more than kWorthTiming instructions.
+  std::optional<double> care_if_long;
+  SharedCensuses* censuses = nullptr;
+  // Those of its buffers in which a sampled launch has left only some of its results. If they steer a launch in
+  // kSampled mode, it faults.
+  std::vector<isa::Address> incomplete_buffers;
   Observer* observer = nullptr;
   // Called now and then with how much of the work is done. It may throw, to abandon the run.
   std::function<void(std::uint64_t finished, std::uint64_t total)> progress;

@@ -57,7 +57,11 @@ std::span<const Counter> counters();
 // How a sampled run came by its figures.
 struct Sampling {
   // Unless the figures are estimated, all of the launch was timed.
-  enum class Outcome : std::uint8_t { kEstimated, kTooShort, kNeverSteady, kGroupsCommunicate };
+  enum class Outcome : std::uint8_t { kEstimated, kTooShort, kNeverSteady, kGroupsCommunicate, kPathsVary };
+
+  static Sampling in_full(Outcome why, std::uint64_t groups, std::uint32_t code_offset = 0) {
+    return {.outcome = why, .completed_groups = groups, .communicates_at = code_offset};
+  }
 
   Outcome outcome = Outcome::kEstimated;
   double timed_share = 1;  // of the launch's instructions

@@ -74,13 +74,14 @@ BoundLaunch::BoundLaunch(sim::Gpu& gpu, LaunchSpec spec, Build build, std::optio
 
 BoundLaunch::~BoundLaunch() = default;
 
-sim::Mode BoundLaunch::choose_mode() const {
-  return spec_.mode ? *spec_.mode : gpu_.choose_mode(dispatch_->launch(), {.max_cycles = spec_.max_cycles});
+sim::Mode BoundLaunch::choose_mode(sim::RunOptions options) const {
+  options.max_cycles = spec_.max_cycles;
+  return spec_.mode ? *spec_.mode : gpu_.choose_mode(dispatch_->launch(), options);
 }
 
 RunResult BoundLaunch::run(sim::RunOptions options) {
   const Stopwatch stopwatch;
-  options.mode = choose_mode();
+  options.mode = choose_mode(options);
   options.max_cycles = spec_.max_cycles;
   const sim::Launch& launch = dispatch_->launch();
   std::optional<sim::CheckReport> check;
@@ -90,8 +91,8 @@ RunResult BoundLaunch::run(sim::RunOptions options) {
     check->require_no_errors();
   }
   const sim::Statistics statistics = simulate(options);
-  const bool refused =
-      statistics.sampling && statistics.sampling->outcome == sim::Sampling::Outcome::kGroupsCommunicate;
+  const bool refused = statistics.sampling && !statistics.is_estimate() &&
+                       statistics.sampling->outcome != sim::Sampling::Outcome::kTooShort;
   return {.build = build_,
           .device = gpu_.device(),
           .mode = refused ? sim::Mode::kTimed : options.mode,

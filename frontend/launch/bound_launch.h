@@ -31,7 +31,7 @@ class BoundLaunch {
   ~BoundLaunch();
 
   // The launch's mode; for auto, timed or sampled by how long it looks. Throws as run() does.
-  sim::Mode choose_mode() const;
+  sim::Mode choose_mode(sim::RunOptions options = {}) const;
 
   // Runs it once, or twice if the launch is warm. The launch's mode and max_cycles replace those of `options`.
   // Buffers to dump are complete in any mode. Throws Fault, with the source line, if the kernel faults or hangs.

@@ -74,6 +74,11 @@ Operand RegisterSet::first_in(const RegisterSet& other) const {
   return {};
 }
 
+bool reads_scc(const Instruction& instruction) {
+  return instruction.opcode->has(Trait::kReadsScc) ||
+         std::ranges::any_of(instruction.src, [](const Operand& source) { return source.is(Special::kScc); });
+}
+
 RegisterUse register_use(const Instruction& instruction, int index_mode) {
   RegisterUse use;
   if (instruction.opcode == nullptr) return use;

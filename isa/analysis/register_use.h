@@ -41,4 +41,6 @@ struct RegisterUse {
 // listed, since no one register is surely overwritten.
 RegisterUse register_use(const Instruction& instruction, int index_mode = 0);
 
+bool reads_scc(const Instruction& instruction);
+
 }  // namespace gcnsim::isa

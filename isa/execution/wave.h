@@ -25,6 +25,7 @@ struct Machine {
   std::uint64_t shader_clock = 0;  // for s_memtime; the simulator sets both before such an instruction
   std::uint64_t real_time = 0;     // for s_memrealtime
   bool record_accesses = false;    // whether memory instructions fill `access`
+  bool moves_data = true;          // off, vector accesses are only checked and recorded
   HostFloatMode float_mode;
   MemoryAccess access;
 };

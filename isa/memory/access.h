@@ -28,6 +28,7 @@ struct MemoryAccess {
   bool scratch = false;  // the memory is the wave's own
   // All 64 lanes went to memory and lane n is at address[0] + n * bytes. Only address[0] is filled in.
   bool consecutive = false;
+  bool in_rows = false;              // all lanes are at one dword-aligned offset in their scratch, as for a spill
   Lanes<PhysicalAddress> address;    // of the first piece; undefined outside memory_lanes
   Lanes<std::uint32_t> lds_address;  // likewise
 };

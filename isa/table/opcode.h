@@ -169,11 +169,10 @@ enum class Trait : std::uint32_t {
   kJumpsIfNoLanes = 1U << 21,      // s_cbranch_execz
   kJumpsIfAnyLane = 1U << 22,      // s_cbranch_execnz
   kSavesPc = 1U << 23,             // `dst` receives the next instruction's address: s_getpc_b64, calls
-  kNarrowsMask = 1U << 24,         // its result has no lane that src[0] lacks: s_and_b64
-  kStartsIndexing = 1U << 25,      // s_set_gpr_idx_on
-  kEndsIndexing = 1U << 26,        // s_set_gpr_idx_off
-  kReadsScc = 1U << 27,            // s_cselect_b32, s_cbranch_scc0
-  kWritesScc = 1U << 28,           // s_cmp_eq_u32, s_add_u32
+  kStartsIndexing = 1U << 24,      // s_set_gpr_idx_on
+  kEndsIndexing = 1U << 25,        // s_set_gpr_idx_off
+  kReadsScc = 1U << 26,            // s_cselect_b32, s_cbranch_scc0
+  kWritesScc = 1U << 27,           // s_cmp_eq_u32, s_add_u32
 };
 
 constexpr Trait operator|(Trait a, Trait b) {
@@ -193,6 +192,20 @@ enum class Immediate : std::uint8_t {
   kSwizzle,    // ds_swizzle_b32's pattern
   kProbeMode,  // s_atc_probe's, in the place of a data register
   kAttribute,  // what an interpolation reads
+};
+
+// When an integer result changes in equal steps from group to group, given that its operands do, as ids do. Each
+// also needs that nothing wraps round on the way.
+enum class Affinity : std::uint8_t {
+  kNone,
+  kSum,             // always: sums, moves and selections
+  kProduct,         // if src[0] or src[1] stays the same
+  kShift,           // if src[1] does
+  kReversedShift,   // if src[0] does
+  kFinalShift,      // if src[2] does
+  kBitwise,         // if the bits in which one operand changes are all 0 or all 1 in the others
+  kShiftedBitwise,  // likewise, after src[0] is shifted left by src[1]
+  kOrder,           // if the same operand stays the greater: comparisons, minima and maxima
 };
 
 // What an instruction does to a wave. On entry `wave.next` already points past the instruction.
@@ -224,6 +237,7 @@ struct Opcode {
   Feature feature = Feature::kNone;  // what a target needs to have the row
   Handlers handlers;
   Immediate immediate = Immediate::kNone;
+  Affinity affinity = Affinity::kNone;
 
   const Spelling& on(Generation generation) const { return spellings[static_cast<std::size_t>(generation)]; }
   bool has(Trait trait) const { return (traits | trait) == traits; }
@@ -232,6 +246,7 @@ struct Opcode {
   // Refinements, chained after Table::add.
   Opcode& with(Trait more);
   Opcode& with(Immediate meaning);
+  Opcode& with(Affinity rule);
   Opcode& needs(Feature wanted);
   Opcode& renamed_from(Generation first, const std::string& mnemonic);
   Opcode& encoded_from(Generation first, Encoding encoding);

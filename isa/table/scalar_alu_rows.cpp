@@ -87,8 +87,8 @@ void move_to_relative(Wave& wave, const Instruction& instruction) {
 
 void add_moves(Table& table) {
   const Rows sop1{table, Encoding::kSop1};
-  sop1("s_mov_b32", numbered(3, 0), [](U32 a) { return a; });
-  sop1("s_mov_b64", numbered(4, 1), [](U64 a) { return a; });
+  sop1("s_mov_b32", numbered(3, 0), [](U32 a) { return a; }).with(Affinity::kSum);
+  sop1("s_mov_b64", numbered(4, 1), [](U64 a) { return a; }).with(Affinity::kSum);
   sop1("s_cmov_b32", numbered(5, 2), [](U32 a, Scc scc, Old<U32> old) { return scc.set ? a : old.value; });
   sop1("s_cmov_b64", numbered(6, 3), [](U64 a, Scc scc, Old<U64> old) { return scc.set ? a : old.value; });
   constexpr Signature kMove32{.dst = Type::kU32, .src = {Type::kU32}};
@@ -99,8 +99,8 @@ void add_moves(Table& table) {
   sop1.add("s_movreld_b64", numbered(49, 45), kMove64, move_to_relative<U64>).with(Trait::kRelativeDestination);
 
   const Rows sop2{table, Encoding::kSop2};
-  sop2("s_cselect_b32", always(10), [](U32 a, U32 b, Scc scc) { return scc.set ? a : b; });
-  sop2("s_cselect_b64", always(11), [](U64 a, U64 b, Scc scc) { return scc.set ? a : b; });
+  sop2("s_cselect_b32", always(10), [](U32 a, U32 b, Scc scc) { return scc.set ? a : b; }).with(Affinity::kSum);
+  sop2("s_cselect_b64", always(11), [](U64 a, U64 b, Scc scc) { return scc.set ? a : b; }).with(Affinity::kSum);
   sop2("s_pack_ll_b32_b16", on_gfx9(50), [](U32 a, U32 b) { return (a & 0xffff) | b << 16; });
   sop2("s_pack_lh_b32_b16", on_gfx9(51), [](U32 a, U32 b) { return (a & 0xffff) | (b & 0xffff0000); });
   sop2("s_pack_hh_b32_b16", on_gfx9(52), [](U32 a, U32 b) { return a >> 16 | (b & 0xffff0000); });
@@ -113,24 +113,28 @@ void add_moves(Table& table) {
 
 void add_arithmetic(Table& table) {
   const Rows sop2{table, Encoding::kSop2};
-  sop2("s_add_u32", always(0), [](U32 a, U32 b) { return carried(U64{a} + b); });
-  sop2("s_sub_u32", always(1), [](U32 a, U32 b) { return carried(U64{a} - b); });
-  sop2("s_add_i32", always(2), [](I32 a, I32 b) { return overflowed(I64{a} + b); });
-  sop2("s_sub_i32", always(3), [](I32 a, I32 b) { return overflowed(I64{a} - b); });
-  sop2("s_addc_u32", always(4), [](U32 a, U32 b, Scc scc) { return carried(U64{a} + b + scc.set); });
-  sop2("s_subb_u32", always(5), [](U32 a, U32 b, Scc scc) { return carried(U64{a} - b - scc.set); });
-  sop2("s_min_i32", always(6), [](I32 a, I32 b) { return chosen(a < b, a, b); });
-  sop2("s_min_u32", always(7), [](U32 a, U32 b) { return chosen(a < b, a, b); });
-  sop2("s_max_i32", always(8), [](I32 a, I32 b) { return chosen(a > b, a, b); });
-  sop2("s_max_u32", always(9), [](U32 a, U32 b) { return chosen(a > b, a, b); });
-  sop2("s_mul_i32", numbered(38, 36), [](U32 a, U32 b) { return a * b; });
+  sop2("s_add_u32", always(0), [](U32 a, U32 b) { return carried(U64{a} + b); }).with(Affinity::kSum);
+  sop2("s_sub_u32", always(1), [](U32 a, U32 b) { return carried(U64{a} - b); }).with(Affinity::kSum);
+  sop2("s_add_i32", always(2), [](I32 a, I32 b) { return overflowed(I64{a} + b); }).with(Affinity::kSum);
+  sop2("s_sub_i32", always(3), [](I32 a, I32 b) { return overflowed(I64{a} - b); }).with(Affinity::kSum);
+  sop2("s_addc_u32", always(4), [](U32 a, U32 b, Scc scc) {
+    return carried(U64{a} + b + scc.set);
+  }).with(Affinity::kSum);
+  sop2("s_subb_u32", always(5), [](U32 a, U32 b, Scc scc) {
+    return carried(U64{a} - b - scc.set);
+  }).with(Affinity::kSum);
+  sop2("s_min_i32", always(6), [](I32 a, I32 b) { return chosen(a < b, a, b); }).with(Affinity::kOrder);
+  sop2("s_min_u32", always(7), [](U32 a, U32 b) { return chosen(a < b, a, b); }).with(Affinity::kOrder);
+  sop2("s_max_i32", always(8), [](I32 a, I32 b) { return chosen(a > b, a, b); }).with(Affinity::kOrder);
+  sop2("s_max_u32", always(9), [](U32 a, U32 b) { return chosen(a > b, a, b); }).with(Affinity::kOrder);
+  sop2("s_mul_i32", numbered(38, 36), [](U32 a, U32 b) { return a * b; }).with(Affinity::kProduct);
   sop2("s_absdiff_i32", numbered(44, 42), [](U32 a, U32 b) { return tested(magnitude(a - b)); });
-  sop2("s_mul_hi_u32", on_gfx9(44), [](U32 a, U32 b) -> U32 { return U64{a} * b >> 32; });
-  sop2("s_mul_hi_i32", on_gfx9(45), [](I32 a, I32 b) -> I32 { return I64{a} * b >> 32; });
-  sop2("s_lshl1_add_u32", on_gfx9(46), [](U32 a, U32 b) { return carried((U64{a} << 1) + b); });
-  sop2("s_lshl2_add_u32", on_gfx9(47), [](U32 a, U32 b) { return carried((U64{a} << 2) + b); });
-  sop2("s_lshl3_add_u32", on_gfx9(48), [](U32 a, U32 b) { return carried((U64{a} << 3) + b); });
-  sop2("s_lshl4_add_u32", on_gfx9(49), [](U32 a, U32 b) { return carried((U64{a} << 4) + b); });
+  sop2("s_mul_hi_u32", on_gfx9(44), [](U32 a, U32 b) -> U32 { return U64{a} * b >> 32; }).with(Affinity::kProduct);
+  sop2("s_mul_hi_i32", on_gfx9(45), [](I32 a, I32 b) -> I32 { return I64{a} * b >> 32; }).with(Affinity::kProduct);
+  sop2("s_lshl1_add_u32", on_gfx9(46), [](U32 a, U32 b) { return carried((U64{a} << 1) + b); }).with(Affinity::kSum);
+  sop2("s_lshl2_add_u32", on_gfx9(47), [](U32 a, U32 b) { return carried((U64{a} << 2) + b); }).with(Affinity::kSum);
+  sop2("s_lshl3_add_u32", on_gfx9(48), [](U32 a, U32 b) { return carried((U64{a} << 3) + b); }).with(Affinity::kSum);
+  sop2("s_lshl4_add_u32", on_gfx9(49), [](U32 a, U32 b) { return carried((U64{a} << 4) + b); }).with(Affinity::kSum);
 
   const Rows sop1{table, Encoding::kSop1};
   sop1("s_sext_i32_i8", numbered(25, 22), [](U32 a) { return bit_field<I32>(a, 8 << 16); });
@@ -138,9 +142,10 @@ void add_arithmetic(Table& table) {
   sop1("s_abs_i32", numbered(52, 48), [](U32 a) { return tested(magnitude(a)); });
 
   const Rows sopk{table, Encoding::kSopk};
-  sopk("s_addk_i32", numbered(15, 14),
-       [](Simm16 k, Old<U32> old) { return overflowed(I64{k.value} + static_cast<I32>(old.value)); });
-  sopk("s_mulk_i32", numbered(16, 15), [](Simm16 k, Old<U32> old) { return old.value * k.value; });
+  sopk("s_addk_i32", numbered(15, 14), [](Simm16 k, Old<U32> old) {
+    return overflowed(I64{k.value} + static_cast<I32>(old.value));
+  }).with(Affinity::kSum);
+  sopk("s_mulk_i32", numbered(16, 15), [](Simm16 k, Old<U32> old) { return old.value * k.value; }).with(Affinity::kSum);
 }
 
 // Each of these rows has a 32-bit form, and a 64-bit one with the next number.
@@ -154,21 +159,21 @@ void add_bit_operations(Table& table) {
     };
   };
   const auto sop2 = of_this_width(Encoding::kSop2);
-  sop2("s_and_b", 14, 12, [](T a, T b) { return tested(a & b); }).with(Trait::kNarrowsMask);
-  sop2("s_or_b", 16, 14, [](T a, T b) { return tested(a | b); });
-  sop2("s_xor_b", 18, 16, [](T a, T b) { return tested(a ^ b); });
-  sop2("s_andn2_b", 20, 18, [](T a, T b) { return tested(a & ~b); }).with(Trait::kNarrowsMask);
+  sop2("s_and_b", 14, 12, [](T a, T b) { return tested(a & b); }).with(Affinity::kBitwise);
+  sop2("s_or_b", 16, 14, [](T a, T b) { return tested(a | b); }).with(Affinity::kBitwise);
+  sop2("s_xor_b", 18, 16, [](T a, T b) { return tested(a ^ b); }).with(Affinity::kBitwise);
+  sop2("s_andn2_b", 20, 18, [](T a, T b) { return tested(a & ~b); }).with(Affinity::kBitwise);
   sop2("s_orn2_b", 22, 20, [](T a, T b) { return tested(a | ~b); });
   sop2("s_nand_b", 24, 22, [](T a, T b) { return tested(~(a & b)); });
   sop2("s_nor_b", 26, 24, [](T a, T b) { return tested(~(a | b)); });
   sop2("s_xnor_b", 28, 26, [](T a, T b) { return tested(~(a ^ b)); });
-  sop2("s_lshl_b", 30, 28, [](T a, U32 n) { return tested(a << n % kBits<T>); });
-  sop2("s_lshr_b", 32, 30, [](T a, U32 n) { return tested(a >> n % kBits<T>); });
-  sop2("s_ashr_i", 34, 32, [](Signed a, U32 n) { return tested(a >> n % kBits<T>); });
+  sop2("s_lshl_b", 30, 28, [](T a, U32 n) { return tested(a << n % kBits<T>); }).with(Affinity::kShift);
+  sop2("s_lshr_b", 32, 30, [](T a, U32 n) { return tested(a >> n % kBits<T>); }).with(Affinity::kShift);
+  sop2("s_ashr_i", 34, 32, [](Signed a, U32 n) { return tested(a >> n % kBits<T>); }).with(Affinity::kShift);
   sop2("s_bfm_b", 36, 34, [](U32 width, U32 offset) { return (bit<T>(width) - 1) << offset % kBits<T>; });
 
   const auto sop1 = of_this_width(Encoding::kSop1);
-  sop1("s_not_b", 7, 4, [](T a) { return tested(~a); });
+  sop1("s_not_b", 7, 4, [](T a) { return tested(~a); }).with(Affinity::kSum);
   sop1("s_wqm_b", 9, 6, [](T a) { return tested(regrouped(a, 4, 4)); });
   sop1("s_brev_b", 11, 8, [](T a) { return reversed(a); });
   sop1("s_bcnt0_i32_b", 13, 10, [](T a) { return tested(std::popcount(~a)); });
@@ -197,13 +202,17 @@ void add_bit_fields(Table& table) {
 template <typename Holds>
 void add_comparison(Table& table, const std::string& relation, int index) {
   const Rows sopc{table, Encoding::kSopc};
-  sopc("s_cmp_" + relation + "_i32", always(index), [](I32 a, I32 b) { return Holds{}(a, b); });
-  sopc("s_cmp_" + relation + "_u32", always(6 + index), [](U32 a, U32 b) { return Holds{}(a, b); });
+  sopc("s_cmp_" + relation + "_i32", always(index), [](I32 a, I32 b) { return Holds{}(a, b); }).with(Affinity::kOrder);
+  sopc("s_cmp_" + relation + "_u32", always(6 + index), [](U32 a, U32 b) {
+    return Holds{}(a, b);
+  }).with(Affinity::kOrder);
   const Rows sopk{table, Encoding::kSopk};
-  sopk("s_cmpk_" + relation + "_i32", numbered(3 + index, 2 + index),
-       [](I32 a, Simm16 k) { return Holds{}(a, k.value); });
-  sopk("s_cmpk_" + relation + "_u32", numbered(9 + index, 8 + index),
-       [](U32 a, Simm16 k) { return Holds{}(a, k.value & 0xffffU); });
+  sopk("s_cmpk_" + relation + "_i32", numbered(3 + index, 2 + index), [](I32 a, Simm16 k) {
+    return Holds{}(a, k.value);
+  }).with(Affinity::kOrder);
+  sopk("s_cmpk_" + relation + "_u32", numbered(9 + index, 8 + index), [](U32 a, Simm16 k) {
+    return Holds{}(a, k.value & 0xffffU);
+  }).with(Affinity::kOrder);
 }
 
 void add_comparisons(Table& table) {
@@ -218,8 +227,8 @@ void add_comparisons(Table& table) {
   sopc("s_bitcmp1_b32", always(13), [](U32 a, U32 n) { return (a & bit<U32>(n)) != 0; });
   sopc("s_bitcmp0_b64", always(14), [](U64 a, U32 n) { return (a & bit<U64>(n)) == 0; });
   sopc("s_bitcmp1_b64", always(15), [](U64 a, U32 n) { return (a & bit<U64>(n)) != 0; });
-  sopc("s_cmp_eq_u64", from_gfx8(18), [](U64 a, U64 b) { return a == b; });
-  sopc("s_cmp_lg_u64", from_gfx8(19), [](U64 a, U64 b) { return a != b; });
+  sopc("s_cmp_eq_u64", from_gfx8(18), [](U64 a, U64 b) { return a == b; }).with(Affinity::kOrder);
+  sopc("s_cmp_lg_u64", from_gfx8(19), [](U64 a, U64 b) { return a != b; }).with(Affinity::kOrder);
 }
 
 // The destination receives either the old EXEC or the new one.
@@ -240,9 +249,7 @@ Opcode& add_exec_update(Table& table, const char* mnemonic, Numbers numbers, Com
 }
 
 void add_exec_updates(Table& table) {
-  add_exec_update(table, "s_and_saveexec_b64", numbered(36, 32), [](U64 a, U64 exec) {
-    return a & exec;
-  }).with(Trait::kNarrowsMask);
+  add_exec_update(table, "s_and_saveexec_b64", numbered(36, 32), [](U64 a, U64 exec) { return a & exec; });
   add_exec_update(table, "s_or_saveexec_b64", numbered(37, 33), [](U64 a, U64 exec) { return a | exec; });
   add_exec_update(table, "s_xor_saveexec_b64", numbered(38, 34), [](U64 a, U64 exec) { return a ^ exec; });
   add_exec_update(table, "s_andn2_saveexec_b64", numbered(39, 35), [](U64 a, U64 exec) { return a & ~exec; });

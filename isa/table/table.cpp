@@ -14,6 +14,11 @@ Opcode& Opcode::with(Immediate meaning) {
   return *this;
 }
 
+Opcode& Opcode::with(Affinity rule) {
+  affinity = rule;
+  return *this;
+}
+
 Opcode& Opcode::needs(Feature wanted) {
   feature = wanted;
   return *this;

@@ -21,34 +21,50 @@ U32 lanes_below(int lane, int first) { return lane - first >= 32 ? ~0U : low_bit
 
 void add_logic_rows(VectorRows& rows) {
   using enum Cost;
-  rows.vop1("v_not_b32", numbered(55, 43), kFullRate, [](U32 a) { return ~a; });
-  rows.vop2("v_and_b32", numbered(27, 19), kFullRate, [](U32 a, U32 b) { return a & b; });
-  rows.vop2("v_or_b32", numbered(28, 20), kFullRate, [](U32 a, U32 b) { return a | b; });
-  rows.vop2("v_xor_b32", numbered(29, 21), kFullRate, [](U32 a, U32 b) { return a ^ b; });
+  rows.vop1("v_not_b32", numbered(55, 43), kFullRate, [](U32 a) { return ~a; }).with(Affinity::kSum);
+  rows.vop2("v_and_b32", numbered(27, 19), kFullRate, [](U32 a, U32 b) { return a & b; }).with(Affinity::kBitwise);
+  rows.vop2("v_or_b32", numbered(28, 20), kFullRate, [](U32 a, U32 b) { return a | b; }).with(Affinity::kBitwise);
+  rows.vop2("v_xor_b32", numbered(29, 21), kFullRate, [](U32 a, U32 b) { return a ^ b; }).with(Affinity::kBitwise);
   rows.vop2("v_xnor_b32", on_gfx9(61), kFullRate, [](U32 a, U32 b) { return ~(a ^ b); }).needs(Feature::kDeepLearning);
-  rows.vop3("v_lshl_or_b32", on_gfx9(512), kFullRate, [](U32 a, U32 b, U32 c) { return a << (b & 31) | c; });
-  rows.vop3("v_and_or_b32", on_gfx9(513), kFullRate, [](U32 a, U32 b, U32 c) { return (a & b) | c; });
-  rows.vop3("v_or3_b32", on_gfx9(514), kFullRate, [](U32 a, U32 b, U32 c) { return a | b | c; });
+  rows.vop3("v_lshl_or_b32", on_gfx9(512), kFullRate, [](U32 a, U32 b, U32 c) { return a << (b & 31) | c; })
+      .with(Affinity::kShiftedBitwise);
+  rows.vop3("v_and_or_b32", on_gfx9(513), kFullRate, [](U32 a, U32 b, U32 c) { return (a & b) | c; })
+      .with(Affinity::kBitwise);
+  rows.vop3("v_or3_b32", on_gfx9(514), kFullRate, [](U32 a, U32 b, U32 c) { return a | b | c; })
+      .with(Affinity::kBitwise);
 }
 
 void add_shift_rows(VectorRows& rows) {
   using enum Cost;
-  rows.vop2("v_lshr_b32", before_gfx8(21), kFullRate, [](U32 a, U32 n) { return a >> (n & 31); });
-  rows.vop2("v_ashr_i32", before_gfx8(23), kFullRate, [](I32 a, U32 n) { return a >> (n & 31); });
-  rows.vop2("v_lshl_b32", before_gfx8(25), kFullRate, [](U32 a, U32 n) { return a << (n & 31); });
-  rows.vop2("v_lshrrev_b32", numbered(22, 16), kFullRate, [](U32 n, U32 a) { return a >> (n & 31); });
-  rows.vop2("v_ashrrev_i32", numbered(24, 17), kFullRate, [](U32 n, I32 a) { return a >> (n & 31); });
-  rows.vop2("v_lshlrev_b32", numbered(26, 18), kFullRate, [](U32 n, U32 a) { return a << (n & 31); });
+  rows.vop2("v_lshr_b32", before_gfx8(21), kFullRate, [](U32 a, U32 n) { return a >> (n & 31); })
+      .with(Affinity::kShift);
+  rows.vop2("v_ashr_i32", before_gfx8(23), kFullRate, [](I32 a, U32 n) { return a >> (n & 31); })
+      .with(Affinity::kShift);
+  rows.vop2("v_lshl_b32", before_gfx8(25), kFullRate, [](U32 a, U32 n) { return a << (n & 31); })
+      .with(Affinity::kShift);
+  rows.vop2("v_lshrrev_b32", numbered(22, 16), kFullRate, [](U32 n, U32 a) { return a >> (n & 31); })
+      .with(Affinity::kReversedShift);
+  rows.vop2("v_ashrrev_i32", numbered(24, 17), kFullRate, [](U32 n, I32 a) { return a >> (n & 31); })
+      .with(Affinity::kReversedShift);
+  rows.vop2("v_lshlrev_b32", numbered(26, 18), kFullRate, [](U32 n, U32 a) { return a << (n & 31); })
+      .with(Affinity::kReversedShift);
 
-  rows.vop3("v_lshl_b64", before_gfx8(353), kShift64, [](Split<U64> a, U32 n) { return shift_left(a, n); });
-  rows.vop3("v_lshr_b64", before_gfx8(354), kShift64, [](Split<U64> a, U32 n) { return shift_right(a, n); });
-  rows.vop3("v_ashr_i64", before_gfx8(355), kShift64, [](Split<I64> a, U32 n) { return shift_right(a, n); });
-  rows.vop3("v_lshlrev_b64", from_gfx8(655), kShift64, [](U32 n, Split<U64> a) { return shift_left(a, n); });
-  rows.vop3("v_lshrrev_b64", from_gfx8(656), kShift64, [](U32 n, Split<U64> a) { return shift_right(a, n); });
-  rows.vop3("v_ashrrev_i64", from_gfx8(657), kShift64, [](U32 n, Split<I64> a) { return shift_right(a, n); });
+  rows.vop3("v_lshl_b64", before_gfx8(353), kShift64, [](Split<U64> a, U32 n) { return shift_left(a, n); })
+      .with(Affinity::kShift);
+  rows.vop3("v_lshr_b64", before_gfx8(354), kShift64, [](Split<U64> a, U32 n) { return shift_right(a, n); })
+      .with(Affinity::kShift);
+  rows.vop3("v_ashr_i64", before_gfx8(355), kShift64, [](Split<I64> a, U32 n) { return shift_right(a, n); })
+      .with(Affinity::kShift);
+  rows.vop3("v_lshlrev_b64", from_gfx8(655), kShift64, [](U32 n, Split<U64> a) { return shift_left(a, n); })
+      .with(Affinity::kReversedShift);
+  rows.vop3("v_lshrrev_b64", from_gfx8(656), kShift64, [](U32 n, Split<U64> a) { return shift_right(a, n); })
+      .with(Affinity::kReversedShift);
+  rows.vop3("v_ashrrev_i64", from_gfx8(657), kShift64, [](U32 n, Split<I64> a) { return shift_right(a, n); })
+      .with(Affinity::kReversedShift);
 
   rows.vop3("v_alignbit_b32", numbered(334, 462), kFullRate,
-            [](U32 a, U32 b, U32 n) { return funnel_shift(a, b, n & 31); });
+            [](U32 a, U32 b, U32 n) { return funnel_shift(a, b, n & 31); })
+      .with(Affinity::kFinalShift);
   rows.vop3("v_alignbyte_b32", numbered(335, 463), kFullRate,
             [](U32 a, U32 b, U32 n) { return funnel_shift(a, b, 8 * (n & 3)); });
 }

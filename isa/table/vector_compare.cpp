@@ -47,9 +47,12 @@ Numbers offset_by(Numbers numbers, int before_gfx8, int from_gfx8) {
 void add_compare_pair(VectorRows& rows, std::string_view stem, std::string_view rest, Numbers numbers, Numbers twin,
                       const Signature& signature, Handlers handlers) {
   const Cost cost = dwords(signature.src[0]) == 2 ? Cost::kAdd64 : Cost::kFullRate;
-  rows.add(Encoding::kVopc, fmt::format("{}_{}", stem, rest), numbers, cost, signature, handlers);
+  const Affinity affinity =
+      is_float(signature.src[0]) || is_16_bit(signature.src[0]) ? Affinity::kNone : Affinity::kOrder;
+  rows.add(Encoding::kVopc, fmt::format("{}_{}", stem, rest), numbers, cost, signature, handlers).with(affinity);
   rows.add(Encoding::kVopc, fmt::format("{}x_{}", stem, rest), twin, cost, signature, handlers)
-      .with(Trait::kWritesExec);
+      .with(Trait::kWritesExec)
+      .with(affinity);
 }
 
 void add_condition_rows(VectorRows& rows, std::string_view stem, std::string_view type, Numbers first,

@@ -67,19 +67,23 @@ void add_move_rows(VectorRows& rows) {
   rows.add(kVop1, "v_nop", numbered(0, 0), kFullRate, {}, {kNothing, kNothing});
   // Float exceptions are not recorded, so there are none to clear.
   rows.add(kVop1, "v_clrexcp", numbered(65, 53), kFullRate, {}, {kNothing, kNothing});
-  rows.vop1("v_mov_b32", numbered(1, 1), kFullRate, kMove);
-  rows.vop2("v_cndmask_b32", numbered(0, 0), kFullRate, [](U32 a, U32 b, bool second) { return second ? b : a; });
+  rows.vop1("v_mov_b32", numbered(1, 1), kFullRate, kMove).with(Affinity::kSum);
+  rows.vop2("v_cndmask_b32", numbered(0, 0), kFullRate, [](U32 a, U32 b, bool second) { return second ? b : a; })
+      .with(Affinity::kSum);
   rows.add(kVop1, "v_swap_b32", on_gfx9(81), kSwap, kUnary, {swap_vgprs, swap_vgprs})
       .with(kSwaps | kReadsDestination | kNoLongForms);
 
   rows.add(kVop1, "v_readfirstlane_b32", numbered(2, 2), kFullRate, kUnary, {read_first_lane, read_first_lane})
-      .with(kScalarDestination | kNoLongForms);
+      .with(kScalarDestination | kNoLongForms)
+      .with(Affinity::kSum);
   rows.add(kVop2, "v_readlane_b32", numbered(1, 649), kFullRate, kWithLane, {read_lane, read_lane})
       .encoded_from(Generation::kGfx8, kVop3)
-      .with(kSelectsLane | kScalarDestination | kNoLongForms);
+      .with(kSelectsLane | kScalarDestination | kNoLongForms)
+      .with(Affinity::kShift);
   rows.add(kVop2, "v_writelane_b32", numbered(2, 650), kFullRate, kWithLane, {write_lane, write_lane})
       .encoded_from(Generation::kGfx8, kVop3)
-      .with(kSelectsLane | kReadsDestination | kNoLongForms);
+      .with(kSelectsLane | kReadsDestination | kNoLongForms)
+      .with(Affinity::kShift);
 
   add_relative_move<false, true>(rows, "v_movreld_b32", {66, 66, 54, kAbsent});
   add_relative_move<true, false>(rows, "v_movrels_b32", {67, 67, 55, kAbsent});

@@ -5,6 +5,7 @@
 
 #include "isa/execution/lanes.h"
 #include "sim/arithmetic.h"
+#include "sim/cu/trace.h"
 #include "sim/memory/bounded_queue.h"
 #include "sim/statistics.h"
 
@@ -18,15 +19,16 @@ class LdsUnit {
         port_free_at_(divide_up(device.cu_simds, 2)),
         counters_(counters) {}
 
-  Service access(int simd, int port_cycles, int bank_cycles, Cycle now) {
+  Service access(int simd, int port_cycles, const AccessRecord& record, Cycle now) {
     Cycle& port_free_at = port_free_at_[simd / 2];
     const Cycle port_start = std::max(now, port_free_at);
     port_free_at = port_start + port_cycles;
     // One pair's backlog must not leave the banks idle for the other pair.
     const Cycle bank_start = std::max(now, banks_free_at_);
-    banks_free_at_ = bank_start + bank_cycles;
+    banks_free_at_ = bank_start + record.bank_cycles;
     counters_.lds_port_cycles += port_cycles;
-    counters_.lds_busy_cycles += bank_cycles;
+    counters_.lds_busy_cycles += record.bank_cycles;
+    counters_.lds_conflict_cycles += record.conflict_cycles;
     return {std::max(port_start, bank_start), std::max(port_free_at, banks_free_at_) + pipeline_latency_};
   }
 

@@ -47,12 +47,11 @@ bool must_wait_for_issue(isa::Wave& wave, const isa::Instruction& instruction) {
 
 }  // namespace
 
-RunAhead::RunAhead(const Device& device, const WaveSetup& setup, bool batches, Counters& counters)
+RunAhead::RunAhead(const Device& device, const WaveSetup& setup, bool batches)
     : setup_(setup),
       batches_(batches),
       has_bank_conflicts_(!device.ideals.no_bank_conflicts),
       crossbar_cycles_(isa::kLanes / device.lds_banks),
-      counters_(counters),
       coalescer_(device),
       banks_(device) {}
 
@@ -63,7 +62,7 @@ void RunAhead::execute(Wavefront& wave, Cycle now) {
     const int executed = tallies_.empty() ? execute_batch<false>(wave.context.wave, wave.trace)
                                           : execute_batch<true>(wave.context.wave, wave.trace);
     wave.executed_ahead += executed;
-    wave.group->executed += executed;
+    wave.executed += executed;
   } catch (const Fault& fault) {
     throw setup_.located(fault, wave.context);
   }
@@ -128,7 +127,7 @@ void RunAhead::record_access(const isa::Instruction& instruction, const isa::Mem
   if (access.lds_lanes != 0) {
     const BankCycles banks = banks_.cycles(access, cost == Cost::kLdsAtomic || cost == Cost::kVectorAtomic);
     record.bank_cycles = static_cast<std::uint16_t>(has_bank_conflicts_ ? banks.total : banks.total - banks.conflicts);
-    counters_.lds_conflict_cycles += banks.conflicts;
+    record.conflict_cycles = banks.conflicts;
     if (tally != nullptr) tally->lds_conflict_cycles += banks.conflicts;
   }
   if (cost == Cost::kVectorLoad || cost == Cost::kVectorStore || cost == Cost::kVectorAtomic) {

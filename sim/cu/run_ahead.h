@@ -13,7 +13,7 @@ namespace gcnsim::sim {
 // starts the next batch, in the cycle that it issues, so timing still decides who wins a lock.
 class RunAhead {
  public:
-  RunAhead(const Device& device, const WaveSetup& setup, bool batches, Counters& counters);
+  RunAhead(const Device& device, const WaveSetup& setup, bool batches);
 
   // Executes at least the wave's next instruction, as at `now`. Throws a Fault that says where it happened.
   void execute(Wavefront& wave, Cycle now);
@@ -30,7 +30,6 @@ class RunAhead {
   bool batches_;
   bool has_bank_conflicts_;
   int crossbar_cycles_;
-  Counters& counters_;
   Coalescer coalescer_;
   LdsBanks banks_;
   std::span<Tally> tallies_;

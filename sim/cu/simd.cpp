@@ -182,8 +182,8 @@ void Simd::issue_vector_memory(Wavefront& wave, Cycle now) {
   unit_free_at_[index(Unit::kVectorMemory)] = vector_memory_queue_.room_at();
 
   if (record.bank_cycles != 0) {
-    count_access(wave, wave.lgkm,
-                 {units_.lds.access(number_, wave.step->cycles, record.bank_cycles, now).done, Stall::kLdsWait}, now);
+    count_access(wave, wave.lgkm, {units_.lds.access(number_, wave.step->cycles, record, now).done, Stall::kLdsWait},
+                 now);
   } else if (wave.step->flat) {
     // FLAT counts in lgkmcnt as well, until the LDS has found that no lane is its own.
     count_access(wave, wave.lgkm, {service.start + launch_.device.lds_latency, Stall::kMemoryWait}, now);
@@ -192,7 +192,7 @@ void Simd::issue_vector_memory(Wavefront& wave, Cycle now) {
 
 void Simd::issue_lds(Wavefront& wave, Cycle now) {
   const int port_cycles = wave.step->cycles - wave.step->rounding;
-  const Service service = units_.lds.access(number_, port_cycles, wave.trace.take<AccessRecord>().bank_cycles, now);
+  const Service service = units_.lds.access(number_, port_cycles, wave.trace.take<AccessRecord>(), now);
   count_access(wave, wave.lgkm, {service.done, Stall::kLdsWait}, now);
   lds_queue_.push(service.start);
   unit_free_at_[index(Unit::kLds)] = lds_queue_.room_at();
@@ -346,8 +346,7 @@ void Simd::admit(Wavefront& wave) {
   wave.simd = this;
   wave.step = &launch_.steps[&first - instructions_];
   wave.time = wave.allocated_at;
-  wave.executed_ahead = 0;
-  wave.priority = 0;
+  if (wave.priority != 0) has_priorities_ = asks_policy_ = true;
   wave.barriers_issued = wave.barriers_executed = 0;
   wave.buffer.prefetches = false;
   wave.vm.clear();

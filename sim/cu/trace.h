@@ -20,7 +20,7 @@ struct AccessRecord {
   bool bypasses_cache : 1 = false;
   bool unmerged : 1 = false;  // does not share a line that is on its way
   bool consecutive : 1 = false;
-  std::uint16_t unused : 12 = 0;
+  std::uint16_t conflict_cycles : 12 = 0;  // at the LDS banks
 };
 
 // What timing needs to know of the instructions that a wave has executed and not yet issued: a record for

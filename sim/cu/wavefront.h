@@ -27,6 +27,7 @@ struct alignas(64) Wavefront {
   WaitCounter<16> lgkm;
   WaitCounter<64> vm;
 
+  std::uint64_t executed = 0;  // instructions, with those executed ahead
   WaveId id{};
   Cycle allocated_at = 0;
   Cycle held = 0;  // for how long the policy has held its next load back
@@ -39,10 +40,10 @@ struct alignas(64) Wavefront {
 };
 
 struct Workgroup {
+  std::uint64_t position = 0;  // in the order of dispatch
   std::vector<std::byte> lds;
   std::vector<Wavefront*> running;  // waves that have not reached s_endpgm; a barrier waits for these
   int resident = 0;                 // waves that the dispatcher has not yet freed
-  std::uint64_t executed = 0;       // instructions, by all of its waves
   std::vector<Wavefront*> at_barrier;
 };
 

@@ -1,6 +1,7 @@
 #include "sim/dispatch/dispatcher.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace gcnsim::sim {
 
@@ -8,12 +9,10 @@ Dispatcher::Dispatcher(const LaunchContext& launch, const WaveSetup& setup, std:
     : launch_(launch),
       setup_(setup),
       cus_(cus),
-      allocators_(launch.device.cus, CuAllocator(launch.device, setup.footprint())),
-      placer_(launch.device),
+      allocator_(launch.device, setup.footprint()),
       placements_(launch.device.cus),
       now_(start),
-      last_wave_end_(start),
-      cus_with_room_(launch.device.cus) {
+      last_wave_end_(start) {
   const int per_engine = cus_per_engine(launch.device);
   for (int cu = 0; cu < launch.device.cus; ++cu) {
     placements_[cu] = {.cu = static_cast<std::uint16_t>(cu % per_engine),
@@ -21,10 +20,35 @@ Dispatcher::Dispatcher(const LaunchContext& launch, const WaveSetup& setup, std:
   }
 }
 
+void Dispatcher::start_from(const Midway& midway, const WindForward& wind_forward) {
+  allocator_ = midway.allocator;
+  next_group_ = midway.next_group;
+  finished_groups_ = midway.next_group - midway.groups.size();
+  for (std::size_t resident = 0; resident < midway.groups.size(); ++resident) {
+    const Midway::Group& group = midway.groups[resident];
+    Slots slots = group.slots;
+    for (int wave = 0; wave < kMostGroupWaves; ++wave) {
+      if (!has_wave(group.waves, wave)) slots[wave] = allocator_.unused_slot() + wave;
+    }
+    const std::span<Wavefront* const> waves = make_group(group.position, group.place, slots);
+    waves.front()->group->resident = std::popcount(group.waves);
+    const WaveMask running = wind_forward(resident, waves);
+    for (Wavefront* wave : waves) {
+      if (!has_wave(group.waves, wave->context.index_in_group)) {
+        waves_.give_back(*wave);
+      } else if (has_wave(running, wave->context.index_in_group)) {
+        admit(*wave);
+      } else {
+        free_wave(*wave, now_);
+      }
+    }
+  }
+}
+
 void Dispatcher::run_until(Cycle end) {
   while (now_ < end) {
     free_waves_ended_by(now_);
-    if (can_place()) {
+    if (unplaced_groups() != 0 && allocator_.has_room()) {
       place_group();
     } else {
       now_ = launch_.ended.empty() ? end : std::min(end, launch_.ended.top()->time);
@@ -32,41 +56,58 @@ void Dispatcher::run_until(Cycle end) {
   }
 }
 
-bool Dispatcher::can_place() const {
-  const int cap = launch_.device.dispatch_wave_cap * launch_.device.cus;
-  const bool capped = cap != 0 && resident_waves_ != 0 && resident_waves_ + setup_.footprint().waves > cap;
-  return next_group_ < setup_.group_count() && cus_with_room_ > 0 && !capped;
-}
-
-void Dispatcher::place_group() {
-  const int cu = placer_.choose(allocators_);
-  CuAllocator& allocator = allocators_[cu];
-
-  const Dim3 id = setup_.group_at(next_group_++);
-  const int wave_count = setup_.waves_in(id);
+std::span<Wavefront* const> Dispatcher::make_group(std::uint64_t position, const DeviceAllocator::Place& place,
+                                                   const Slots& slots) {
+  const Dim3 id = setup_.group_at(position);
   Workgroup& group = groups_.take();
   setup_.start_group(group.lds);
-  group.resident = wave_count;
-  group.executed = 0;
-  allocator.take_group();
+  group.position = position;
+  group.resident = setup_.waves_in(id);
   Counters& counters = launch_.statistics.counters;
   ++counters.groups;
 
-  for (int index = 0; index < wave_count; ++index) {
-    Wavefront& wave = waves_.take(
-        [](Wavefront& made, std::size_t slot) { made.context.scratch_slot = static_cast<std::uint32_t>(slot); });
-    wave.id = {.number = counters.waves++, .cu = cu, .simd = allocator.take_wave()};
+  latest_group_.clear();
+  for (int index = 0; index < group.resident; ++index) {
+    Wavefront& wave = waves_.take();
+    wave.context.scratch_slot = slots[index];
+    wave.id = {.number = counters.waves++, .cu = place.cu, .simd = place.simds[index]};
     wave.allocated_at = now_;
     wave.group = &group;
-    group.running.push_back(&wave);
+    wave.executed = 0;
+    wave.executed_ahead = wave.priority = 0;
     setup_.start_wave(wave.context, id, index, group.lds);
-    wave.context.wave.placement = placements_[cu];
-    wave.context.wave.placement.simd = static_cast<std::uint8_t>(wave.id.simd);
-    cus_[cu].simds()[wave.id.simd].admit(wave);
+    wave.context.wave.placement = placements_[place.cu];
+    wave.context.wave.placement.simd = place.simds[index];
+    latest_group_.push_back(&wave);
   }
-  resident_waves_ += wave_count;
-  if (!allocator.has_room()) --cus_with_room_;
-  now_ += std::max(launch_.device.dispatch_group_cycles, launch_.device.dispatch_wave_cycles * wave_count);
+  return latest_group_;
+}
+
+void Dispatcher::admit(Wavefront& wave) {
+  wave.group->running.push_back(&wave);
+  cus_[wave.id.cu].simds()[wave.id.simd].admit(wave);
+}
+
+void Dispatcher::place_group() {
+  const int wave_count = setup_.waves_in(setup_.group_at(next_group_));
+  Slots slots{};
+  std::generate_n(slots.begin(), wave_count, [&] { return allocator_.take_slot(); });
+  const std::span<Wavefront* const> waves = make_group(next_group_++, allocator_.take_group(wave_count), slots);
+  if (follower_ != nullptr) follower_->placed(waves, now_);
+  for (Wavefront* wave : waves) admit(*wave);
+  now_ += dispatch_cycles(launch_.device, wave_count);
+}
+
+void Dispatcher::free_wave(Wavefront& wave, Cycle time) {
+  if (follower_ != nullptr) follower_->freed(wave, time);
+  const bool is_last = --wave.group->resident == 0;
+  allocator_.free_wave(wave.id.cu, wave.id.simd, is_last);
+  allocator_.free_slot(wave.context.scratch_slot);
+  if (is_last) {
+    groups_.give_back(*wave.group);
+    ++finished_groups_;
+  }
+  waves_.give_back(wave);
 }
 
 void Dispatcher::free_waves_ended_by(Cycle time) {
@@ -76,18 +117,7 @@ void Dispatcher::free_waves_ended_by(Cycle time) {
     launch_.statistics.wave_cycles += wave.time - wave.allocated_at;
     last_wave_end_ = wave.time;
     if (launch_.observer != nullptr) launch_.observer->departed(wave.id, wave.time);
-
-    CuAllocator& allocator = allocators_[wave.id.cu];
-    const bool had_room = allocator.has_room();
-    allocator.free_wave(wave.id.simd);
-    --resident_waves_;
-    if (--wave.group->resident == 0) {
-      allocator.free_group();
-      groups_.give_back(*wave.group);
-      ++finished_groups_;
-    }
-    waves_.give_back(wave);
-    if (!had_room && allocator.has_room()) ++cus_with_room_;
+    free_wave(wave, wave.time);
   }
 }
 

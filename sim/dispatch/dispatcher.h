@@ -1,52 +1,83 @@
 #pragma once
 
 #include <deque>
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "sim/cu/compute_unit.h"
-#include "sim/dispatch/group_placer.h"
+#include "sim/dispatch/device_allocator.h"
 #include "sim/dispatch/pool.h"
 #include "sim/dispatch/wave_setup.h"
-#include "sim/residency/cu_allocator.h"
 
 namespace gcnsim::sim {
 
 // Places whole groups on CUs, in order, as room appears, and frees what ended waves held.
 class Dispatcher {
  public:
+  // Hears of both in order of time.
+  class Follower {
+   public:
+    virtual ~Follower() = default;
+    virtual void placed(std::span<Wavefront* const> group, Cycle time) = 0;
+    virtual void freed(const Wavefront& wave, Cycle time) = 0;
+  };
+
+  using Slots = std::array<std::uint32_t, kMostGroupWaves>;  // in scratch, by wave
+
+  // A launch at some point on its way, with the groups that are resident there, oldest first.
+  struct Midway {
+    struct Group {
+      std::uint64_t position;
+      DeviceAllocator::Place place;
+      WaveMask waves;  // that have not ended
+      Slots slots;     // of those
+    };
+    DeviceAllocator allocator;
+    std::uint64_t next_group;
+    std::vector<Group> groups;
+  };
+  // Gets a resident group's waves at their start, executes them up to where they are to be, and returns those that
+  // have not ended.
+  using WindForward = std::function<WaveMask(std::size_t resident, std::span<Wavefront* const> waves)>;
+
   Dispatcher(const LaunchContext& launch, const WaveSetup& setup, std::deque<ComputeUnit>& cus, Cycle start);
+
+  // Both come before the first run_until().
+  void report_to(Follower& follower) { follower_ = &follower; }
+  void start_from(const Midway& midway, const WindForward& wind_forward);
 
   // Acts on the cycles before `end`, which the CUs must already have run.
   void run_until(Cycle end);
 
   std::uint64_t finished_groups() const { return finished_groups_; }
   bool done() const { return finished_groups_ == setup_.group_count(); }
-  bool has_placed_all() const { return next_group_ == setup_.group_count(); }
   std::uint64_t unplaced_groups() const { return setup_.group_count() - next_group_; }
   // Whether it may yet place a group if no more waves end.
-  bool may_place_more() const { return !has_placed_all() && (can_place() || !launch_.ended.empty()); }
-  // In order of dispatch, for as long as none has finished.
-  const std::deque<Workgroup>& groups() const { return groups_.all(); }
+  bool may_place_more() const { return unplaced_groups() != 0 && (allocator_.has_room() || !launch_.ended.empty()); }
   Cycle last_wave_end() const { return last_wave_end_; }
 
  private:
-  bool can_place() const;
+  // Valid until the next call.
+  std::span<Wavefront* const> make_group(std::uint64_t position, const DeviceAllocator::Place& place,
+                                         const Slots& slots);
+  void admit(Wavefront& wave);
   void place_group();
+  void free_wave(Wavefront& wave, Cycle time);
   void free_waves_ended_by(Cycle time);
 
   const LaunchContext& launch_;
   const WaveSetup& setup_;
   std::deque<ComputeUnit>& cus_;
-  std::vector<CuAllocator> allocators_;
-  GroupPlacer placer_;
+  DeviceAllocator allocator_;
   std::vector<isa::Placement> placements_;
   Pool<Wavefront> waves_;
   Pool<Workgroup> groups_;
+  std::vector<Wavefront*> latest_group_;
+  Follower* follower_ = nullptr;
 
   Cycle now_;
   Cycle last_wave_end_;
-  int cus_with_room_;
-  int resident_waves_ = 0;
   std::uint64_t next_group_ = 0;
   std::uint64_t finished_groups_ = 0;
 };

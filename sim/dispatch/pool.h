@@ -26,9 +26,6 @@ class Pool {
     return take([](T&, std::size_t) {});
   }
 
-  // Every object so far, in the order that they were made.
-  const std::deque<T>& all() const { return all_; }
-
   void give_back(T& object) { free_.push_back(&object); }
 
  private:

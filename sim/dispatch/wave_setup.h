@@ -31,11 +31,13 @@ class WaveSetup {
   WaveSetup only(std::vector<std::uint64_t> groups) const;
 
   const Footprint& footprint() const { return footprint_; }
+  isa::Address scratch() const { return scratch_; }
   std::uint64_t group_count() const { return group_count_; }
   bool has_all_groups() const { return group_count_ == launch_.group_count(); }
   // Groups are numbered with x fastest, and unless some were chosen, run in that order.
   Dim3 group_at(std::uint64_t position) const;
-  // Fewer than the footprint's for a partial group.
+  // Both are less than a whole group's for a partial one.
+  Dim3 extent_of(const Dim3& group) const;
   int waves_in(const Dim3& group) const;
   int lanes_in(const WaveContext& context) const;
 
@@ -68,7 +70,6 @@ class WaveSetup {
   using LocalIds = std::array<isa::VectorRegister, 3>;
 
   static LocalIds local_ids(const Dim3& extent, int wave);
-  Dim3 extent_of(const Dim3& group) const;
   void set_user_sgprs();
   void limit_sgprs();
 

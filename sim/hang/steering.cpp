@@ -18,11 +18,6 @@ bool is_opaque(const PathStep& step) {
          (isa::is_alu(instruction.cost) && !has_result);
 }
 
-bool reads_scc(const isa::Instruction& instruction) {
-  return instruction.opcode->has(Trait::kReadsScc) ||
-         std::ranges::any_of(instruction.src, [](const isa::Operand& source) { return source.is(isa::Special::kScc); });
-}
-
 }  // namespace
 
 // What steers one lap may be computed in the lap before, so this goes back round until it finds nothing new.

@@ -13,9 +13,8 @@ constexpr int kSliceOfWaiters = 1 << 7;
 
 }  // namespace
 
-FunctionalRun::FunctionalRun(const Job& job, Cycle start, Watcher watcher)
+FunctionalRun::FunctionalRun(const Job& job, Cycle start)
     : job_(job),
-      watcher_(std::move(watcher)),
       start_(start),
       turn_(job.device.cu_simds),
       capacity_(static_cast<std::size_t>(occupancy(job.device, job.launch.demand()).groups_per_cu) * job.device.cus),
@@ -98,7 +97,6 @@ void FunctionalRun::run_slice(Wave& wave, Step step) {
       if (cost == isa::Cost::kEnd) wave.state = State::kEnded;
       step();
       ++executed;
-      if (watcher_) watcher_(cost);
     }
   } catch (const Fault& fault) {
     throw job_.setup.located(fault, wave.context);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <deque>
-#include <functional>
 #include <vector>
 
 #include "sim/dispatch/pool.h"
@@ -17,9 +16,6 @@ namespace gcnsim::sim {
 // another, so then more are admitted, up to what the device could hold, and they take turns.
 class FunctionalRun {
  public:
-  // Sees each instruction other than an ALU's, just after it has executed.
-  using Watcher = std::function<void(isa::Cost)>;
-
   // Executes each instruction in the run's place. Waves of a group have consecutive scratch slots.
   class Inspector {
    public:
@@ -30,7 +26,7 @@ class FunctionalRun {
     virtual void open_barrier(const WaveContext& member) = 0;
   };
 
-  FunctionalRun(const Job& job, Cycle start, Watcher watcher = {});
+  FunctionalRun(const Job& job, Cycle start);
   FunctionalRun(const Job& job, Cycle start, Inspector& inspector) : FunctionalRun(job, start) {
     inspector_ = &inspector;
   }
@@ -64,7 +60,6 @@ class FunctionalRun {
   Residents residents() const;
 
   Job job_;
-  Watcher watcher_;
   Inspector* inspector_ = nullptr;
   Cycle start_;
   int turn_;

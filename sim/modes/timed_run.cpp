@@ -12,8 +12,9 @@ constexpr int kWindowsBetweenPauses = 8;
 // Adding up the counters of every SIMD takes as long as a pause's worth of an idle device.
 constexpr int kPausesBetweenWatches = 8;
 
-// The host's work, in instructions or as many as would take as long. A wave that polls or sleeps executes few.
-std::uint64_t effort_of(const Statistics& run, const Device& device) {
+}  // namespace
+
+std::uint64_t host_effort(const Statistics& run, const Device& device) {
   constexpr std::uint64_t kIdleCuCyclesForEach = 512;
   const Counters& counters = run.counters;
   return run.instructions + counters.l1_hits + counters.l1_misses + counters.l2_passes +
@@ -21,15 +22,13 @@ std::uint64_t effort_of(const Statistics& run, const Device& device) {
          static_cast<std::uint64_t>(run.cycles) * (device.cus + 4) / kIdleCuCyclesForEach;
 }
 
-}  // namespace
-
 TimedRun::TimedRun(const Job& job, L2Cache& l2, Cycle start)
     : job_(job),
       start_(start),
       window_(std::min<Cycle>(kLongestWindow, job.device.dispatch_latency)),
       now_(start + window_),
       steps_(make_issue_table(job.device, *job.launch.program)),
-      run_ahead_(job.device, job.setup, job.options.run_ahead, statistics_.counters),
+      run_ahead_(job.device, job.setup, job.options.run_ahead),
       context_{.device = job.device,
                .program = *job.launch.program,
                .steps = steps_,
@@ -107,7 +106,7 @@ Statistics TimedRun::statistics() const {
 }
 
 void TimedRun::watch_for_a_hang() {
-  if (watchdog_.is_due(effort_of(statistics(), job_.device), finished_groups()) && !dispatcher_.may_place_more()) {
+  if (watchdog_.is_due(host_effort(statistics(), job_.device), finished_groups()) && !dispatcher_.may_place_more()) {
     watchdog_.examine(residents());
   }
 }

@@ -9,6 +9,9 @@
 
 namespace gcnsim::sim {
 
+// The host's work, in instructions or as many as would take as long. A wave that polls or sleeps executes few.
+std::uint64_t host_effort(const Statistics& run, const Device& device);
+
 // One launch on the timing model. It can be paused after any window.
 //
 // CUs meet only in the caches behind them and at the dispatcher, so each runs a whole window of cycles
@@ -23,7 +26,8 @@ class TimedRun {
   bool done() const { return dispatcher_.done(); }
   std::uint64_t finished_groups() const { return dispatcher_.finished_groups(); }
   Cycle now() const { return now_; }
-  const Dispatcher& dispatcher() const { return dispatcher_; }
+  std::span<const Step> steps() const { return steps_; }
+  Dispatcher& dispatcher() { return dispatcher_; }
 
   // Runs some windows. Throws Fault if the kernel faults or hangs.
   void resume();

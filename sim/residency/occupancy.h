@@ -9,6 +9,12 @@
 
 namespace gcnsim::sim {
 
+// The greatest value of cu.group_waves.
+inline constexpr int kMostGroupWaves = 16;
+// A bit for each wave of a group.
+using WaveMask = std::uint16_t;
+constexpr bool has_wave(WaveMask mask, int wave) { return (mask >> wave & 1) != 0; }
+
 // What one group asks of a CU.
 struct Demand {
   int vgprs = 0;  // for each wave

@@ -1,95 +1,209 @@
 #include "sim/sampling/measurement.h"
 
 #include <algorithm>
-#include <cmath>
+#include <bit>
+#include <numeric>
+#include <utility>
 
-#include "sim/modes/timed_run.h"
+#include "sim/sampling/group_walk.h"
 
 namespace gcnsim::sim {
 namespace {
 
-// By then every phase of a group has been seen, whatever the mix says.
-constexpr double kRoundsThatShowAll = 2.5;
-constexpr double kRampUpShare = 1.0 / 3;
-// A mix that misses at first shows that the kernel has phases. The sample then nears the right mix from one
-// side, so all of the tolerance would become error.
-constexpr double kFirstTolerance = 0.15;
-constexpr double kLaterTolerance = 0.03;
+// In instructions, or as many as would take the host as long. A few waves are cheap to watch for longer.
+constexpr double kLeastEffort = 100e3;
+constexpr double kMostEffort = 1.5e6;
+// Of the launch, for a span on a full device: at least, and at most.
+constexpr double kFairShare = 0.005;
+constexpr double kAffordableShare = 0.02;
+constexpr double kLeastCycles = 4096;
+// A run that finds no steady state judges over longer and longer spans.
+constexpr double kSpansInARun = 20;
 
-double instructions_of(const Statistics& moment) { return static_cast<double>(moment.instructions); }
+constexpr double kEffortBetweenLooks = 20e3;
+constexpr double kCoastingEffort = 500e3;
 
-// The last moment with no more than these instructions, other than the very last.
-const Statistics& moment_at(const std::vector<Statistics>& moments, double instructions) {
-  return *std::prev(std::ranges::upper_bound(moments.begin(), moments.end() - 1, instructions, {}, instructions_of));
+double effort_of(const Statistics& statistics, const Device& device) {
+  return static_cast<double>(host_effort(statistics, device));
 }
 
-// Groups that start together go through their phases together, so only whole rounds have a true rate.
-double steady_instructions(double executed, double round) {
-  const double steady = executed * (1 - kRampUpShare);
-  return steady < round ? steady : std::floor(steady / round) * round;
-}
-
-InstructionMix mix_between(const Statistics& from, const Statistics& to) {
-  const auto counted = [&](std::uint64_t Counters::* field) {
-    return static_cast<double>(to.counters.*field - from.counters.*field);
-  };
-  return {.all = instructions_of(to) - instructions_of(from),
-          .branch = counted(&Counters::branch_instructions),
-          .vector_memory = counted(&Counters::vmem_instructions),
-          .lds = counted(&Counters::lds_instructions)};
-}
-
-// Keeps a long, slow run's record small, and still fine enough to place a round's start.
-bool is_worth_keeping(const Statistics& moment, const Statistics& previous) {
-  constexpr std::uint64_t kMomentsToDouble = 256;
-  return moment.instructions > previous.instructions + previous.instructions / kMomentsToDouble;
+RunOptions observed_by(RunOptions options, Observer* observer) {
+  options.observer = observer;
+  return options;
 }
 
 }  // namespace
 
-double Measurement::rate_between(const Statistics& from, const Statistics& to) {
-  return (instructions_of(to) - instructions_of(from)) / static_cast<double>(to.cycles - from.cycles);
-}
-
-double Measurement::unsteadiness() const {
-  if (halfway.cycles == settled.cycles) return 0;
-  return std::abs(rate_between(settled, halfway) - rate_between(halfway, stopped)) / rate();
-}
-
-Measurement measure(const Job& job, L2Cache& l2, Cycle start, Effort effort, const InstructionMix& mix) {
-  const isa::AddressSpace::Trial trial(job.machine.memory);
-  TimedRun run(job, l2, start);
-  Measurement result;
-  std::vector<Statistics> moments(1);
-  bool is_draining = false;
-  double tolerance = kFirstTolerance;
-  while (!is_draining) {
-    run.resume();
-    // The steady state ends when a finished group has none to replace it.
-    is_draining = run.dispatcher().has_placed_all() && run.finished_groups() > 0 &&
-                  (run.done() || instructions_of(moments.back()) >= effort.instructions);
-    if (run.finished_groups() == 0) {
-      result.progress.clear();
-      for (const Workgroup& group : run.dispatcher().groups())
-        result.progress.push_back(static_cast<double>(group.executed));
-    }
-    if (const Statistics moment = run.statistics(); is_worth_keeping(moment, moments.back())) moments.push_back(moment);
-
-    const double executed = instructions_of(moments.back());
-    job.report(static_cast<std::uint64_t>(std::min(executed, effort.instructions)),
-               static_cast<std::uint64_t>(effort.instructions));
-    if (executed < effort.instructions && !is_draining) continue;
-    const double steady = steady_instructions(executed, effort.round);
-    result.settled = moment_at(moments, executed - steady);
-    result.halfway = moment_at(moments, executed - steady / 2);
-    result.stopped = moments.back();
-    result.representative = executed >= kRoundsThatShowAll * effort.round ||
-                            mix_between(result.settled, result.stopped).resembles(mix, tolerance);
-    if (result.representative) break;
-    tolerance = kLaterTolerance;
-  }
+Measurement::Measurement(const Job& sliced, Blocks& blocks, Flow flow, double backlog, L2Cache& l2, Cycle start,
+                         Observer* observer)
+    : options_(observed_by(sliced.options, observer)),
+      job_{sliced.device, sliced.launch, options_, sliced.setup, sliced.machine},
+      start_(start),
+      run_(job_, l2, start),
+      flow_(std::move(flow)),
+      ledger_(flow_.empty_ledger()),
+      backlog_(backlog) {
   l2.settle();
-  return result;
+  l2.advance_to(start);
+  flow_.restart_clock();
+  run_.dispatcher().report_to(*this);
+  wind_forward(blocks);
+  // Waves stop at the ends of blocks, a little past where the flow had them.
+  flow_.follow_all(0, position_, ledger_);
+}
+
+void Measurement::wind_forward(Blocks& blocks) {
+  const std::vector<Flow::Strand> strands = flow_.strands();
+  const Dispatcher::Midway midway = flow_.midway(strands);
+  auto strand = strands.begin();
+  run_.dispatcher().start_from(midway, [&](std::size_t resident, std::span<Wavefront* const> waves) {
+    const Dispatcher::Midway::Group& group = midway.groups[resident];
+    GroupWalk walk(blocks, job_.setup);
+    GroupWalk::Visitor mover;
+    for (Wavefront* wave : waves) walk.add(wave->context);
+    for (; strand != strands.end() && strand->group == group.position; ++strand) {
+      const auto target = static_cast<std::uint64_t>(strand->position());
+      if (std::popcount(strand->members) == std::ssize(waves)) {
+        while (walk.instructions() < target && walk.running() != 0) walk.take_turns(mover, target);
+        // A timed run can have let a wave end before its turn.
+        while ((walk.running() & ~group.waves) != 0) walk.take_turns(mover);
+        continue;
+      }
+      const int index = std::countr_zero(strand->members);
+      const std::uint64_t limit = walk.instructions() + target;
+      while (walk.instructions() < limit && has_wave(walk.running(), index)) walk.take_turn(index, mover, limit);
+    }
+    Members& members = enrol(group.position, waves);
+    for (int index = 0; index < std::ssize(waves); ++index) {
+      members.executed[index] = waves[index]->executed = walk.waves()[index].instructions;
+      waves[index]->priority = walk.waves()[index].priority;
+      if (!has_wave(group.waves, index)) members.waves[index] = nullptr;
+    }
+    job_.machine.float_mode.use({});
+    return walk.running();
+  });
+}
+
+Measurement::Members& Measurement::enrol(std::uint64_t group, std::span<Wavefront* const> waves) {
+  Members& members = members_[group];
+  std::ranges::copy(waves, members.waves.begin());
+  return members;
+}
+
+double Measurement::position_of(const Flow::Strand& strand) {
+  if (latest_.second == nullptr || latest_.first != strand.group) {
+    const auto found = members_.find(strand.group);
+    // While the residents are wound forward, some are still to come.
+    if (found == members_.end()) return strand.position();
+    latest_ = {strand.group, &found->second};
+  }
+  std::uint64_t issued = 0;
+  for (unsigned left = strand.members; left != 0; left &= left - 1) {
+    const int index = std::countr_zero(left);
+    const Wavefront* wave = latest_.second->waves[index];
+    issued += wave != nullptr ? wave->executed - wave->executed_ahead : latest_.second->executed[index];
+  }
+  return static_cast<double>(issued);
+}
+
+void Measurement::placed(std::span<Wavefront* const> group, Cycle time) {
+  job_.machine.float_mode.use({});
+  if (!is_coasting_) flow_.follow(group.front()->id.cu, static_cast<double>(time - start_), position_, ledger_);
+  enrol(flow_.place_group(), group);
+}
+
+void Measurement::freed(const Wavefront& wave, Cycle time) {
+  job_.machine.float_mode.use({});
+  const std::uint64_t group = wave.group->position;
+  if (is_coasting_) {
+    flow_.catch_up(wave.id.cu, group, position_, ledger_);
+  } else {
+    flow_.follow(wave.id.cu, static_cast<double>(time - start_), position_, ledger_);
+  }
+  if (!flow_.free_wave(wave.id.cu, group, wave.context.index_in_group)) throw PathsDiffer{};
+  Members& members = members_.at(group);
+  members.waves[wave.context.index_in_group] = nullptr;
+  members.executed[wave.context.index_in_group] = wave.executed;
+  if (wave.group->resident == 1) {
+    members_.erase(group);
+    latest_ = {};
+  }
+}
+
+double Measurement::backlog() const {
+  double sum = 0;
+  int waves = 0;
+  for (const auto& [group, members] : members_) {
+    for (const Wavefront* wave : members.waves) {
+      if (wave == nullptr) continue;
+      sum += static_cast<double>(std::max<Cycle>(0, wave->vm.at_most(0).time - run_.now()));
+      ++waves;
+    }
+  }
+  // Accesses end evenly between now and the end of the queue.
+  return 2 * sum / std::max(1, waves);
+}
+
+void Measurement::run_span(double care, const Report& report) {
+  is_coasting_ = false;
+  const double effort_before = marks_.empty() ? 0 : effort_of(marks_.back().account.statistics, job_.device);
+  const double instructions_before = ledger_.instructions;
+  const double cycles_before = ledger_.cycles;
+  const double fair = std::min(kMostEffort, kFairShare * flow_.profile().effort(job_.device)) *
+                      (flow_.placed_groups() == 0 ? 1 : flow_.fullness());
+  const double least_effort =
+      std::max(care * std::max(kLeastEffort, fair), (effort_before - coasted_effort_) / kSpansInARun);
+  Statistics statistics;
+  double effort = 0;
+  // A device that mostly waits changes slowly, and is looked at more seldom.
+  for (int pauses = 1; !run_.done();) {
+    for (int pause = 0; pause < pauses && !run_.done(); ++pause) run_.resume();
+    statistics = run_.statistics();
+    flow_.follow_all(static_cast<double>(statistics.cycles), position_, ledger_);
+    report(ledger_.instructions);
+    const double earlier = std::exchange(effort, effort_of(statistics, job_.device) - effort_before);
+    if (effort - earlier < kEffortBetweenLooks) ++pauses;
+    if (effort < least_effort || ledger_.cycles - cycles_before < std::max(kLeastCycles, backlog_)) continue;
+    const double grain = flow_.grain(kAffordableShare * flow_.profile().instructions());
+    if (effort >= care * kMostEffort || ledger_.instructions - instructions_before >= care * grain) break;
+  }
+  mark(statistics);
+}
+
+void Measurement::coast(const Report& report) {
+  constexpr int kPausesBetweenLooks = 4;
+  is_coasting_ = true;
+  const double effort_before = marks_.empty() ? 0 : effort_of(marks_.back().account.statistics, job_.device);
+  Statistics statistics;
+  do {
+    for (int pause = 0; pause < kPausesBetweenLooks && !run_.done(); ++pause) run_.resume();
+    statistics = run_.statistics();
+    coasted_effort_ = effort_of(statistics, job_.device);
+  } while (!run_.done() && coasted_effort_ - effort_before < kCoastingEffort);
+  flow_.follow_all(static_cast<double>(statistics.cycles), position_, ledger_);
+  report(ledger_.instructions);
+  spans_ = 0;
+  mark(statistics);
+}
+
+void Measurement::mark(const Statistics& statistics) {
+  const Statistics before = marks_.empty() ? Statistics{} : marks_.back().account.statistics;
+  const auto cycles = static_cast<double>(statistics.cycles - before.cycles);
+  const Cycle wave_cycles = std::reduce(statistics.stalls.begin(), statistics.stalls.end()) -
+                            std::reduce(before.stalls.begin(), before.stalls.end());
+  residency_.push_back({cycles, static_cast<double>(wave_cycles) / std::max(1.0, cycles)});
+
+  Account account{statistics};
+  if (Observer* observer = options_.observer) {
+    account.tallies.assign(observer->tallies().begin(), observer->tallies().end());
+    count_only_issued(account.tallies, run_.steps());
+  }
+  backlog_ = backlog();
+  marks_.push_back({flow_, ledger_, std::move(account), backlog_});
+  if (marks_.size() > kMarks) marks_.pop_front();
+  if (spans_++ == 0) early_marks_.clear();
+  if (std::has_single_bit(spans_)) early_marks_.push_back(marks_.back());
+  if (early_marks_.size() > 2) early_marks_.pop_front();
 }
 
 }  // namespace gcnsim::sim

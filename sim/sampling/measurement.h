@@ -1,38 +1,81 @@
 #pragma once
 
-#include <vector>
+#include <deque>
+#include <optional>
+#include <unordered_map>
 
-#include "sim/memory/l2_cache.h"
-#include "sim/modes/job.h"
-#include "sim/sampling/probe.h"
+#include "sim/modes/timed_run.h"
+#include "sim/sampling/account.h"
+#include "sim/sampling/blocks.h"
+#include "sim/sampling/flow.h"
 
 namespace gcnsim::sim {
 
-// How long a timed run must go on to show its steady state.
-struct Effort {
-  double instructions;
-  double round;  // the instructions of as many groups as are resident together
-};
+// Times a launch from wherever a flow has got to, with every resident wave in its place, and notes how fast each goes.
+class Measurement final : Dispatcher::Follower {
+ public:
+  // A strand turned out to have another length than in the census, so its path depends on timing.
+  struct PathsDiffer {};
 
-// A timed run that was stopped in its steady state, at three moments.
-struct Measurement {
-  Statistics settled;  // the ramp-up is over; where possible, whole rounds before `stopped`
-  Statistics halfway;
-  Statistics stopped;
-  std::vector<double> progress;  // of the first groups, in order of dispatch, while none had finished
-  bool representative = false;   // what ran from `settled` on was like the kernel as a whole
+  // The run between two spans.
+  struct Mark {
+    Flow flow;
+    Ledger ledger;  // these two count from the run's start
+    Account account;
+    double backlog;  // for how long the memory system is already booked
+  };
 
-  // Instructions in a cycle.
-  double rate() const { return rate_between(settled, stopped); }
-  // How much the two halves of the steady state disagree on that, as a share of it.
-  double unsteadiness() const;
+  // `backlog` is the one to expect, which takes as long to build up. `observer` may be null.
+  Measurement(const Job& sliced, Blocks& blocks, Flow flow, double backlog, L2Cache& l2, Cycle start,
+              Observer* observer);
+
+  // Runs until each resident strand has had time to show what it is like, `care` times over, or to the end.
+  using Report = std::function<void(double instructions)>;
+  void run_span(double care, const Report& report);
+  // Runs for a while without noting speeds, which is quicker. That counts as the span that warms up.
+  void coast(const Report& report);
+
+  bool done() const { return run_.done(); }
+  // Whether the caches have had a span to warm up, before the two that marks() bound.
+  bool is_warm() const { return spans_ >= kMarks; }
+  const std::deque<Mark>& marks() const { return marks_; }
+  // Span by span.
+  std::span<const Residency> residency() const { return residency_; }
+  // From the first half of the spans since it was last cold or coasting.
+  const Mark& early_mark() const { return early_marks_.front(); }
 
  private:
-  static double rate_between(const Statistics& from, const Statistics& to);
-};
+  static constexpr std::size_t kMarks = 3;
 
-// Times the job's groups for `effort`, or longer if they have not yet done all that `mix` holds. It leaves
-// memory as it was, and L2 with what the groups brought.
-Measurement measure(const Job& job, L2Cache& l2, Cycle start, Effort effort, const InstructionMix& mix);
+  struct Members {
+    std::array<const Wavefront*, kMostGroupWaves> waves{};  // null once freed
+    std::array<std::uint64_t, kMostGroupWaves> executed{};  // by those
+  };
+
+  void wind_forward(Blocks& blocks);
+  void placed(std::span<Wavefront* const> group, Cycle time) override;
+  void freed(const Wavefront& wave, Cycle time) override;
+  Members& enrol(std::uint64_t group, std::span<Wavefront* const> waves);
+  double position_of(const Flow::Strand& strand);
+  double backlog() const;
+  void mark(const Statistics& statistics);
+
+  RunOptions options_;
+  Job job_;
+  Cycle start_;
+  TimedRun run_;
+  Flow flow_;
+  Ledger ledger_;
+  std::unordered_map<std::uint64_t, Members> members_;  // by group
+  std::pair<std::uint64_t, const Members*> latest_{};
+  Flow::Position position_ = [this](const Flow::Strand& strand) { return position_of(strand); };
+  std::vector<Residency> residency_;
+  std::deque<Mark> marks_;
+  std::deque<Mark> early_marks_;  // the latest two whose number is a power of two
+  std::size_t spans_ = 0;
+  bool is_coasting_ = false;
+  double coasted_effort_ = 0;  // up to the end of the latest coast
+  double backlog_;             // at the latest mark
+};
 
 }  // namespace gcnsim::sim

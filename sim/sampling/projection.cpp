@@ -1,108 +1,173 @@
 #include "sim/sampling/projection.h"
 
 #include <algorithm>
-#include <limits>
-#include <numeric>
+#include <cmath>
 
 namespace gcnsim::sim {
 namespace {
 
-// Earlier rounds have no bearing on the tail, and pass at the device's rate.
-constexpr std::uint64_t kRoundsToFollow = 4;
-constexpr double kStepsInARound = 200;
+// A small distance is mostly noise, and says little. At 0.5, a speed may be off by half.
+constexpr double kDoubtForSquaredDistance = 2;
+// A leap may pass through work that is further than this from what was timed, but does not stop in it.
+constexpr double kFarthestLanding = 0.2;
+constexpr double kNegligibleShare = 0.004;
+// The distance that stands for all which the census cannot see.
+constexpr double kUnseenDistance = 0.1;
+constexpr double kMostShareOfAChange = 0.6;
+// Where all groups are the same, the flow need only show its rate for so many rounds, and leave as many for the tail.
+constexpr double kRoundsOfTheSame = 6;
+constexpr double kFinestResidency = 256;
 
-class GroupFlow {
+Ledger between(const Measurement::Mark& from, const Measurement::Mark& to) {
+  Ledger ledger = to.ledger;
+  ledger.add(from.ledger, -1);
+  return ledger;
+}
+
+Ledger replay(Flow flow, const Speeds& speeds, double cycles) {
+  Ledger ledger = flow.empty_ledger();
+  flow.run(speeds, cycles, ledger);
+  return ledger;
+}
+
+class Leaper {
  public:
-  GroupFlow(const WorkProfile& work, std::uint64_t first, std::uint64_t end, const FirstRound& deal, const Rates& rates)
-      : work_(work), next_(first), end_(end), device_rate_(rates.device), cus_(deal.cus) {
-    for (std::size_t group = 0; group < deal.groups_per_cu * deal.cus; ++group) admit(cus_[deal.cu_of(group)]);
-    // A part alone is never slower than as part of the whole, whatever a noisy measurement says.
-    const double cu_rate =
-        std::max(rates.cu, rates.device / static_cast<double>(std::min<std::uint64_t>(deal.cus, end - first)));
-    const double all_shares = std::accumulate(rates.shares.begin(), rates.shares.end(), 0.0);
-    const double group_rate = std::max(rates.group, cu_rate * std::ranges::max(rates.shares) / all_shares);
-    for (std::size_t resident = 0; resident <= rates.shares.size(); ++resident) {
-      speeds_.push_back(divide(cu_rate, group_rate,
-                               {rates.shares.begin(), rates.shares.begin() + static_cast<std::ptrdiff_t>(resident)}));
-    }
-  }
+  Leaper(const SteadyState& steady, const Reach& reach) : steady_(steady), reach_(reach), leap_{steady.end} {}
 
-  std::size_t resident() const {
-    return std::accumulate(cus_.begin(), cus_.end(), std::size_t{0},
-                           [](std::size_t sum, const auto& cu) { return sum + cu.size(); });
-  }
-
-  // Runs until the next group finishes, or for `least` cycles if that is longer. Returns the cycles.
-  double step(double least) {
-    double unthrottled = 0;
-    double soonest = std::numeric_limits<double>::infinity();
-    for (const std::vector<double>& cu : cus_) {
-      for (std::size_t rank = 0; rank < cu.size(); ++rank) {
-        unthrottled += speeds_[cu.size()][rank];
-        soonest = std::min(soonest, cu[rank] / speeds_[cu.size()][rank]);
+  Leap go() {
+    // It lands a stride before the work changes, so that timing has warmed up by then.
+    Leap landing = leap_;
+    double far_doubt = 0;
+    while (!leap_.end.done()) {
+      Leap before = leap_;
+      Ledger stride = leap_.end.empty_ledger();
+      const double rest = reach_.cycles - leap_.cycles;
+      if (rest <= 0) break;
+      leap_.end.run(steady_.speeds, std::min(steady_.timed.cycles, rest), stride, std::min(rest, longest_stride()));
+      if (stride.cycles <= 0) break;
+      const double distance = steady_.speeds.distance(stride);
+      add({stride.cycles, stride.wave_cycles, stride.instructions, distance * distance * stride.cycles});
+      if (distance > kFarthestLanding) far_doubt += kDoubtForSquaredDistance * distance * distance * stride.cycles;
+      const double of_launch =
+          reach_.doubt_of_launch * reach_.laxity * std::max(reach_.least_total, reach_.elapsed + leap_.cycles);
+      if (far_doubt > of_launch || leap_.doubt(steady_, reach_.laxity) > reach_.doubt_rate * leap_.cycles + of_launch) {
+        // Where timing takes no share of the launch to speak of, it matters little how it starts.
+        return steady_.timed.cycles < kNegligibleShare * (reach_.elapsed + leap_.cycles) ? before : landing;
       }
+      if (leap_.end.done()) break;
+      if (distance <= kFarthestLanding && is_near_) landing = std::move(before);
+      is_near_ = distance <= kFarthestLanding;
+      if (leap_.cycles >= reach_.cycles || leap_.instructions >= reach_.instructions) return is_near_ ? leap_ : landing;
+      skip_the_same();
     }
-    const double throttle = std::min(1.0, device_rate_ / unthrottled);
-    const double cycles = std::max(least, soonest / throttle);
-    for (std::vector<double>& cu : cus_) advance(cu, cycles * throttle);
-    return cycles;
+    return leap_;
   }
 
  private:
-  // Divides a CU's rate by the shares. What a group cannot use goes to the younger ones.
-  static std::vector<double> divide(double cu_rate, double group_rate, std::vector<double> shares) {
-    for (auto share = shares.begin(); share != shares.end(); ++share) {
-      *share = std::min(group_rate, cu_rate * *share / std::accumulate(share, shares.end(), 0.0));
-      cu_rate -= *share;
-    }
-    return shares;
+  struct Sums {
+    double cycles = 0;
+    double wave_cycles = 0;
+    double instructions = 0;
+    double departure = 0;
+  };
+
+  // While no strand ends a stretch nothing changes, and strides can grow.
+  double longest_stride() const { return leap_.cycles / 8; }
+
+  void add(const Sums& part) {
+    leap_.cycles += part.cycles;
+    leap_.wave_cycles += part.wave_cycles;
+    leap_.instructions += part.instructions;
+    leap_.departure += part.departure;
+    leap_.far_departure += part.departure * part.departure / part.cycles;
+    // Short strides are joined, so that a long leap's record stays small.
+    if (leap_.residency.empty() || leap_.residency.back().cycles >= leap_.cycles / kFinestResidency)
+      leap_.residency.emplace_back();
+    Residency& latest = leap_.residency.back();
+    const double cycles = latest.cycles + part.cycles;
+    latest = {cycles, (latest.cycles * latest.waves + part.wave_cycles) / cycles};
+    same_ = {same_.cycles + part.cycles, same_.wave_cycles + part.wave_cycles, same_.instructions + part.instructions,
+             same_.departure + part.departure};
   }
 
-  void admit(std::vector<double>& cu) {
-    if (next_ < end_) cu.push_back(work_.at(next_++));
+  void skip_the_same() {
+    const Flow::LikeGroups like = leap_.end.like_groups();
+    if (like.groups == 0) same_ = {};
+    const double rounds = kRoundsOfTheSame * like.round;
+    if (like.groups == 0 || same_.instructions < rounds * like.instructions) return;
+    const double instructions = std::min(reach_.instructions - leap_.instructions,
+                                         (reach_.cycles - leap_.cycles) / same_.cycles * same_.instructions);
+    const double groups =
+        std::floor(std::min(static_cast<double>(like.groups) - rounds, instructions / like.instructions));
+    const double times = groups * like.instructions / same_.instructions;
+    const double doubt_rate =
+        steady_.unsteadiness / reach_.laxity + kDoubtForSquaredDistance * same_.departure / same_.cycles;
+    if (groups <= 0 || doubt_rate > reach_.doubt_rate) return;
+    leap_.end.skip_groups(static_cast<std::uint64_t>(groups));
+    add({times * same_.cycles, times * same_.wave_cycles, times * same_.instructions, times * same_.departure});
   }
 
-  void advance(std::vector<double>& cu, double cycles) {
-    constexpr double kNothingLeft = 1e-3;
-    for (std::size_t rank = 0; rank < cu.size(); ++rank) cu[rank] -= cycles * speeds_[cu.size()][rank];
-    for (std::size_t rank = 0; rank < cu.size();) {
-      const double left = cu[rank];
-      if (left > kNothingLeft) {
-        ++rank;
-        continue;
-      }
-      cu.erase(cu.begin() + static_cast<std::ptrdiff_t>(rank));
-      admit(cu);
-      if (!cu.empty()) cu.back() += left;  // what the step overshot
-    }
-  }
-
-  const WorkProfile& work_;
-  std::uint64_t next_;
-  std::uint64_t end_;
-  double device_rate_;
-  std::vector<std::vector<double>> cus_;     // the instructions left to each resident group, oldest first
-  std::vector<std::vector<double>> speeds_;  // by the number of groups on a CU, then by age
+  const SteadyState& steady_;
+  Reach reach_;
+  Leap leap_;
+  bool is_near_ = true;  // in the latest stride
+  Sums same_;            // since all the resident groups became the same
 };
 
 }  // namespace
 
-Projection project(const WorkProfile& work, std::uint64_t groups, const FirstRound& deal, const Rates& rates) {
-  const std::uint64_t round = deal.groups_per_cu * deal.cus;
-  const std::uint64_t passed = groups / round > kRoundsToFollow ? (groups / round - kRoundsToFollow) * round : 0;
-  Projection result;
-  result.cycles = result.full_cycles = work.sum(passed) / rates.device;
-
-  GroupFlow flow(work, passed, groups, deal, rates);
-  const auto full = static_cast<double>(flow.resident());
-  const double round_cycles =
-      (work.total() - work.sum(passed)) / static_cast<double>(groups - passed) * full / rates.device;
-  while (const std::size_t resident = flow.resident()) {
-    const double cycles = flow.step(round_cycles / kStepsInARound);
-    result.cycles += cycles;
-    result.full_cycles += cycles * static_cast<double>(resident) / full;
+SteadyState::SteadyState(const Job& job, const WorkProfile& profile, const Measurement& measurement)
+    : start(measurement.marks().front().flow),
+      end(measurement.marks().back().flow),
+      timed(between(measurement.marks().front(), measurement.marks().back())),
+      account(measurement.marks().back().account.since(measurement.marks().front().account)),
+      speeds(job.device, profile, timed, account.statistics.counters),
+      backlog(measurement.marks().back().backlog) {
+  const std::deque<Measurement::Mark>& marks = measurement.marks();
+  Ledger both = end.empty_ledger();
+  std::array<double, 2> ratios{};
+  for (std::size_t span = 0; span < ratios.size(); ++span) {
+    const Ledger real = between(marks[span], marks[span + 1]);
+    const Ledger projected = replay(marks[span].flow, speeds, real.cycles);
+    both.add(projected);
+    is_changing |= speeds.distance(projected) > kUnseenDistance;
+    ratios[span] = speeds.pivotal_ratio(real, projected);
   }
-  return result;
+  speeds.fit(timed, both);
+  // While queues grow, waves go faster than they can for long.
+  const double queueing = std::abs(backlog - marks.front().backlog) / timed.cycles;
+  unsteadiness = std::hypot(std::log(ratios[0] / ratios[1]), queueing) / 2;
+}
+
+double hindsight(const SteadyState& steady, const Measurement& measurement) {
+  const Ledger timed = between(measurement.early_mark(), measurement.marks().back());
+  const Ledger projected = replay(measurement.early_mark().flow, steady.speeds, timed.cycles);
+  return steady.speeds.distance(projected) < kUnseenDistance ? std::abs(std::log(steady.speeds.ratio(timed, projected)))
+                                                             : 0;
+}
+
+double Leap::doubt(const SteadyState& from, double laxity) const {
+  return from.unsteadiness / laxity * cycles + kDoubtForSquaredDistance * departure;
+}
+
+Leap leap_from(const SteadyState& steady, const Reach& reach) { return Leaper(steady, reach).go(); }
+
+double warm_up_correction(const Leap& leap, const SteadyState& before, const Ledger& first_span) {
+  const Ledger expected = replay(leap.end, before.speeds, first_span.cycles);
+  const double unlikeness = std::pow(before.speeds.distance(expected) / kFarthestLanding, 4);
+  return first_span.cycles * (before.speeds.ratio(first_span, expected) - 1) / (1 + unlikeness);
+}
+
+LeapCheck check(const Leap& leap, const SteadyState& before, const SteadyState& after) {
+  if (leap.cycles <= 0) return {};
+  const Ledger expected = replay(after.start, before.speeds, after.timed.cycles);
+  const double slowing = -std::log(before.speeds.pivotal_ratio(after.timed, expected));
+  const double unseen = std::pow(kUnseenDistance, 4);
+  const double distance = std::pow(before.speeds.distance(expected), 4);
+  // A change that the census explains came as the distance grew. Any other is taken to have come about evenly.
+  const double share = (leap.far_departure / leap.cycles + unseen / 2) / (distance + unseen);
+  return {leap.cycles * std::expm1(slowing * std::min(kMostShareOfAChange, share)),
+          std::abs(slowing) * unseen / (distance + unseen)};
 }
 
 }  // namespace gcnsim::sim

@@ -1,38 +1,66 @@
 #pragma once
 
-#include <cstdint>
-#include <vector>
+#include <limits>
 
-#include "sim/sampling/work_profile.h"
+#include "sim/sampling/measurement.h"
 
 namespace gcnsim::sim {
 
-// Measured speeds, in instructions a cycle.
-struct Rates {
-  double device;  // with every CU full
-  double cu;      // one full CU with the memory system to itself
-  double group;   // one group with the device to itself
-  // How a full CU's speed divides among its groups, oldest first. There is one for each group that it holds.
-  std::vector<double> shares;
+// What the last two spans of a measurement show.
+struct SteadyState {
+  SteadyState(const Job& job, const WorkProfile& profile, const Measurement& measurement);
+
+  Flow start;
+  Flow end;
+  Ledger timed;
+  Account account;
+  Speeds speeds;             // at which the flow does as much in those spans as the timed run did
+  double unsteadiness;       // by what share each span departs from them
+  bool is_changing = false;  // the two spans did other work
+  double backlog;            // at its end
 };
 
-// Where the groups go that find the device empty.
-struct FirstRound {
-  int cus;  // that get any
-  std::size_t groups_per_cu;
-  bool fills_first;  // or else the groups are dealt out in turn
+// By what share a projection at these speeds misses the like work that was timed before them. Waves that go through
+// their phases in convoy can change speed more slowly than two spans show.
+double hindsight(const SteadyState& steady, const Measurement& measurement);
 
-  std::size_t cu_of(std::size_t group) const { return fills_first ? group / groups_per_cu : group % cus; }
-  std::size_t rank_of(std::size_t group) const { return fills_first ? group % groups_per_cu : group / cus; }
+// How far a leap may go.
+struct Reach {
+  double doubt_rate;       // its doubt may be this share of its own cycles,
+  double doubt_of_launch;  // and this share of the launch's, which is also all that it may spend on unlike work
+  double elapsed;
+  double least_total;
+  double laxity = 1;  // forgives noise, and multiplies the share of the launch
+  double cycles = std::numeric_limits<double>::infinity();
+  double instructions = std::numeric_limits<double>::infinity();
 };
 
-struct Projection {
+// A part of a launch that is not timed, but projected at the speeds of the steady state before it.
+struct Leap {
+  Flow end;
   double cycles = 0;
-  double full_cycles = 0;  // the time in which a full device would hold as many groups
+  double instructions = 0;
+  double wave_cycles = 0;
+  double departure = 0;      // the sum over its cycles of the square of Speeds::distance()
+  double far_departure = 0;  // likewise of its fourth power, in which only large distances count
+  std::vector<Residency> residency;
+
+  // By how many cycles it may be off, as far as can be told before timing what follows it.
+  double doubt(const SteadyState& from, double laxity = 1) const;
 };
 
-// Lets a grid's groups flow through the device at these rates, to find the time that it takes with its tail,
-// in which CUs run dry one by one and the groups that are left speed up.
-Projection project(const WorkProfile& work, std::uint64_t groups, const FirstRound& deal, const Rates& rates);
+// Goes on for as long as the work is like what was timed.
+Leap leap_from(const SteadyState& steady, const Reach& reach);
+
+// A measurement starts with empty queues and cold caches. These are the cycles to add to its first span, for that to
+// have gone at the speeds of the leap before it.
+double warm_up_correction(const Leap& leap, const SteadyState& before, const Ledger& first_span);
+
+// What the steady state after a leap says of it.
+struct LeapCheck {
+  double correction;  // the cycles to add
+  double surprise;    // by what share speeds changed for no reason that the census shows
+};
+LeapCheck check(const Leap& leap, const SteadyState& before, const SteadyState& after);
 
 }  // namespace gcnsim::sim

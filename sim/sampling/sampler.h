@@ -1,19 +1,19 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
-#include <unordered_map>
 
 #include "sim/memory/l2_cache.h"
 #include "sim/modes/job.h"
+#include "sim/sampling/census.h"
 
 namespace gcnsim::sim {
 
 // Times enough of a launch to know the whole:
-//   1. probe() counts the instructions of groups across the grid, without timing;
-//   2. measure() times the whole device until it is steady, so L2 and DRAM are contended as they really are;
-//   3. project() lets all the groups flow through the device at the measured rates.
+//   1. take_census() finds what every group does, without timing;
+//   2. estimate_launch() times the device wherever that work changes, and projects it in between.
 class Sampler {
  public:
   // Whether timing all of the job would take more than a few seconds, and it could be sampled.
@@ -23,25 +23,27 @@ class Sampler {
 
   // If the result is not an estimate, it only says why the launch must run in full, and memory is as it was.
   Statistics estimate(const Job& job, L2Cache& l2, Cycle start);
+  // By the latest launch, if it had a census.
+  const std::vector<isa::Address>& written_buffers() const { return written_buffers_; }
 
  private:
-  struct Earlier {
-    Statistics statistics;
-    bool is_final = false;  // L2 was warm, or the launch is too long for that to matter
-  };
-
   struct Scan {
     std::shared_ptr<const isa::Program> program;
     std::uint32_t entry_offset = 0;
     const isa::Instruction* communication = nullptr;
   };
+  // The signatures of a launch's census, and of the one before it, which left L2 as it was found.
+  using Evidence = std::pair<std::uint64_t, std::optional<std::uint64_t>>;
 
   const isa::Instruction* communication_in(const Launch& launch);
-  Earlier& probe_and_measure(const Job& job, L2Cache& l2, Cycle start);
+  Statistics estimate_from(const Census& census, const Job& job, L2Cache& l2, Cycle start,
+                           std::optional<std::uint64_t> previous);
 
   Scan scanned_;  // the latest kernel, of which one launch asks up to three times
-  // By the probe's signature. Benchmarks repeat a launch many times.
-  std::unordered_map<std::uint64_t, Earlier> earlier_;
+  // Benchmarks repeat a launch many times. The launch before is left out where it can hardly matter.
+  std::map<Evidence, Statistics> earlier_;
+  std::optional<std::uint64_t> latest_;  // nothing if that launch had no census
+  std::vector<isa::Address> written_buffers_;
 };
 
 }  // namespace gcnsim::sim

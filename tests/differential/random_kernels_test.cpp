@@ -12,6 +12,7 @@
 #include "tests/differential/kernel_generator.h"
 #include "tests/differential/miscompiled_seeds.h"
 #include "tests/differential/pocl.h"
+#include "tests/support/slice_check.h"
 
 namespace gcnsim::test {
 namespace {
@@ -61,7 +62,11 @@ Results simulate(const sim::Device& device, const frontend::Build& build, std::u
 
   frontend::BoundLaunch launch(gpu, spec, build);
   const std::vector<std::uint32_t> input = random_input(seed);
-  std::ranges::copy(std::as_bytes(std::span(input)), launch.bytes("in", 4 * input.size()).begin());
+  const auto fill_input = [&](const frontend::BoundLaunch& of) {
+    std::ranges::copy(std::as_bytes(std::span(input)), of.bytes("in", 4 * input.size()).begin());
+  };
+  expect_slice_to_time_alike(spec, build, device, fill_input);
+  fill_input(launch);
   const sim::CheckReport report = launch.run().check.value();
   EXPECT_TRUE(report.findings.empty()) << report.text();
   return {launch.read<std::uint64_t>("out", results.out.size()), launch.read<std::uint32_t>("counters", kCounters)};

@@ -29,6 +29,14 @@ kernel void scale(global const Number* in, global Number* out, int factor) {
   out[get_global_id(0)] = in[get_global_id(0)] * factor;
 }
 kernel void count(global int* counts) { ++counts[get_global_id(0)]; }
+kernel void grind(global int* out) {
+  int x = get_global_id(0);
+  for (int i = 0; i < 1000; ++i) x = x * x + i;
+  if (get_global_id(0) < 256) out[get_global_id(0)] = x & 255;
+}
+kernel void gather(global const int* in, global const int* index, global int* out) {
+  out[get_global_id(0)] = in[index[get_global_id(0)] & 255];
+}
 kernel void wild(global int* out) { out[get_global_id(0) + (1 << 20)] = 1; }
 kernel void lucky(global int* out) {
   local int seen[65];
@@ -115,6 +123,11 @@ class Client {
     check(clReleaseEvent(event));
   }
 
+  void clear(cl_mem buffer) const {
+    const int zero = 0;
+    check(clEnqueueFillBuffer(queue_, buffer, &zero, sizeof zero, 0, kItems * sizeof(int), 0, nullptr, nullptr));
+  }
+
   void save(cl_mem buffer, const char* path) const {
     std::array<char, kItems * sizeof(int)> bytes{};
     check(clEnqueueReadBuffer(queue_, buffer, CL_TRUE, 0, bytes.size(), bytes.data(), 0, nullptr, nullptr));
@@ -167,6 +180,9 @@ void take_steps(const std::vector<std::string>& names) {
       {"double", [&] { client.launch(client.kernel("scale", in, out, 2)); }},
       {"triple", [&] { client.launch(client.kernel("scale", in, out, 3)); }},
       {"count", [&] { client.launch(count); }},
+      {"grind", [&] { client.launch(client.kernel("grind", out), {1 << 18}); }},
+      {"gather", [&] { client.launch(client.kernel("gather", in, out, client.counting_buffer(0))); }},
+      {"clear", [&] { client.clear(out); }},
       {"wild", [&] { client.launch(client.kernel("wild", out)); }},
       {"lucky", [&] { client.launch(client.kernel("lucky", out)); }},
       {"hungry", [&] { client.launch(client.kernel("hungry", out), {64}); }},

@@ -40,6 +40,12 @@ std::string integers(int first, int step) {
   return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(int)};
 }
 
+TEST_F(Exec, DoesNotTimeALaunchThatIncompleteResultsSteer) {
+  run_client("--mode sampled", "gather grind count clear gather");
+  EXPECT_THAT(gcnsim("exec --mode sampled -- " + kClient + "grind gather").err,
+              testing::AllOf(HasSubstr("only some of its results"), HasSubstr("argument 'index'")));
+}
+
 TEST_F(Exec, PassesInputOutputArgumentsAndStatusThrough) {
   write("input", "typed\n");
   const Outcome outcome =

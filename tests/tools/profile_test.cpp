@@ -200,7 +200,7 @@ TEST_F(Profile, PutsAWaitOnTheSourceLineOfItsLoad) {
   EXPECT_EQ(json("run chase.cl --global 64 --profile")["profile"]["lines"][0]["line"], 4);
 }
 
-TEST_F(Profile, OfASampledRunCoversTheTimedPartAndSaysSo) {
+TEST_F(Profile, OfASampledRunStandsForTheWholeLaunchAndSaysSo) {
   // So long that the second launch would take over the estimate of the first.
   const std::string command =
       "run nbody.cl --global 8388608 --local 128 --arg sources=128 --arg softening=0.01 --set cus=2 --mode sampled "
@@ -208,8 +208,7 @@ TEST_F(Profile, OfASampledRunCoversTheTimedPartAndSaysSo) {
   const nlohmann::json run = json(command + " --profile");
   const nlohmann::json& profile = run["profile"];
   EXPECT_EQ(profile["is_sample"], true);
-  EXPECT_GT(profile["total"]["count"], 0);
-  EXPECT_LT(profile["total"]["count"], run["instructions"]);
+  EXPECT_NEAR(profile["total"]["count"].get<double>() / run["instructions"].get<double>(), 1, 0.01);
   const auto share = [](const nlohmann::json& costs) {
     return costs["stalls"]["valu_busy"].get<double>() / costs["wave_cycles"].get<double>();
   };

@@ -29,16 +29,61 @@ TEST_F(SampledCommands, AutoSamplesOnlyLongLaunchesAndSaysSo) {
   EXPECT_EQ(brief["sampling"], nullptr);
   EXPECT_EQ(brief["output_complete"], true);
 
-  const nlohmann::json sweep = json("sweep --vgprs 64 " + kChain + "800");
-  for (const nlohmann::json& point : sweep["points"]) {
-    EXPECT_EQ(point["mode"], "sampled");
-    EXPECT_EQ(point["output_complete"], false);
-    EXPECT_LT(point["sampling"]["timed_share"], 0.5);
-    EXPECT_GT(point["sampling"]["estimated_error"], 0);
-  }
+  const nlohmann::json lengthy = json("run " + kChain + "800");
+  EXPECT_EQ(lengthy["mode"], "sampled");
+  EXPECT_EQ(lengthy["output_complete"], false);
+  EXPECT_LT(lengthy["sampling"]["timed_share"], 0.5);
+  EXPECT_GT(lengthy["sampling"]["estimated_error"], 0);
   EXPECT_THAT(
-      prose("sweep --vgprs 64 " + kChain + "800"),
+      prose("sweep --reserve-vgprs 256 " + kChain + "800"),
       testing::AllOf(HasSubstr("The times are sampled"), HasSubstr("in the 2 of 4,096 groups that were compared")));
+}
+
+TEST_F(SampledCommands, SweepMeasuresCloseBudgetsUntilItKnowsTheirOrder) {
+  const std::string sweep = "sweep --reserve-vgprs 28 " + kChain + "200 --mode ";
+  const nlohmann::json sampled = json(sweep + "sampled");
+  const nlohmann::json timed = json(sweep + "timed");
+  EXPECT_EQ(sampled["best"], timed["best"]);
+  for (const int point : {0, 1}) EXPECT_EQ(sampled["points"][point]["cycles"], timed["points"][point]["cycles"]);
+}
+
+TEST_F(SampledCommands, SweepNamesNoWinnerWithinTheError) {
+  EXPECT_THAT(prose("sweep --reserve-vgprs 28 --set cus=4 " + kChain + "40000"), HasSubstr("No one budget is fastest"));
+}
+
+TEST_F(SampledCommands, ReportDoesNotSetASampleAgainstATimedRunWithinItsError) {
+  write("modes.toml", R"(
+      [[launch]]
+      file = "chain.cl"
+      global = [1048576]
+      local = [256]
+      args = { steps = 400 }
+      [vary]
+      mode = ["timed", "sampled"])");
+  prose("study modes.toml --out modes.h5");
+  EXPECT_THAT(prose("report modes.h5"), HasSubstr("No speed-up is given for 1 point"));
+}
+
+TEST_F(SampledCommands, ProfileHasALateLoopInItsTrueShare) {
+  write("late.cl", R"(
+      kernel void late(global float* out) {
+        float x = get_global_id(0);
+        if (get_group_id(0) < 3000)
+          for (int i = 0; i < 300; ++i) x = x * x + 0.25f;
+        else
+          for (int i = 0; i < 800; ++i) x = native_sin(x);
+        out[get_global_id(0)] = x;
+      })");
+  const auto share_of_late_loop = [&](const std::string& mode) {
+    const nlohmann::json profile = json("run late.cl --global 1048576 --set cus=8 --profile --mode " + mode)["profile"];
+    double cycles = 0;
+    for (const nlohmann::json& line : profile["lines"])
+      cycles += line["line"] == 7 ? line["wave_cycles"].get<double>() : 0;
+    return cycles / profile["total"]["wave_cycles"].get<double>();
+  };
+  const double timed = share_of_late_loop("timed");
+  EXPECT_GT(timed, 0.2);
+  EXPECT_NEAR(share_of_late_loop("sampled"), timed, 0.02);
 }
 
 TEST_F(SampledCommands, DumpRunsEveryGroup) {

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "frontend/device/device_file.h"
+#include "tests/support/slice_check.h"
 
 namespace gcnsim::test {
 
@@ -51,6 +52,7 @@ void check_workload(std::string_view name, std::string_view global, const std::v
       const frontend::RunResult run = launch.run();
       EXPECT_TRUE(run.check.value().findings.empty()) << run.check.value().text();
       check(launch);
+      EXPECT_TRUE(expect_slice_to_time_alike(spec, build, file.device, [](const frontend::BoundLaunch&) {}));
       if (budget.vgprs == 64) continue;
       const frontend::RunResult stepped =
           frontend::run_launch(spec, build, file.device, {}, {.skip_idle_time = false, .run_ahead = false});

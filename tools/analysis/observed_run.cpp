@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+#include <utility>
+
 #include "frontend/launch/bound_launch.h"
 #include "tools/analysis/profiler.h"
 #include "tools/analysis/recorder.h"
@@ -18,10 +21,23 @@ class LaunchObserver final : public sim::Observer {
   void started(sim::Cycle time) override {
     start_ = time;
     meter_ = {};
+    estimated_cycles_.reset();
     if (window_) recorder_.emplace(*window_);
   }
 
   void reached(sim::Cycle time) override { cycles_ = time - start_; }
+
+  void estimated(std::span<const sim::Residency> launch) override {
+    meter_ = {};
+    double time = 0;
+    int waves = 0;
+    for (const sim::Residency& part : launch) {
+      const int before = std::exchange(waves, static_cast<int>(std::lround(part.waves)));
+      meter_.add(std::llround(time), waves - before);
+      time += part.cycles;
+    }
+    estimated_cycles_ = std::llround(time);
+  }
 
   void arrived(const sim::Arrival& arrival) override {
     sim::Arrival shifted = arrival;
@@ -45,8 +61,9 @@ class LaunchObserver final : public sim::Observer {
 
   ObservedRun finish(frontend::RunResult run) && {
     Profile profile = profile_code(run.build, tallies());
-    profile.resident = meter_.until(cycles_);
-    profile.cycles = cycles_;
+    profile.cycles = estimated_cycles_.value_or(cycles_);
+    profile.resident = meter_.until(profile.cycles);
+    profile.followed_cycles = cycles_;
     profile.is_sample = run.statistics.is_estimate();
     std::optional<Recording> recording;
     if (recorder_) recording = std::move(*recorder_).finish(profile, run.footprint);
@@ -57,6 +74,7 @@ class LaunchObserver final : public sim::Observer {
   std::optional<Window> window_;
   sim::Cycle start_ = 0;
   sim::Cycle cycles_ = 0;
+  std::optional<sim::Cycle> estimated_cycles_;
   ResidencyMeter meter_;
   std::optional<Recorder> recorder_;
 };

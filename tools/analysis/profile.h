@@ -89,9 +89,9 @@ struct Profile {
   std::vector<ProfiledLine> lines;                // most blamed cycles first
   Costs total;
   ResidentWaves resident;
-  sim::Cycle cycles = 0;  // that it covers
-  // It covers only the timed part of a sampled run: shares stand for the launch, and counts do not.
-  bool is_sample = false;
+  sim::Cycle cycles = 0;
+  sim::Cycle followed_cycles = 0;  // from the start, in which each wave could be recorded
+  bool is_sample = false;          // so all of this is an estimate for the whole launch
 
   Costs costs_of(Origin origin) const;
   // Null unless one of `instructions` starts there.

@@ -77,13 +77,13 @@ void Recorder::end_at(sim::Cycle end) {
 }
 
 Recording Recorder::finish(const Profile& profile, const sim::Footprint& held) && {
-  end_at(std::clamp(profile.cycles, recording_.start, recording_.end));
+  end_at(std::clamp(profile.followed_cycles, recording_.start, recording_.end));
   const auto index_at = [&](std::uint32_t offset) {
     return static_cast<std::uint32_t>(profile.at(offset) - profile.instructions.data());
   };
   for (auto& [number, wave] : waves_) {
     if (std::max(wave.start, recording_.start) >= recording_.end) continue;
-    wave.end = std::min(wave.end, profile.cycles);  // a sample leaves waves unfinished
+    wave.end = std::min(wave.end, profile.followed_cycles);  // a sample leaves waves unfinished
     for (Stretch& stretch : wave.stretches) {
       stretch.instruction = index_at(stretch.instruction);
       if (stretch.awaited) stretch.awaited = index_at(*stretch.awaited);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "frontend/launch/bound_launch.h"
+#include "tools/analysis/contenders.h"
 #include "tools/analysis/utilisation.h"
 
 namespace gcnsim::tools {
@@ -13,8 +14,19 @@ namespace {
 // A lift can make a kernel hang: one whose groups wait for each other needs all of them resident.
 constexpr double kSlowestRerun = 4;
 
-void rerun(WhatIf& outcome, frontend::LaunchSpec spec, const frontend::RunResult& run, const sim::Device& device,
+// A smaller gain is not worth ranking exactly.
+constexpr double kNotableGain = 1.04;
+
+struct Rerun {
+  std::size_t outcome;
+  sim::Device device;
+  double care = 1;
+  sim::Statistics statistics;
+};
+
+void rerun(WhatIf& outcome, Rerun& job, frontend::LaunchSpec spec, const frontend::RunResult& run,
            const JobReport& report) {
+  const sim::Device& device = job.device;
   const double device_share = share_of(device.cus, run.device.cus);
   // An estimate is compared only with estimates. A run that could not be sampled was timed, and so are its reruns.
   spec.mode = run.statistics.is_estimate() ? sim::Mode::kSampled : sim::Mode::kTimed;
@@ -24,10 +36,31 @@ void rerun(WhatIf& outcome, frontend::LaunchSpec spec, const frontend::RunResult
     spec.max_cycles =
         static_cast<sim::Cycle>(kSlowestRerun * static_cast<double>(run.statistics.cycles) / device_share);
   }
-  const frontend::RunResult lifted =
-      frontend::run_launch(spec, run.build, device, single_reservation(spec), reporting_to(report));
+  sim::RunOptions options = reporting_to(report);
+  options.sampling_care = job.care;
+  const frontend::RunResult lifted = frontend::run_launch(spec, run.build, device, single_reservation(spec), options);
+  job.statistics = lifted.statistics;
   outcome.seconds = device.launch_seconds(0) + device.seconds(lifted.statistics.cycles) * device_share;
   outcome.same_output = lifted.completed_groups() != run.completed_groups() || lifted.output_hash == run.output_hash;
+}
+
+// Those with a notable gain whose place in the ranking sampling leaves open, each now with more care.
+std::vector<Rerun*> contenders(std::vector<Rerun>& jobs, const std::vector<WhatIf>& outcomes, double seconds) {
+  const auto range = [&](const Rerun& job) {
+    return TimeRange{outcomes[job.outcome].seconds, job.statistics.is_estimate() ? job.statistics.sampling->error : 0};
+  };
+  std::vector<Rerun*> again;
+  for (Rerun& job : jobs) {
+    const auto is_rival = [&](const Rerun& other) {
+      return &other != &job && range(other).overlaps(range(job)) &&
+             seconds >= kNotableGain * std::min(range(job).seconds, range(other).seconds);
+    };
+    const std::optional<double> care = greater_care(job.statistics, job.care);
+    if (!care || !outcomes[job.outcome].failure.empty() || std::ranges::none_of(jobs, is_rival)) continue;
+    job.care = *care;
+    again.push_back(&job);
+  }
+  return again;
 }
 
 }  // namespace
@@ -35,12 +68,8 @@ void rerun(WhatIf& outcome, frontend::LaunchSpec spec, const frontend::RunResult
 std::vector<WhatIf> what_if(const frontend::LaunchSpec& spec, const frontend::RunResult& run,
                             const JobOptions& options) {
   if (run.mode == sim::Mode::kFunctional) throw InputError("--what-if compares times, and --mode functional has none");
-  struct Job {
-    std::size_t outcome;
-    sim::Device device;
-  };
   std::vector<WhatIf> outcomes;
-  std::vector<Job> jobs;
+  std::vector<Rerun> jobs;
   for (const Lift& lift : lifts()) {
     sim::Device device = run.device;
     const bool applies = lift.apply(device, run);
@@ -49,11 +78,15 @@ std::vector<WhatIf> what_if(const frontend::LaunchSpec& spec, const frontend::Ru
     outcomes.push_back({.lift = &lift, .applies = applies, .seconds = device.launch_seconds(run.statistics.cycles)});
   }
 
-  in_parallel(options, fmt::format("Lifting {} limits", jobs.size()), jobs.size(),
-              [&](std::size_t job, const JobReport& report) {
-                WhatIf& outcome = outcomes[jobs[job].outcome];
-                outcome.failure = failure_of([&] { rerun(outcome, spec, run, jobs[job].device, report); });
-              });
+  std::vector<Rerun*> pending;
+  for (Rerun& job : jobs) pending.push_back(&job);
+  for (; !pending.empty(); pending = contenders(jobs, outcomes, run.seconds())) {
+    in_parallel(options, fmt::format("Lifting {} limits", pending.size()), pending.size(),
+                [&](std::size_t job, const JobReport& report) {
+                  WhatIf& outcome = outcomes[pending[job]->outcome];
+                  outcome.failure = failure_of([&] { rerun(outcome, *pending[job], spec, run, report); });
+                });
+  }
   for (WhatIf& outcome : outcomes) outcome.speed_up = run.seconds() / outcome.seconds;
   std::ranges::stable_sort(outcomes, std::greater(), &WhatIf::speed_up);
   return outcomes;

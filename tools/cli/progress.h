@@ -25,6 +25,9 @@ class Progress {
   bool terminal_;
   bool drawn_ = false;
   Clock::time_point next_report_;
+  Clock::time_point started_at_ = Clock::now();  // the activity in hand
+  double first_share_ = 0;
+  double latest_share_ = 1;
 };
 
 }  // namespace gcnsim::tools

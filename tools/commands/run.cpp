@@ -36,9 +36,11 @@ std::optional<WindowChoice> choose_window(const Arguments& arguments, bool keeps
 void check_recording(const ObservedRun& observed) {
   const Recording& recording = observed.recording.value();
   const Profile& profile = observed.profile.value();
-  if (recording.start >= profile.cycles) {
-    throw InputError(fmt::format("--from {} is past the end of the {}, which takes {}", recording.start,
-                                 profile.is_sample ? "sample" : "launch", counted(profile.cycles, "cycle")));
+  if (recording.start >= profile.followed_cycles) {
+    const bool is_cut_off = profile.followed_cycles < profile.cycles;
+    throw InputError(fmt::format("--from {} is past the end of the {}, which takes {}{}", recording.start,
+                                 is_cut_off ? "sample's first part" : "launch",
+                                 counted(profile.followed_cycles, "cycle"), is_cut_off ? "; use --mode timed" : ""));
   }
   if (recording.cut_short) {
     fmt::print(stderr, "gcnsim: note: The window ends early, at cycle {}, to bound its size.\n",

@@ -9,6 +9,7 @@
 
 #include "frontend/support/strings.h"
 #include "frontend/support/suggestion.h"
+#include "tools/analysis/contenders.h"
 
 namespace gcnsim::tools {
 namespace {
@@ -26,13 +27,19 @@ bool is_among(const std::vector<std::string>& names, const std::string& name) {
 }
 
 // Nothing for a point that failed or kept no time.
-std::optional<double> seconds_of(const ResultsTable& table, std::size_t row) {
+std::optional<TimeRange> seconds_of(const ResultsTable& table, std::size_t row) {
   const std::optional<double> seconds = number_in(table.at(row, "seconds"));
-  return seconds > 0 ? seconds : std::nullopt;
+  if (!(seconds > 0)) return std::nullopt;
+  return TimeRange{*seconds, number_in(table.at(row, "sampling.estimated_error")).value_or(0)};
 }
 
-Value time_ratio(std::optional<double> before, std::optional<double> after) {
-  return before && after ? Value(*before / *after) : Value();
+// A sampled time is not set against a timed one if a full simulation could turn their order round.
+bool is_too_close(const std::optional<TimeRange>& a, const std::optional<TimeRange>& b) {
+  return a && b && (a->error == 0 || b->error == 0) && a->overlaps(*b);
+}
+
+Value time_ratio(const std::optional<TimeRange>& before, const std::optional<TimeRange>& after) {
+  return before && after && !is_too_close(before, after) ? Value(before->seconds / after->seconds) : Value();
 }
 
 // Missing if there are none, or if one is.
@@ -86,23 +93,23 @@ Cells choose_baseline(const Results& results, const BaselineChoice& choice) {
 }
 
 // For each point, the time of its baseline.
-std::vector<std::optional<double>> baseline_seconds(const Results& results, const Cells& baseline) {
+std::vector<std::optional<TimeRange>> baseline_seconds(const Results& results, const Cells& baseline) {
   const ResultsTable& points = results.points;
   std::vector<std::string> shared = results.provenance.varied;
   shared.emplace_back("launch");
   for (const Cell& cell : baseline) std::erase(shared, cell.column);
-  std::map<PointKey, std::optional<double>> times;
+  std::map<PointKey, std::optional<TimeRange>> times;
   for (std::size_t row = 0; row < points.rows; ++row) {
     if (std::ranges::all_of(baseline, [&](const Cell& cell) { return points.at(row, cell.column) == cell.value; }))
       times.emplace(key_of(points, row, shared), seconds_of(points, row));
   }
   if (times.empty()) throw InputError("--baseline: no point has all of these values");
-  std::vector<std::optional<double>> seconds;
+  std::vector<std::optional<TimeRange>> seconds;
   for (std::size_t row = 0; row < points.rows; ++row) seconds.push_back(times[key_of(points, row, shared)]);
   return seconds;
 }
 
-ResultsTable mean_table(const Results& results, const std::vector<std::optional<double>>& baselines,
+ResultsTable mean_table(const Results& results, const std::vector<std::optional<TimeRange>>& baselines,
                         const Column& ratios) {
   std::map<PointKey, std::vector<Value>> groups;
   std::vector<std::size_t> first_rows;
@@ -225,10 +232,14 @@ std::vector<std::string> distinct_settings(const Column& column) {
 
 SpeedUps speed_ups(const Results& results, const BaselineChoice& choice) {
   SpeedUps found{.baseline = choose_baseline(results, choice), .points = results.points};
-  const std::vector<std::optional<double>> baselines = baseline_seconds(results, found.baseline);
+  const std::vector<std::optional<TimeRange>> baselines = baseline_seconds(results, found.baseline);
   Column ratios{"speed_up", "1"};
-  for (std::size_t row = 0; row < results.points.rows; ++row)
-    ratios.values.push_back(time_ratio(baselines[row], seconds_of(results.points, row)));
+  for (std::size_t row = 0; row < results.points.rows; ++row) {
+    const std::optional<TimeRange> seconds = seconds_of(results.points, row);
+    ratios.values.push_back(time_ratio(baselines[row], seconds));
+    found.too_close += is_too_close(baselines[row], seconds) ? 1 : 0;
+    found.error = std::max(found.error, seconds.value_or(TimeRange{}).error);
+  }
   found.means = mean_table(results, baselines, ratios);
   std::vector<Column>& columns = found.points.columns;
   std::erase_if(columns, [&](const Column& column) { return column.name == ratios.name; });  // a sweep's own
@@ -259,8 +270,10 @@ Comparison compare(const Results& first, const Results& second) {
   Column ratios{"speed_up", "1"};
   Column outputs{"same_output", "1"};
   for (std::size_t pair = 0; pair < found.pairs.rows; ++pair) {
-    ratios.values.push_back(
-        time_ratio(seconds_of(first.points, rows.first[pair]), seconds_of(second.points, rows.second[pair])));
+    const std::optional<TimeRange> before = seconds_of(first.points, rows.first[pair]);
+    const std::optional<TimeRange> after = seconds_of(second.points, rows.second[pair]);
+    ratios.values.push_back(time_ratio(before, after));
+    found.too_close += is_too_close(before, after) ? 1 : 0;
     outputs.values.push_back(same_output(first.points, rows.first[pair], second.points, rows.second[pair]));
   }
   columns.insert(columns.end(), {ratios, outputs});

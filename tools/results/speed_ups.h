@@ -38,6 +38,9 @@ struct SpeedUps {
   // A row for each combination of settings, with the geometric mean of its `speed_up` over the `launches` whose
   // baseline has a time. It is missing if one of those failed here, since the means would not be comparable.
   ResultsTable means;
+  std::size_t too_close =
+      0;             // points without a `speed_up`, as one of the two is sampled and the other within its error
+  double error = 0;  // the largest of any sampled point
 };
 
 // A speed-up is a ratio of `seconds`, which also holds where the clock varies. Throws InputError.
@@ -48,7 +51,8 @@ struct Comparison {
   // A row for each pair of points: `launch`, the settings, `first.` and `second.` `status`, `cycles` and `seconds`,
   // the second's `speed_up` over the first, and `same_output`.
   ResultsTable pairs;
-  Value mean_speed_up;  // over the pairs that have one
+  Value mean_speed_up;        // over the pairs that have one
+  std::size_t too_close = 0;  // as in SpeedUps
   std::size_t only_in_first = 0;
   std::size_t only_in_second = 0;
   std::vector<std::string> changes;  // of versions and sources, in sentences

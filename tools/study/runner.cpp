@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
 #include <utility>
 
 #include "frontend/support/limits.h"
@@ -13,13 +12,6 @@
 
 namespace gcnsim::tools {
 namespace {
-
-std::string rough_duration(double seconds) {
-  constexpr double kMinute = 60;
-  constexpr double kHour = 60 * kMinute;
-  if (seconds < 2 * kMinute) return fmt::format("{:.0f} s", std::ceil(seconds));
-  return seconds < 2 * kHour ? fmt::format("{:.0f} min", seconds / kMinute) : fmt::format("{:.1f} h", seconds / kHour);
-}
 
 class StudyRunner {
  public:
@@ -81,9 +73,12 @@ class StudyRunner {
       outcome.compile_seconds = build.compile_seconds;
       if (!build.meets_budget()) throw frontend::BudgetError(build.budget_failure());
       const frontend::Stopwatch simulating;
+      // Points are compared by small differences, and none can wait to learn which those are.
+      sim::RunOptions options = reporting_to(report);
+      options.worth_sampling = sim::kWorthTiming;
       auto [run, profile, recording] =
           observe_launch(spec, build, device, {.profile = study_.profile && spec.mode != sim::Mode::kFunctional},
-                         single_reservation(spec), reporting_to(report));
+                         single_reservation(spec), options);
       // With making and freeing the device and its buffers, which are much of a small point.
       outcome.simulate_seconds = run.simulate_seconds = simulating.seconds();
       outcome.row = point_row(launch, settings_of(point), run, profile ? &*profile : nullptr);
@@ -129,9 +124,7 @@ class StudyRunner {
     if (seconds < next_report_ || points_run_ <= 0) return;
     next_report_ = seconds + kSecondsBetweenReports;
     const double share = points_run_ / static_cast<double>(points_to_run_);
-    options_.jobs.progress(fmt::format("{} of {} run, about {} left", grouped(work_.points),
-                                       counted(points_to_run_, "point"), rough_duration(seconds / share - seconds)),
-                           share);
+    options_.jobs.progress(fmt::format("{} of {} run", grouped(work_.points), counted(points_to_run_, "point")), share);
   }
 
   const Study& study_;

@@ -8,11 +8,17 @@
 
 #include "frontend/launch/bound_launch.h"
 #include "frontend/support/limits.h"
+#include "sim/sampling/shared_censuses.h"
+#include "tools/analysis/contenders.h"
 #include "tools/analysis/residency.h"
 #include "tools/views/text.h"
 
 namespace gcnsim::tools {
 namespace {
+
+constexpr double kNegligibleGain = 0.01;
+// Most budgets lose by far, and those of a very long launch are slow to measure closely.
+constexpr double kCareOfAFirstLook = 0.3;
 
 // The values along one axis of a sweep, ascending. An axis that was not given has one value: unset.
 std::vector<std::optional<int>> axis(std::vector<int> values) {
@@ -38,6 +44,7 @@ class Sweeper {
     plan();
     builds_.resize(points_.size());
     faults_.resize(points_.size());
+    cares_.resize(points_.size(), kCareOfAFirstLook);
     in_parallel(options_, "Compiling", points_.size(), [&](std::size_t job, const auto&) {
       compile(job);
       if (builds_[job]) size_up(job);
@@ -50,13 +57,10 @@ class Sweeper {
     in_parallel(options_, fmt::format("Simulating {} binaries", distinct.size()), distinct.size(),
                 [&](std::size_t job, const auto& report) { simulate(distinct[job], report); });
     if (spec_.check) require_no_faults();
+    measure_contenders(distinct);
     share_simulations();
     if (mode_ == sim::Mode::kSampled) dump_in_full();
-
-    const auto cycles = [](const SweepPoint& point) {
-      return point.run ? point.run->statistics.cycles : std::numeric_limits<sim::Cycle>::max();
-    };
-    const std::size_t best = std::ranges::min_element(points_, {}, cycles) - points_.begin();
+    const std::size_t best = choose_best();
     return {std::move(points_), best};
   }
 
@@ -134,6 +138,47 @@ class Sweeper {
     return {};
   }
 
+  // The earliest of those with the fewest cycles.
+  std::size_t fastest() const {
+    const auto cycles = [](const SweepPoint& point) {
+      return point.run ? point.run->statistics.cycles : std::numeric_limits<sim::Cycle>::max();
+    };
+    return std::ranges::min_element(points_, {}, cycles) - points_.begin();
+  }
+
+  // A gain that sampling cannot vouch for is no reason to leave the compiler's choice.
+  std::size_t choose_best() const {
+    const std::size_t index = fastest();
+    const TimeRange own = time_range(*points_.front().run);
+    const TimeRange best = time_range(*points_[index].run);
+    return own.overlaps(best) && own.seconds < (1 + kNegligibleGain) * best.seconds ? 0 : index;
+  }
+
+  // Runs again, with more care, the points of which sampling leaves open which is fastest.
+  void measure_contenders(const std::vector<std::size_t>& distinct) {
+    for (;;) {
+      const std::size_t leader = fastest();
+      const auto contends = [&](std::size_t index) {
+        const auto& run = points_[index].run;
+        // Binaries that differ only in their descriptors can run exactly alike.
+        return run && run->statistics != points_[leader].run->statistics &&
+               time_range(*run).overlaps(time_range(*points_[leader].run));
+      };
+      if (std::ranges::none_of(distinct, contends)) return;
+      std::vector<std::size_t> again;
+      for (const std::size_t index : distinct) {
+        if (index != leader && !contends(index)) continue;
+        if (const std::optional<double> care = greater_care(points_[index].run->statistics, cares_[index])) {
+          cares_[index] = *care;
+          again.push_back(index);
+        }
+      }
+      if (again.empty()) return;
+      in_parallel(options_, fmt::format("Measuring {} further", counted(again.size(), "contender")), again.size(),
+                  [&](std::size_t job, const auto& report) { simulate(again[job], report); });
+    }
+  }
+
   void require_no_faults() const {
     for (std::size_t index = 0; index < points_.size(); ++index) {
       if (faults_[index])
@@ -156,9 +201,13 @@ class Sweeper {
     frontend::LaunchSpec spec = spec_;
     spec.mode = mode_;
     if (index != 0 || mode_ == sim::Mode::kSampled) spec.dumps.clear();
+    sim::RunOptions options = reporting_to(report);
+    options.sampling_care = std::max(1.0, cares_[index]);
+    options.care_if_long = cares_[index];
+    options.censuses = &censuses_;
     point.failure = failure_of_point(index, [&] {
       try {
-        point.run = frontend::run_launch(spec, *builds_[index], device_, point.reserve_vgprs, reporting_to(report));
+        point.run = frontend::run_launch(spec, *builds_[index], device_, point.reserve_vgprs, options);
       } catch (const Fault&) {
         faults_[index] = std::current_exception();
         throw;
@@ -187,6 +236,8 @@ class Sweeper {
   std::vector<SweepPoint> points_;
   std::vector<std::optional<frontend::Build>> builds_;  // by point; absent where its budget failed
   std::vector<std::exception_ptr> faults_;              // by point
+  std::vector<double> cares_;                           // likewise
+  sim::SharedCensuses censuses_;
 };
 
 }  // namespace

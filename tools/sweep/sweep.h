@@ -27,7 +27,8 @@ std::string point_label(const SweepPoint& point);
 
 struct Sweep {
   std::vector<SweepPoint> points;  // the first is the compiler's own choice, and always has a run
-  std::size_t best = 0;            // the earliest of those with the fewest cycles
+  // The earliest of those with the fewest cycles; or the first, if that is as fast as far as sampling can tell.
+  std::size_t best = 0;
 
   const frontend::RunResult& baseline() const { return *points.front().run; }
   const frontend::RunResult& best_run() const { return *points[best].run; }

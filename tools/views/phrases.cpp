@@ -36,17 +36,21 @@ std::string sampling_sentence(const frontend::RunResult& run) {
     case sim::Sampling::Outcome::kTooShort:
       return in_full + "it is hardly longer than a sample of it would be.";
     case sim::Sampling::Outcome::kNeverSteady:
-      return in_full + "no stretch of it is like the whole.";
+      return in_full + "too little of its work is like any other part.";
     case sim::Sampling::Outcome::kGroupsCommunicate: {
       const isa::Program& program = *run.build.object->program();
       return fmt::format("{}its groups may depend on each other, as in a work queue, through `{}`.", in_full,
                          program.text(*program.at(sampling.communicates_at)));
     }
+    case sim::Sampling::Outcome::kPathsVary:
+      return in_full + "the paths of its waves depend on timing.";
     case sim::Sampling::Outcome::kEstimated:
       break;
   }
+  if (sampling.error == 0) return "Every instruction was timed, so the time is a full simulation's.";
   return fmt::format(
-      "Sampled: {:.2g}% of the instructions were timed, and the time is probably within {:.1f}% of a full "
+      "Sampled: every group was looked at, {:.2g}% of the instructions were timed, and the time is within {:.1f}% of a "
+      "full "
       "simulation's.",
       100 * sampling.timed_share, 100 * sampling.error);
 }

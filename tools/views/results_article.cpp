@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 
+#include "tools/analysis/contenders.h"
 #include "tools/views/results_report.h"
 
 namespace gcnsim::tools {
@@ -74,6 +75,13 @@ std::size_t count_of(const ResultsTable& table, std::string_view name, const Val
   return column == nullptr ? 0 : std::ranges::count(column->values, value);
 }
 
+std::string too_close_sentence(std::size_t count, std::string_view noun) {
+  return fmt::format(
+      "No speed-up is given for {}, where a sampled time is within its error of a timed one; "
+      "`mode = \"timed\"` settles the order.",
+      counted(count, noun));
+}
+
 std::string introduction(const Results& results, const SpeedUps& found) {
   const std::size_t launches = results.launches().size();
   std::string text = fmt::format("{} of {} launch{}, from gcnsim {}.", counted(results.points.rows, "point"), launches,
@@ -84,6 +92,7 @@ std::string introduction(const Results& results, const SpeedUps& found) {
     text += fmt::format(" The time of {} is estimated by sampling.", counted(sampled, "point"));
   if (!found.baseline.empty())
     text += fmt::format(" Speed-ups are over the same launch with {}.", settings_phrase(found.baseline));
+  if (found.too_close != 0) text += " " + too_close_sentence(found.too_close, "point");
   return text;
 }
 
@@ -92,6 +101,15 @@ std::string conclusion(const Results& results, const SpeedUps& found) {
   const std::size_t best = std::ranges::max_element(means.values) - means.values.begin();
   if (is_missing(means.values[best]))
     return "No combination has a time for every launch and its baseline; `--baseline KEY=VALUE` chooses another.";
+  const TimeRange largest{*number_in(means.values[best]), found.error};
+  const auto tied = std::ranges::count_if(means.values, [&](const Value& mean) {
+    return !is_missing(mean) && largest.overlaps({*number_in(mean), found.error});
+  });
+  if (tied > 1) {
+    return fmt::format(
+        "No one combination is fastest: the {} with the largest speed-ups, up to {}, are within the sampling error.",
+        tied, shown_figure(means, best));
+  }
   Cells settings;
   for (const std::string& name : results.changing_settings()) settings.push_back({name, found.means.at(best, name)});
   return fmt::format("The largest speed-up{} is {}, with {}.", results.launches().size() > 1 ? " on average" : "",
@@ -171,6 +189,7 @@ Article comparison_article(const Results& first, const Results& second, const Co
   std::vector<std::string> sentences{counted(pairs.rows, "pair") + " of points."};
   if (const std::optional<double> mean = number_in(found.mean_speed_up))
     sentences.push_back(fmt::format("The second's speed-up over the first has a geometric mean of {:.3f}x.", *mean));
+  if (found.too_close != 0) sentences.push_back(too_close_sentence(found.too_close, "pair"));
   if (const std::size_t differing = count_of(pairs, "same_output", std::int64_t{0}))
     sentences.push_back(fmt::format("The kernel's output differs in {}.", counted(differing, "pair")));
   if (found.only_in_first + found.only_in_second != 0) {

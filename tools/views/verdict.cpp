@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tools/analysis/contenders.h"
 #include "tools/analysis/utilisation.h"
 #include "tools/views/phrases.h"
 #include "tools/views/text.h"
@@ -38,7 +39,7 @@ std::string describe_setting(const SweepPoint& point) {
 std::string short_setting(const SweepPoint& point) {
   std::vector<std::string> parts = budget_limits(point);
   if (point.reserve_vgprs) parts.push_back(fmt::format("{} reserved", *point.reserve_vgprs));
-  return fmt::format("{}", fmt::join(parts, " with "));
+  return parts.empty() ? "the compiler's own choice" : fmt::format("{}", fmt::join(parts, " with "));
 }
 
 // The stall that lost the largest share of the waves' time from one run to the other.
@@ -90,10 +91,26 @@ std::string why_nothing_beats_the_baseline(const Sweep& sweep) {
   return "nothing that was tried runs more waves at once, or makes better use of more registers";
 }
 
-// What sampling may have added to the ratio of two runs' times.
-double sampling_doubt(const RunResult& a, const RunResult& b) {
-  const auto error = [](const RunResult& run) { return run.statistics.sampling.value_or(sim::Sampling{}).error; };
-  return std::hypot(error(a), error(b));
+// A budget may change only how the descriptor is padded, which makes another binary but no other kernel.
+bool runs_alike(const RunResult& a, const RunResult& b) {
+  const isa::Program& first = *a.build.object->program();
+  const isa::Program& second = *b.build.object->program();
+  return a.occupancy.groups_per_cu == b.occupancy.groups_per_cu &&
+         std::ranges::equal(first.instructions(), second.instructions(),
+                            [&](const auto& x, const auto& y) { return first.text(x) == second.text(y); });
+}
+
+// The other kernels that may be as fast as the best, even after they were measured further.
+std::vector<std::string> tied_with_the_best(const Sweep& sweep) {
+  std::vector<const RunResult*> known{&sweep.best_run()};
+  std::vector<std::string> tied;
+  for (const SweepPoint& point : sweep.points) {
+    if (!point.run || !time_range(*point.run).overlaps(time_range(sweep.best_run()))) continue;
+    if (std::ranges::any_of(known, [&](const RunResult* run) { return runs_alike(*run, *point.run); })) continue;
+    known.push_back(&*point.run);
+    tied.push_back(short_setting(point));
+  }
+  return tied;
 }
 
 std::string main_sentence(const Sweep& sweep) {
@@ -103,26 +120,21 @@ std::string main_sentence(const Sweep& sweep) {
                            [](const auto& point) { return !!point.run; })) {
     return "Only the compiler's own choice ran, so there is nothing to compare.";
   }
+  if (std::vector<std::string> tied = tied_with_the_best(sweep); !tied.empty()) {
+    tied.insert(tied.begin(), short_setting(sweep.points[sweep.best]));
+    return fmt::format(
+        "No one budget is fastest: {} differ by less than the sampling error, even when measured further.",
+        listed(tied));
+  }
   if (sweep.best == 0) {
     return fmt::format("The compiler's own choice of {} is fastest: {}.", counted(own.build.kernel.vgprs, "VGPR"),
                        why_nothing_beats_the_baseline(sweep));
   }
   const std::string setting = describe_setting(sweep.points[sweep.best]);
   const double speed_up = sweep.speed_up(sweep.best_run());
-  if (speed_up < 1 + sampling_doubt(own, sweep.best_run()))
-    return setting + " seems fastest, but by less than the sampling error.";
   if (speed_up < 1 + kGainTooSmallToExplain) return setting + " is fastest, but by less than 1%.";
   return fmt::format("{} is fastest, {:.2f} times as fast as the compiler's own choice: {}.", setting, speed_up,
                      why_it_beats(sweep.best_run(), own));
-}
-
-// A budget may change only how the descriptor is padded, which makes another binary but no other kernel.
-bool runs_alike(const RunResult& a, const RunResult& b) {
-  const isa::Program& first = *a.build.object->program();
-  const isa::Program& second = *b.build.object->program();
-  return a.occupancy.groups_per_cu == b.occupancy.groups_per_cu &&
-         std::ranges::equal(first.instructions(), second.instructions(),
-                            [&](const auto& x, const auto& y) { return first.text(x) == second.text(y); });
 }
 
 bool is_near_the_best(const Sweep& sweep, const RunResult& run) {
@@ -160,10 +172,9 @@ std::string sampling_warning(const Sweep& sweep) {
     if (worst == nullptr || point.run->statistics.sampling->error > worst->statistics.sampling->error)
       worst = &*point.run;
   }
-  if (worst == nullptr) return sampling_sentence(sweep.baseline());
-  return fmt::format(
-      "The times are sampled, and probably within {:.1f}% of a full simulation's; --mode timed runs everything.",
-      100 * worst->statistics.sampling->error);
+  if (worst == nullptr || worst->statistics.sampling->error == 0) return sampling_sentence(sweep.baseline());
+  return fmt::format("The times are sampled, and within {:.1f}% of a full simulation's; --mode timed runs everything.",
+                     100 * worst->statistics.sampling->error);
 }
 
 std::string lds_warning(const Sweep& sweep) {

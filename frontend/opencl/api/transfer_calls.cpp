@@ -35,6 +35,14 @@ struct HostSide {
 void copy_rows(const auto& from, const auto& to) {
   for (std::size_t row = 0; row < from.box.rows(); ++row)
     std::memmove(to.row(row), from.row(row), from.box.row_bytes());
+  if constexpr (requires {
+                  from.buffer;
+                  to.buffer;
+                }) {
+    to.buffer->set_incomplete(from.buffer->is_incomplete());
+  } else if constexpr (requires { to.buffer; }) {
+    to.buffer->set_incomplete(false);
+  }
 }
 
 void require_host_may_read(const Buffer& buffer) {
@@ -122,6 +130,7 @@ Command fill_buffer(Queue& queue, Buffer& buffer, const void* pattern, std::size
               offset % pattern_size == 0 && size % pattern_size == 0,
           CL_INVALID_VALUE);
   return {CL_COMMAND_FILL_BUFFER, [to, size, unit = std::string(static_cast<const char*>(pattern), pattern_size)] {
+            to.buffer->set_incomplete(false);
             std::byte* const start = to.row(0);
             std::memcpy(start, unit.data(), unit.size());
             for (std::size_t done = unit.size(); done < size; done *= 2)

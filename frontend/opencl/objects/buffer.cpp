@@ -37,6 +37,7 @@ std::span<std::byte> Buffer::bytes(std::size_t offset, std::size_t count) const 
 }
 
 void* Buffer::map(std::size_t offset, std::size_t count, bool for_writing) {
+  if (for_writing) set_incomplete(false);
   return mappings_.emplace(bytes(offset, count).data(), for_writing ? count : 0)->first;
 }
 

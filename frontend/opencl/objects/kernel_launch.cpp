@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <utility>
 
@@ -67,7 +68,7 @@ double KernelLaunch::run() const {
         report.require_no_errors();
         if (!report.findings.empty()) kernel_->warn_once(report.text());
       }
-      const sim::Statistics result = device.gpu().run(dispatch.launch(), settings.run);
+      const sim::Statistics result = simulate(dispatch.launch(), settings.run);
       print(dispatch.take_printed_text(object));
       if (const std::string& overrun = device.memory().first_overrun(); !overrun.empty()) {
         kernel_->warn_once(fmt::format("in kernel '{}': {}; there, loads gave zeros and stores were dropped",
@@ -79,6 +80,22 @@ double KernelLaunch::run() const {
     }
   });
   return device.hardware().launch_seconds(statistics.cycles);
+}
+
+sim::Statistics KernelLaunch::simulate(const sim::Launch& launch, sim::RunOptions options) const {
+  for (const std::shared_ptr<Buffer>& buffer : buffers_) {
+    if (buffer != nullptr && buffer->is_incomplete()) options.incomplete_buffers.push_back(buffer->whole_address());
+  }
+  sim::Statistics statistics = Device::get().gpu().run(launch, options);
+  if (options.mode != sim::Mode::kSampled) return statistics;
+  const std::vector<isa::Address>& written = Device::get().gpu().written_buffers();
+  const auto is_written = [&](isa::Address buffer) { return std::ranges::count(written, buffer) != 0; };
+  // What is computed from incomplete results is incomplete too.
+  const bool is_sound = !statistics.is_estimate() && options.incomplete_buffers.empty();
+  for (const std::shared_ptr<Buffer>& buffer : buffers_) {
+    if (buffer != nullptr && !is_sound && is_written(buffer->whole_address())) buffer->set_incomplete(true);
+  }
+  return statistics;
 }
 
 std::string KernelLaunch::kernarg() const {

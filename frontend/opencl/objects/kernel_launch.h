@@ -20,6 +20,7 @@ class KernelLaunch {
   double run() const;
 
  private:
+  sim::Statistics simulate(const sim::Launch& launch, sim::RunOptions options) const;
   std::string kernarg() const;
   LaunchRecord record() const;
   Fault explained(const Fault& fault) const;

@@ -57,6 +57,7 @@ void access_data_share(Wave& wave, const Instruction& instruction, Transfer tran
 
 // Compilers read a vector whose alignment they cannot prove as a pair of neighbours.
 bool try_load_as_one(const VectorAccess& access, std::span<std::byte> window, const LaneOffsets& offsets) {
+  if (!access.machine().moves_data) return true;
   const std::uint32_t bytes = 2 * access.transfer.bytes;
   if (std::uint64_t{offsets.highest} + bytes > window.size()) return false;
   const LaneLayout layout = offsets.layout(access, window.data() + offsets.lowest);

@@ -59,7 +59,7 @@ void LaneTransfer::add_memory(Address address, std::uint32_t size) {
   }
   Buffer& buffer = machine.memory.buffer_for(address, inside, intent_, lane_);
   require_aligned_atomic(address, size, intent_, lane_);
-  buffer.touch(address, inside, intent_);
+  if (machine.moves_data) buffer.touch(address, inside, intent_);
   add(buffer.host(address), inside);
   if (inside < size) add_dropped(size - inside);
 
@@ -91,6 +91,7 @@ void LaneTransfer::add_lds(std::span<std::byte> lds, std::uint32_t address, std:
 
 LaneBytes LaneTransfer::read() const {
   LaneBytes bytes{};
+  if (!wave_.machine->moves_data) return bytes;
   std::byte* to = bytes.data();
   for (const Run& run : std::span(runs_).first(run_count_)) {
     if (run.host != nullptr) std::copy_n(run.host, run.size, to);
@@ -100,6 +101,7 @@ LaneBytes LaneTransfer::read() const {
 }
 
 void LaneTransfer::write(const LaneBytes& bytes) const {
+  if (!wave_.machine->moves_data) return;
   const std::byte* from = bytes.data();
   for (const Run& run : std::span(runs_).first(run_count_)) {
     if (run.host != nullptr) std::copy_n(from, run.size, run.host);

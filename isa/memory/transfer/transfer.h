@@ -54,7 +54,7 @@ inline void reset_record(Machine& machine, std::uint32_t bytes) {
   record.piece_stride = 0;
   record.bytes = static_cast<std::uint8_t>(bytes);
   record.pieces = 1;
-  record.scratch = record.consecutive = false;
+  record.scratch = record.consecutive = record.in_rows = false;
 }
 
 // One execution of a vector memory instruction.
@@ -66,7 +66,9 @@ struct VectorAccess {
   }
 
   Machine& machine() const { return *wave.machine; }
-  void move(const LaneLayout& layout) const { transfer.move(layout, registers); }
+  void move(const LaneLayout& layout) const {
+    if (machine().moves_data) transfer.move(layout, registers);
+  }
 
   Wave& wave;
   Transfer transfer;

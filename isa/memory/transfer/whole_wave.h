@@ -50,7 +50,7 @@ inline bool try_one_buffer(const VectorAccess& access, Address origin, const Lan
   if (transfer.intent == Intent::kAtomic) alignment = transfer.bytes;
   if ((origin & (alignment - 1)) != 0 || !offsets.aligned_to(alignment)) return false;
 
-  touch_lanes(*buffer, first, offsets, transfer);
+  if (access.machine().moves_data) touch_lanes(*buffer, first, offsets, transfer);
   if (access.machine().record_accesses)
     record_memory_lanes(access, buffer->physical(first), offsets.distances, offsets.consecutive);
   access.move(offsets.layout(access, buffer->host(first)));
@@ -93,7 +93,7 @@ inline bool try_scratch_rows(const VectorAccess& access, ScratchFrame frame, std
     return false;
   }
 
-  buffer->touch(first, end - begin, transfer.intent);
+  if (access.machine().moves_data) buffer->touch(first, end - begin, transfer.intent);
   const bool rows = lowest == highest && transfer.bytes >= kDwordBytes;
   const LaneLayout layout{.start = buffer->host(first),
                           .distances = distances.data(),
@@ -104,6 +104,7 @@ inline bool try_scratch_rows(const VectorAccess& access, ScratchFrame frame, std
     record_memory_lanes(access, buffer->physical(first), distances, rows && access.lanes == kAllLanes);
     record_swizzle(access.machine().access, kScratchSwizzle);
     access.machine().access.scratch = true;
+    access.machine().access.in_rows = rows;
   }
   access.move(layout);
   return true;

@@ -81,7 +81,7 @@ function rooflineFigure(roofline) {
 
 /** @param {Profile} profile @param {number} limit the most waves that a CU can hold @param {Device} device */
 function occupancyFigure({resident, cycles, is_sample}, limit, device) {
-  return figure(is_sample ? "Occupancy over the timed sample" : "Occupancy over time", (plot) => {
+  return figure(is_sample ? "Occupancy over time, estimated by sampling" : "Occupancy over time", (plot) => {
     const y = plot.panel(190, "waves per CU", roundTicks(device.simds * device.wave_slots, 4, 1));
     const x = linearScale(0, cycles, plot.left, plot.right);
     const steps = resident.waves.flatMap(

@@ -6,23 +6,13 @@
 #include <set>
 
 #include "sim/sampling/spread.h"
-#include "sim/sampling/work_profile.h"
-#include "tests/sim/kernel_bench.h"
+#include "tests/sim/sampling/loops.h"
 
 namespace gcnsim::test {
 namespace {
 
 using sim::Mode;
 using Outcome = sim::Sampling::Outcome;
-
-// Runs `body` s10 times.
-std::string counted_loop(std::string_view label, std::string_view body) {
-  return fmt::format("s_mov_b32 s20, s10\n{0}:\n{1}\ns_sub_u32 s20, s20, 1\ns_cmp_lg_u32 s20, 0\ns_cbranch_scc1 {0}\n",
-                     label, body);
-}
-
-// Scalar instructions are the quickest to simulate. A wave alone leaves its unit idle at each branch.
-std::string busy_loop() { return counted_loop("busy", repeat(12, "s_add_u32 s11, s11, 1")); }
 
 // Adds one to the dword that has the group's number.
 constexpr std::string_view kMarkGroup = R"(
@@ -53,7 +43,8 @@ struct SampledLaunch {
     ASSERT_TRUE(sampled.is_estimate());
     EXPECT_LT(sampled.sampling->timed_share, 0.8);
     EXPECT_NEAR(1.0 * sampled.cycles / full.cycles, 1, 0.03);
-    EXPECT_NEAR(1.0 * sampled.instructions / full.instructions, 1, 0.02);
+    EXPECT_NEAR(1.0 * sampled.cycles / full.cycles, 1, sampled.sampling->error);
+    EXPECT_EQ(sampled.instructions, full.instructions);
     EXPECT_EQ(sampled.main_stall(), full.main_stall());
     EXPECT_EQ(std::reduce(sampled.stalls.begin(), sampled.stalls.end()), sampled.wave_cycles);
   }
@@ -90,7 +81,36 @@ TEST(Sampling, LongGroupsWhoseSecondPhaseIsSlower) {
   const std::string slow_phase = counted_loop(
       "slow", "ds_swizzle_b32 v1, v1 offset:0\ns_waitcnt lgkmcnt(0)\n" + repeat(10, "s_add_u32 s11, s11, 1"));
   const SampledLaunch launch{"s_mov_b32 s10, 36000\n" + busy_loop() + slow_phase, 4, 256};
-  EXPECT_NEAR(1.0 * launch.run(Mode::kSampled).cycles / launch.run(Mode::kTimed).cycles, 1, 0.1);
+  launch.expect_close_to_full_simulation();
+}
+
+TEST(Sampling, OneLateWaveFarLongerThanTheRest) {
+  SampledLaunch{R"(
+      v_readfirstlane_b32 s12, v0
+      s_lshl_b32 s13, s6, 8
+      s_add_u32 s12, s12, s13
+      s_cmp_eq_u32 s12, 5000 * 256
+      s_cselect_b32 s10, 50000, 20
+      )" + busy_loop(),
+                6000}
+      .expect_close_to_full_simulation();
+}
+
+TEST(Sampling, ARegionWithTheSameInstructionsAndOtherLocality) {
+  SampledLaunch{R"(
+      s_sub_u32 s12, s6, 9000
+      s_cmp_lt_u32 s12, 4000
+      s_cselect_b32 s12, 0xffffffc, 60
+      v_lshl_or_b32 v1, s6, 8, v0
+      s_mov_b32 s13, 0x9e3779b1
+      v_mul_lo_u32 v1, v1, s13
+      v_and_b32 v1, s12, v1
+      global_load_dword v2, v1, s[4:5]
+      s_waitcnt vmcnt(0)
+      s_mov_b32 s10, 8
+      )" + busy_loop(),
+                20'000}
+      .expect_close_to_full_simulation();
 }
 
 TEST(Sampling, IsRepeatableAndLeavesOnlyTheCompletedGroupsInMemory) {
@@ -119,6 +139,19 @@ TEST(Sampling, RepeatedLaunchIsSampledAfreshWhenItsWorkChanges) {
   EXPECT_EQ(bench.run(100'000), second);
   bench.data(0) = 200;
   EXPECT_NEAR(1.0 * bench.run(100'000).cycles / second.cycles, 2, 0.02);
+}
+
+TEST(Sampling, RepeatedLaunchIsSampledAfreshWhenOneGroupChanges) {
+  KernelBench bench(device_with("mi50", {"cus=4"}),
+                    "s_lshl_b32 s12, s6, 2\ns_load_dword s10, s[4:5], s12\ns_waitcnt lgkmcnt(0)\n" + busy_loop());
+  bench.options.mode = Mode::kSampled;
+  for (std::uint32_t group = 0; group < 10'000; ++group) bench.data(group) = 60;
+  bench.run(10'000);
+  const sim::Cycle even = bench.run(10'000).cycles;
+  // The long group alone takes a turn for each of its instructions.
+  bench.data(7777) = 100'000;
+  EXPECT_LT(even, 3'000'000);
+  EXPECT_GT(bench.run(10'000).cycles, 100'000 * 15 * 4);
 }
 
 TEST(Sampling, ShortLaunchRunsInFull) {
@@ -155,17 +188,6 @@ TEST(Spread, GivesEveryCellOnceAndEveryQuarterItsShare) {
   }
   EXPECT_EQ(cells.size(), 512);
   EXPECT_THAT(quarters, testing::Each(testing::AllOf(testing::Ge(8), testing::Le(12))));
-}
-
-TEST(WorkProfile, IsExactForATriangleAndDoubtsScatter) {
-  sim::WorkProfile work;
-  for (const std::uint64_t group : {0, 10, 11, 70, 99}) work.add(group, 1.0 + static_cast<double>(group));
-  EXPECT_DOUBLE_EQ(work.total(), 5050);
-  EXPECT_DOUBLE_EQ(work.sum(50), 1275);
-  EXPECT_NEAR(work.error(), 0, 1e-9);
-  EXPECT_FALSE(work.is_even());
-  work.add(40, 400);
-  EXPECT_GT(work.error(), 0.1);
 }
 
 }  // namespace

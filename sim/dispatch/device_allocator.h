@@ -1,0 +1,51 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "sim/dispatch/group_placer.h"
+#include "sim/residency/cu_allocator.h"
+
+namespace gcnsim::sim {
+
+// Which CU and SIMDs the next group gets, and what ended waves give back. It knows nothing of time.
+class DeviceAllocator {
+ public:
+  DeviceAllocator(const Device& device, const Footprint& footprint);
+
+  bool has_room() const {
+    const bool capped = wave_cap_ != 0 && resident_waves_ != 0 && resident_waves_ + group_waves_ > wave_cap_;
+    return cus_with_room_ > 0 && !capped;
+  }
+
+  struct Place {
+    int cu = 0;
+    std::array<std::uint8_t, kMostGroupWaves> simds{};  // by wave
+  };
+  Place take_group(int waves);
+  void free_wave(int cu, int simd, bool is_last_of_group);
+
+  // A wave's place in scratch. The latest to be freed is the next to be taken.
+  std::uint32_t take_slot();
+  void free_slot(std::uint32_t slot) { free_slots_.push_back(slot); }
+  // No wave has had this one, or a higher one.
+  std::uint32_t unused_slot() const { return slots_; }
+
+ private:
+  std::vector<CuAllocator> cus_;
+  GroupPlacer placer_;
+  int group_waves_;
+  int wave_cap_;  // 0 if there is none
+  int cus_with_room_;
+  int resident_waves_ = 0;
+  std::uint32_t slots_ = 0;
+  std::vector<std::uint32_t> free_slots_;
+};
+
+// For how long placing a group keeps the dispatcher busy.
+inline Cycle dispatch_cycles(const Device& device, int waves) {
+  return std::max(device.dispatch_group_cycles, device.dispatch_wave_cycles * waves);
+}
+
+}  // namespace gcnsim::sim

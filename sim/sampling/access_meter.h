@@ -1,0 +1,62 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "sim/cu/lds_banks.h"
+#include "sim/memory/line.h"
+#include "sim/modes/job.h"
+#include "sim/sampling/load.h"
+
+namespace gcnsim::sim {
+
+// Finds the load of each access: its bank conflicts, its lines, and how long ago each was last used.
+//
+// It sees groups one after another, while the device runs many at once. So a line that a group has to itself counts as
+// that many times older.
+class AccessMeter {
+ public:
+  explicit AccessMeter(const Job& job);
+
+  void start_group() { group_start_ = ++clock_; }
+  // Returns the access's lines outside scratch, which are valid until the next call.
+  std::span<const Line> measure(isa::Cost cost, const isa::MemoryAccess& access, Load& load);
+
+ private:
+  struct Use {
+    Line line = kNoLine;
+    std::uint32_t time : 31 = 0;
+    std::uint32_t is_shared : 1 = 0;  // between groups
+  };
+  // The chances of a line that was last used so long ago.
+  struct Chances {
+    float l1_miss;
+    float l2_miss;
+    float same_slice;  // that an atomic meets the one before it
+  };
+  static constexpr int kAges = 33;  // by bit width
+
+  const Chances& use(Line line);
+  std::span<const Line> lines_of(const isa::MemoryAccess& access, bool is_atomic);
+  double scratch_lines(const isa::MemoryAccess& access);
+
+  LdsBanks banks_;
+  int line_bytes_;
+  int line_shift_;
+  int coalesced_cycles_;  // of the address unit
+  int scattered_cycles_;
+  double cu_simds_;
+  double l2_line_;  // the load of one line at L2
+  double dram_line_;
+  double atomic_pass_;
+  double l2_latency_;  // as a load
+  double dram_latency_;
+  std::uint32_t l2_lines_;
+  std::array<std::array<Chances, kAges>, 2> chances_{};  // by Use::is_shared
+  std::vector<Use> uses_;
+  std::array<Line, 2 * isa::kLanes> lines_{};
+  std::uint32_t clock_ = 0;  // counts lines, other than those just used
+  std::uint32_t group_start_ = 0;
+};
+
+}  // namespace gcnsim::sim

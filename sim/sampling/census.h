@@ -1,0 +1,28 @@
+#pragma once
+
+#include <set>
+#include <variant>
+#include <vector>
+
+#include "sim/modes/job.h"
+#include "sim/sampling/work_profile.h"
+#include "sim/statistics.h"
+
+namespace gcnsim::sim {
+
+// What every group of a launch does, found without timing.
+struct Census {
+  WorkProfile profile;
+  std::set<std::size_t> steering_stores;  // which make the kernel's slice true
+  std::vector<isa::Address> steering_buffers;
+  std::vector<isa::Address> written_buffers;
+  std::uint64_t signature = 0;  // of the launch, and of the paths and addresses that its groups took
+};
+
+using CensusOrRefusal = std::variant<Census, Sampling>;
+
+// Runs the kernel's slice in each group, except in boxes of groups that it can prove alike. Returns a Sampling if the
+// launch must be timed in full. It leaves memory as it was. Throws Fault if any group faults or hangs.
+CensusOrRefusal take_census(const Job& job);
+
+}  // namespace gcnsim::sim

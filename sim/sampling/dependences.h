@@ -1,0 +1,93 @@
+#pragma once
+
+#include <array>
+#include <set>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "sim/memory/line.h"
+#include "sim/sampling/sliced_job.h"
+
+namespace gcnsim::sim {
+
+// Watches where the values come from that a slice loads. The slice is true only while none comes from a store that it
+// leaves out, and groups can be looked at one by one only while none comes from another group.
+class Dependences {
+ public:
+  // What note() throws.
+  struct MissingStores {
+    std::set<std::size_t> stores;
+  };
+  struct BufferNeedsWatching {
+    const isa::Buffer* buffer;  // it is both written and steered by
+  };
+  struct GroupsCommunicate {
+    std::uint32_t code_offset;
+  };
+
+  // Of the `watched` buffers, it follows every dword.
+  Dependences(const Job& job, std::set<const isa::Buffer*> watched);
+
+  void start_group();
+  // `lines` are the access's, outside scratch.
+  void note(const WaveContext& wave, const isa::Instruction& instruction, std::size_t index, bool steers,
+            std::span<const Line> lines);
+
+  // Whether a group has stored values in device memory, and so cannot simply be run again.
+  bool has_stored() const { return has_stored_; }
+  std::vector<isa::Address> steering_buffers() const { return buffers_that(&BufferUse::is_read); }
+  std::vector<isa::Address> written_buffers() const { return buffers_that(&BufferUse::is_written); }
+
+ private:
+  struct Access {
+    const isa::MemoryAccess& record;
+    std::size_t index;
+    std::uint32_t code_offset;
+    bool reads;  // to steer by
+    bool writes;
+    bool steers;
+  };
+  struct BufferUse {
+    const isa::Buffer* buffer;
+    Line first;
+    std::uint64_t lines;
+    bool is_watched;
+    bool is_read = false;
+    bool is_written = false;
+  };
+  // A dword in each lane of a wave's scratch.
+  struct Row {
+    isa::LaneMask missing = 0;
+    std::size_t store = 0;
+  };
+  struct Dword {
+    static constexpr std::uint32_t kManyGroups = ~0U;
+    std::uint32_t group = 0;               // the only one to have touched it
+    std::uint32_t missing_store : 30 = 0;  // its index, plus one
+    std::uint32_t is_read : 1 = 0;
+    std::uint32_t is_written : 1 = 0;
+  };
+  using Page = std::array<Dword, isa::kPageBytes / sizeof(std::uint32_t)>;
+
+  void note_lds(const Access& access);
+  void note_scratch(const Access& access);
+  void note_buffers(const Access& access, std::span<const Line> lines);
+  void note_dword(const Access& access, isa::PhysicalAddress address);
+  BufferUse* use_of(Line line);
+  std::vector<isa::Address> buffers_that(bool BufferUse::* quality) const;
+
+  const Device& device_;
+  isa::AddressSpace& memory_;
+  std::set<const isa::Buffer*> watched_;
+  isa::PhysicalAddress scratch_;
+  std::uint32_t group_ = 0;
+  bool has_stored_ = false;
+  std::vector<std::size_t> missing_in_lds_;
+  std::vector<Row> rows_;
+  std::vector<BufferUse> buffers_;
+  std::unordered_map<std::uint64_t, Page> pages_;
+  std::pair<std::uint64_t, Page*> latest_page_{};
+};
+
+}  // namespace gcnsim::sim

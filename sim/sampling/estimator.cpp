@@ -1,0 +1,257 @@
+#include "sim/sampling/estimator.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "sim/arithmetic.h"
+#include "sim/sampling/luck.h"
+#include "sim/sampling/running_total.h"
+
+namespace gcnsim::sim {
+namespace {
+
+// A leap's doubt may be this share of its own time, and this share of the launch's.
+constexpr double kDoubtRate = 0.02;
+constexpr double kDoubtOfLaunch = 0.005;
+// A leap that needs a larger correction, as a share of the launch, is made again, short enough to need the second.
+constexpr double kLargestCorrection = 0.02;
+constexpr double kWantedCorrection = 0.008;
+// Waves that start together keep in step for a while, so the first speeds are always checked.
+constexpr double kFirstLeapShare = 0.4;
+// If luck could move the end by more than this share of the launch, nothing is left to it.
+constexpr double kMostLuck = 0.05;
+// While the leaps so far may be off by more than this share of the time, no more are made.
+constexpr double kMostError = 0.05;
+// The last few waves are quick to time and hard to project. These bound what counts as that.
+constexpr double kShareOfTheRest = 0.06;
+constexpr double kLongestRest = 6e6;
+// Winding a wave forward is about this much quicker than timing it.
+constexpr double kWindingGain = 20;
+
+// A launch can have more than one steady state, of which starting midway may find another than the real one.
+constexpr double kMostSurprise = 0.2;
+constexpr double kMostSurpriseAgain = 0.08;  // after the leap has been shortened
+struct StartsMislead {};
+
+// Spans grow while they disagree by more than the first, and shrink again below the second.
+constexpr double kNoisy = 0.03;
+constexpr double kQuiet = 0.01;
+constexpr double kSpanGrowth = 1.5;
+constexpr double kShortestSpans = 0.5;  // times the usual
+constexpr double kLongestSpans = 4;
+// A new start is not quite like the real run, so a leap must save so many times what was timed for it.
+constexpr double kLeastGain = 2;
+// One that saves little is not worth much doubt.
+constexpr double kGainOfAShortLeap = 20;
+constexpr double kMostDoubtOfAShortLeap = 0.05;
+constexpr double kMostHindsight = 0.03;
+
+// Only the measurement that starts with the launch has events to tell.
+class TallyKeeper final : public Observer {
+ public:
+  bool watches(int /*cu*/) const override { return false; }
+  void charged(const Charge& /*charge*/) override {}
+};
+
+class Estimator {
+ public:
+  Estimator(const Job& job, const Census& census, L2Cache& l2, Cycle start, double care)
+      : profile_(census.profile),
+        sliced_(job, census.steering_stores),
+        job_(sliced_.job()),
+        blocks_(sliced_, Blocks::Accesses::kSteering),
+        l2_(l2),
+        start_(start),
+        care_(care) {}
+
+  Estimate run() {
+    measure_from(Flow(job_, profile_), 0, job_.options.observer);
+    for (;;) {
+      const auto report = [this](double timed) { report_progress(timed); };
+      if (must_time_on()) {
+        measurement_->coast(report);
+      } else {
+        measurement_->run_span(std::max(kShortestSpans, care_) * span_length_, report);
+      }
+      note_span();
+      if (measurement_->done()) {
+        if (unchecked_) accept(*unchecked_, 0);
+        total_.add(*measurement_);
+        return finish();
+      }
+      if (!measurement_->is_warm()) continue;
+      SteadyState steady(job_, profile_, *measurement_);
+      if (unchecked_ && !check_leap(steady)) continue;
+
+      if (must_time_on() || wants_longer_spans(steady)) continue;
+      recall_noise(steady);
+      Leap leap = leap_from(steady, reach());
+      if (!is_worth_making(leap, steady) || (!total_.has_leapt() && !may_leave_to_luck(steady))) continue;
+      total_.add(*measurement_);
+      unchecked_.emplace(Unchecked{std::move(steady), std::move(leap)});
+      if (unchecked_->leap.end.done()) {
+        accept(*unchecked_, 0);
+        return finish();
+      }
+      measure_after_leap();
+    }
+  }
+
+ private:
+  struct Unchecked {
+    SteadyState before;
+    Leap leap;
+    double warm_up = 0;  // cycles to add for the measurement after it
+    bool is_remade = false;
+  };
+
+  void measure_from(Flow flow, double backlog, Observer* observer) {
+    measurement_.reset();
+    trial_.reset();
+    trial_.emplace(job_.machine.memory);
+    const Cycle now = round_up<Cycle>(start_ + std::llround(total_.cycles()), job_.device.cu_simds);
+    measurement_.emplace(job_, blocks_, std::move(flow), backlog, l2_, now, observer);
+  }
+
+  void measure_after_leap() {
+    measure_from(unchecked_->leap.end, unchecked_->before.backlog,
+                 job_.options.observer != nullptr ? &tally_keeper_ : nullptr);
+  }
+
+  void note_span() {
+    const Ledger& ledger = measurement_->marks().back().ledger;
+    if (unchecked_ && measurement_->residency().size() == 1)
+      unchecked_->warm_up = warm_up_correction(unchecked_->leap, unchecked_->before, ledger);
+    if (cold_cycles_ == 0) cold_cycles_ = ledger.cycles;
+  }
+
+  void report_progress(double timed) const {
+    const double done = total_.instructions() + (unchecked_ ? unchecked_->leap.instructions : 0) + timed;
+    job_.report(std::llround(std::min(done, profile_.instructions())), std::llround(profile_.instructions()));
+  }
+
+  // Above 1 for a rough look.
+  double laxity() const { return std::max(1.0, 1 / care_); }
+  double elapsed() const { return total_.cycles() + measurement_->marks().back().ledger.cycles; }
+  double least_total(double known) const { return std::max(known, measurement_->marks().back().flow.least_cycles()); }
+
+  bool must_time_on() const {
+    if (care_ == kTimeEverything) return true;
+    if (unchecked_ || measurement_->marks().empty()) return false;
+    const Flow& flow = measurement_->marks().back().flow;
+    const double rest =
+        profile_.instructions() - total_.instructions() - measurement_->marks().back().ledger.instructions;
+    if (rest < std::min(kLongestRest / laxity() / laxity(), kShareOfTheRest * profile_.instructions())) return true;
+    if (!total_.has_leapt()) return flow.placed_groups() < unbroken_until_ || flow.stragglers_share_a_simd();
+    return total_.error_cycles() > kMostError * laxity() * least_total(elapsed());
+  }
+
+  bool wants_longer_spans(const SteadyState& steady) {
+    const double noise = steady.unsteadiness * care_;
+    if (noise < kQuiet) span_length_ = std::max(1.0, span_length_ / std::sqrt(kSpanGrowth));
+    if (noise < kNoisy || steady.is_changing || span_length_ >= kLongestSpans) return false;
+    span_length_ *= kSpanGrowth;
+    return true;
+  }
+
+  // Two spans can agree by chance.
+  void recall_noise(SteadyState& steady) {
+    if (steady.is_changing) return;
+    noise_ = std::hypot(steady.unsteadiness, noise_.value_or(steady.unsteadiness)) / std::numbers::sqrt2;
+    steady.unsteadiness = std::max(steady.unsteadiness, *noise_);
+  }
+
+  Reach reach() const {
+    const double care = std::max(1.0, care_);
+    Reach reach{kDoubtRate / care, kDoubtOfLaunch / care, elapsed(), least_total(0), laxity()};
+    if (!total_.has_leapt() && care_ >= 1) reach.instructions = kFirstLeapShare * profile_.instructions();
+    return reach;
+  }
+
+  bool is_worth_making(const Leap& leap, const SteadyState& steady) const {
+    if (leap.end.done()) return true;
+    if (leap.cycles < kLeastGain * steady.timed.cycles) return false;
+    const bool is_short = leap.cycles < kGainOfAShortLeap * steady.timed.cycles;
+    if (is_short && leap.doubt(steady, laxity()) > kMostDoubtOfAShortLeap * leap.cycles) return false;
+    double wound = 0;
+    for (const Flow::Strand& strand : leap.end.strands()) wound += strand.position();
+    return wound < kWindingGain * leap.instructions && hindsight(steady, *measurement_) <= kMostHindsight * laxity();
+  }
+
+  // Timing that has run unbroken from the start knows where each group lands.
+  bool may_leave_to_luck(const SteadyState& steady) {
+    const Luck luck = weigh_luck(steady, elapsed(), kMostLuck * laxity());
+    if (luck.share > kMostLuck * laxity()) unbroken_until_ = end_of_long_groups(profile_);
+    if (steady.end.placed_groups() < unbroken_until_) return false;
+    total_.set_luck(luck.cycles);
+    return true;
+  }
+
+  // Returns false if it has gone back to make the leap again.
+  bool check_leap(const SteadyState& after) {
+    Unchecked& made = *unchecked_;
+    const auto [extra, surprise] = check(made.leap, made.before, after);
+    if (surprise > (made.is_remade ? kMostSurpriseAgain : kMostSurprise) * laxity()) throw StartsMislead{};
+    const double share = std::abs(extra) / least_total(elapsed() + made.leap.cycles) * care_;
+    if (share <= kLargestCorrection) {
+      accept(made, extra);
+      unchecked_.reset();
+      return true;
+    }
+    Reach shorter = reach();
+    shorter.elapsed = total_.cycles();
+    shorter.cycles = made.leap.cycles * kWantedCorrection / share;
+    made.is_remade = true;
+    made.leap = leap_from(made.before, shorter);
+    measure_after_leap();
+    return false;
+  }
+
+  void accept(const Unchecked& made, double correction) {
+    total_.add(made.leap, made.before, correction, made.warm_up);
+  }
+
+  Estimate finish() {
+    if (job_.options.observer != nullptr) total_.tell(*job_.options.observer);
+    l2_.settle();
+    return {total_.statistics(profile_), cold_cycles_ / total_.cycles()};
+  }
+
+  const WorkProfile& profile_;
+  SlicedJob sliced_;
+  const Job& job_;
+  Blocks blocks_;
+  L2Cache& l2_;
+  Cycle start_;
+  double care_;
+  double span_length_ = 1;
+  std::optional<double> noise_;  // the unsteadiness of late
+  TallyKeeper tally_keeper_;
+  std::optional<isa::AddressSpace::Trial> trial_;
+  std::optional<Measurement> measurement_;
+  std::optional<Unchecked> unchecked_;  // the leap before it
+  RunningTotal total_{care_};           // of all that came before those two
+  double cold_cycles_ = 0;
+  std::uint64_t unbroken_until_ = 0;  // a group
+};
+
+}  // namespace
+
+std::optional<Estimate> estimate_launch(const Job& job, const Census& census, L2Cache& l2, Cycle start) {
+  const L2Cache as_found = l2;
+  const bool is_long = census.profile.instructions() > kWorthTiming;
+  const double usual = job.options.sampling_care;
+  for (double care = is_long ? job.options.care_if_long.value_or(usual) : usual;; care = kTimeEverything) {
+    try {
+      return Estimator(job, census, l2, start, care).run();
+    } catch (const StartsMislead&) {
+      l2 = as_found;
+    } catch (const Measurement::PathsDiffer&) {
+      l2 = as_found;
+      return std::nullopt;
+    }
+  }
+}
+
+}  // namespace gcnsim::sim

@@ -1,0 +1,143 @@
+#include "sim/sampling/group_survey.h"
+
+#include <algorithm>
+
+#include "isa/analysis/control_flow.h"
+#include "sim/hang/watchdog.h"
+
+namespace gcnsim::sim {
+namespace {
+
+bool has_barrier(const Launch& launch) {
+  return std::ranges::any_of(isa::reachable_instructions(*launch.program, *launch.program->at(launch.entry_offset)),
+                             [](const isa::Instruction* one) { return one->cost == isa::Cost::kBarrier; });
+}
+
+// Watches a long group for a hang, as if it were alone on the device.
+class LoneWatch {
+ public:
+  LoneWatch(const Job& job, std::uint64_t group)
+      : alone_(job.setup.only({group})), job_(job.part(alone_, job.device)), watchdog_(job_) {}
+
+  void look_at(const GroupWalk& walk) {
+    job_.machine.float_mode.use({});
+    const auto longest =
+        static_cast<Cycle>(std::ranges::max(walk.waves(), {}, &GroupWalk::Wave::instructions).instructions);
+    // An instruction takes at least a turn, so a timed run would have met the limit too.
+    const Cycle now = longest * job_.device.cu_simds;
+    if (now > watchdog_.max_cycles()) watchdog_.give_up(residents(walk, now));
+    if (watchdog_.is_due(walk.instructions(), 0)) watchdog_.examine(residents(walk, now));
+  }
+
+ private:
+  static Residents residents(const GroupWalk& walk, Cycle now) {
+    ResidentGroup group;
+    for (const GroupWalk::Wave& wave : walk.waves()) {
+      if (wave.state != GroupWalk::State::kEnded) group.push_back({wave.context, wave.context->wave.next});
+    }
+    return {.groups = {group}, .now = now};
+  }
+
+  WaveSetup alone_;
+  Job job_;
+  Watchdog watchdog_;
+};
+
+}  // namespace
+
+GroupSurvey::GroupSurvey(const Job& job, Feeds& feeds, WorkProfile& profile)
+    : job_(job),
+      feeds_(feeds),
+      profile_(profile),
+      has_barrier_(has_barrier(job.launch)),
+      meter_(job),
+      dependences_(job, feeds.buffers) {
+  slice();
+}
+
+void GroupSurvey::slice() {
+  sliced_.emplace(job_, feeds_.stores);
+  if (const isa::Instruction* instruction = sliced_->slice().reads_the_hardware())
+    throw Dependences::GroupsCommunicate{instruction->offset};
+  blocks_.emplace(*sliced_, Blocks::Accesses::kAll);
+}
+
+WorkProfile::Pattern GroupSurvey::survey(std::uint64_t group) {
+  for (;;) {
+    try {
+      return walk(group);
+    } catch (const Dependences::MissingStores& missing) {
+      feeds_.stores.insert(missing.stores.begin(), missing.stores.end());
+      // The groups before did not read them, so what was found of those still holds.
+      if (dependences_.has_stored() || !feeds_.buffers.empty()) throw StartAgain{};
+      slice();
+    } catch (const Dependences::BufferNeedsWatching& needed) {
+      feeds_.buffers.insert(needed.buffer);
+      throw StartAgain{};
+    }
+  }
+}
+
+inline void GroupSurvey::execute(WaveContext& context, const isa::Instruction& instruction) {
+  GroupWalk::Visitor::execute(context, instruction);
+  if (!isa::is_memory(instruction.cost) || instruction.cost == isa::Cost::kLdsCrossbar) [[likely]]
+    return;
+  StrandRecorder& recorder = recorder_of(context.index_in_group);
+  const std::span<const Line> lines = meter_.measure(instruction.cost, context.wave.machine->access, recorder.load());
+  recorder.add_lines(lines.size());
+  // Each launch has its arguments somewhere else.
+  if (isa::is_vector_memory(instruction.cost)) {
+    std::uint64_t sum = 0;
+    for (const Line line : lines) sum += line;
+    sign(signature_, sum);
+  }
+  const std::size_t index = sliced_->index_of(instruction);
+  dependences_.note(context, instruction, index, sliced_->slice().steers(index), lines);
+}
+
+void GroupSurvey::record_turns(GroupWalk& walk) {
+  const std::span<const GroupWalk::Wave> waves = walk.waves();
+  std::array<std::uint64_t, kMostGroupWaves> before{};
+  std::ranges::transform(waves, before.begin(), &GroupWalk::Wave::instructions);
+  walk.take_turns(*this);
+  const WaveMask running = walk.running();
+  StrandRecorder::Turn of_all{.running = running};
+  for (std::size_t wave = 0; wave < waves.size(); ++wave) {
+    const std::uint64_t instructions = waves[wave].instructions - before[wave];
+    if (has_barrier_) {
+      of_all.instructions += instructions;
+      of_all.longest = std::max(of_all.longest, instructions);
+      of_all.has_looped |= waves[wave].has_looped;
+    } else if (instructions != 0) {
+      recorders_[wave].end_turn(
+          {instructions, instructions, waves[wave].has_looped, static_cast<WaveMask>(running & 1U << wave)});
+    }
+  }
+  if (has_barrier_) recorders_.front().end_turn(of_all);
+}
+
+WorkProfile::Pattern GroupSurvey::walk(std::uint64_t group) {
+  constexpr std::uint64_t kBetweenLooks = 1 << 18;
+  const Job& job = sliced_->job();
+  GroupWalk walk(*blocks_, job.setup);
+  for (WaveContext& wave : storage_.start(job.setup, job.setup.group_at(group))) walk.add(wave);
+  const std::size_t strands = has_barrier_ ? 1 : walk.waves().size();
+  for (std::size_t strand = 0; strand < strands; ++strand)
+    recorders_[strand].start(has_barrier_ ? walk.running() : 1U << strand);
+  meter_.start_group();
+  dependences_.start_group();
+
+  std::optional<LoneWatch> watch;
+  for (std::uint64_t next_look = kBetweenLooks; walk.running() != 0; record_turns(walk)) {
+    if (walk.instructions() < next_look) continue;
+    next_look = walk.instructions() + kBetweenLooks;
+    if (!watch) watch.emplace(job, group);
+    watch->look_at(walk);
+    job.report(profile_.groups(), job.setup.group_count());
+  }
+  job.machine.float_mode.use({});
+  for (std::size_t strand = 0; strand < strands; ++strand) recorders_[strand].classify(profile_, strands_[strand]);
+  return profile_.add_pattern(std::span(strands_).first(strands));
+}
+
+}  // namespace gcnsim::sim

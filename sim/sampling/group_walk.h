@@ -1,0 +1,124 @@
+#pragma once
+
+#include <array>
+#include <limits>
+#include <span>
+
+#include "sim/sampling/blocks.h"
+
+namespace gcnsim::sim {
+
+// Executes the slice of one group, block by block and without timing. Its waves take turns, and the turns fall in
+// the same places however much of the kernel is executed, so a count of instructions names a place in the group.
+class GroupWalk {
+ public:
+  enum class State : std::uint8_t { kRunnable, kAtBarrier, kEnded };
+  struct Wave {
+    WaveContext* context = nullptr;
+    std::uint64_t instructions = 0;
+    State state = State::kRunnable;
+    int priority = 0;
+    bool has_looped = false;  // in its latest turn
+  };
+
+  // What a walk calls. A visitor that only wants the waves moved can be this one.
+  struct Visitor {
+    static void execute(WaveContext& context, const isa::Instruction& instruction) {
+      context.wave.next = &instruction;
+      isa::step(context.wave);
+    }
+    static void leave(int /*wave*/, const Block& /*block*/) {}
+  };
+
+  static constexpr std::uint64_t kNoLimit = std::numeric_limits<std::uint64_t>::max();
+
+  GroupWalk(Blocks& blocks, const WaveSetup& setup) : blocks_(blocks), setup_(setup) {}
+
+  // The group's waves are added in order, each at its start.
+  void add(WaveContext& context) { waves_[size_++] = {&context}; }
+  std::span<const Wave> waves() const { return std::span(waves_).first(size_); }
+  WaveMask running() const {
+    WaveMask mask = 0;
+    for (std::size_t wave = 0; wave < size_; ++wave) mask |= (waves_[wave].state != State::kEnded ? 1U : 0U) << wave;
+    return mask;
+  }
+  std::uint64_t instructions() const { return instructions_; }
+
+  // Gives each wave a turn, unless the group has `limit` instructions first. Throws a Fault that says where.
+  template <typename Visits>
+  void take_turns(Visits& visitor, std::uint64_t limit = kNoLimit) {
+    open_barrier_if_full();
+    for (std::size_t wave = 0; wave < size_; ++wave) take_turn(static_cast<int>(wave), visitor, limit);
+  }
+
+  // A turn ends with the pass of a loop, so that like work is cut into like pieces.
+  template <typename Visits>
+  void take_turn(int index, Visits& visitor, std::uint64_t limit = kNoLimit) {
+    constexpr std::uint64_t kShortestTurn = 64;
+    Wave& wave = waves_[index];
+    isa::Wave& state = wave.context->wave;
+    const std::uint64_t start = instructions_;
+    wave.has_looped = false;
+    try {
+      while (wave.state == State::kRunnable && instructions_ < limit) {
+        const Block& block = blocks_.starting_at(state.next);
+        for (const isa::Instruction* instruction : block.executed) visitor.execute(*wave.context, *instruction);
+        instructions_ += block.instructions;
+        visitor.leave(index, block);
+        if (block.priority) wave.priority = *block.priority;
+        if (block.exit != Block::Exit::kBranch) {
+          state.next = block.after;
+          if (block.exit == Block::Exit::kBarrier) wave.state = State::kAtBarrier;
+          if (block.exit == Block::Exit::kEnd) wave.state = State::kEnded;
+        } else if (state.next < block.after) {
+          wave.has_looped = true;
+          if (instructions_ - start >= kShortestTurn) break;
+        }
+      }
+    } catch (const Fault& fault) {
+      throw setup_.located(fault, *wave.context);
+    }
+    wave.instructions += instructions_ - start;
+  }
+
+ private:
+  void open_barrier_if_full() {
+    const std::span<Wave> all = std::span(waves_).first(size_);
+    if (std::ranges::count(all, State::kRunnable, &Wave::state) != 0) return;
+    for (Wave& wave : all) {
+      if (wave.state != State::kAtBarrier) continue;
+      wave.state = State::kRunnable;
+      ++wave.context->wave.next;
+      ++wave.instructions;
+      ++instructions_;
+    }
+  }
+
+  Blocks& blocks_;
+  const WaveSetup& setup_;
+  std::array<Wave, kMostGroupWaves> waves_{};
+  std::size_t size_ = 0;
+  std::uint64_t instructions_ = 0;
+};
+
+// The storage of a group that is walked alone.
+class LoneGroup {
+ public:
+  // Returns its waves, at their start.
+  std::span<WaveContext> start(const WaveSetup& setup, const Dim3& id) {
+    waves_.resize(setup.footprint().waves);
+    setup.start_group(lds_);
+    const std::span<WaveContext> waves = std::span(waves_).first(setup.waves_in(id));
+    for (int index = 0; index < std::ssize(waves); ++index) {
+      waves[index].scratch_slot = index;
+      setup.start_wave(waves[index], id, index, lds_);
+    }
+    return waves;
+  }
+
+ private:
+  std::vector<std::byte> lds_;
+  std::vector<WaveContext> waves_;
+};
+
+}  // namespace gcnsim::sim

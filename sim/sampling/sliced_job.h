@@ -1,0 +1,31 @@
+#pragma once
+
+#include <set>
+
+#include "isa/analysis/slice.h"
+#include "sim/modes/job.h"
+
+namespace gcnsim::sim {
+
+// A job that executes only its kernel's slice. It has the same paths, addresses and times, and no results.
+class SlicedJob {
+ public:
+  SlicedJob(const Job& whole, const std::set<std::size_t>& steering_stores);
+  SlicedJob(const SlicedJob&) = delete;
+  SlicedJob& operator=(const SlicedJob&) = delete;
+
+  const isa::Slice& slice() const { return slice_; }
+  const Job& job() const { return job_; }
+  std::size_t index_of(const isa::Instruction& instruction) const {
+    return &instruction - launch_.program->instructions().data();
+  }
+
+ private:
+  isa::Slice slice_;
+  Launch launch_;
+  isa::Machine machine_;
+  WaveSetup setup_;
+  Job job_;
+};
+
+}  // namespace gcnsim::sim

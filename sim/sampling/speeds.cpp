@@ -1,0 +1,170 @@
+#include "sim/sampling/speeds.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace gcnsim::sim {
+namespace {
+
+// So that a starved wave does end.
+constexpr double kLeastSpeed = 1e-9;
+// A speed is measured once one wave has had it for this share of the timed stretch.
+constexpr double kEnoughExposure = 0.5;
+// Nothing in the loads need show that fewer waves fit a cache better. That counts in full where memory is busy.
+constexpr double kWeightOfResidency = 0.25;
+// Other code with the same load takes as long, but is another profile.
+constexpr double kWeightOfLoops = 0.5;
+// Work unlike any that was timed can be many times as slow as its load suggests.
+constexpr double kWeightOfStrangeWork = 4;
+
+double speed_of(const Effort& effort) { return effort.work / effort.wave_cycles; }
+
+// The share of L2's or DRAM's bandwidth that was used.
+double memory_use(const Device& device, const Counters& counted, double cycles) {
+  const double dram_seconds = (static_cast<double>(counted.dram_read_bytes) / device.dram_efficiency +
+                               static_cast<double>(counted.dram_write_bytes) / device.dram_write_efficiency) /
+                              (device.dram_gb_per_s * 1e9);
+  const double l2_cycles =
+      static_cast<double>(counted.l2_passes) * device.line_bytes / device.l2_bytes_per_cycle / device.l2_slices;
+  return std::min(1.0, std::max(dram_seconds * device.clock_mhz * 1e6, l2_cycles) / cycles);
+}
+
+// By what share two loads differ in the resource where they differ most.
+double difference(const Load& a, const Load& b) {
+  constexpr double kNegligible = 0.1;
+  const double slack = kNegligible * std::max(a.greatest(), b.greatest());
+  double most = 0;
+  for (std::size_t part = 0; part < kResources; ++part)
+    most = std::max(most, std::abs(a.parts[part] - b.parts[part]) / (std::max(a.parts[part], b.parts[part]) + slack));
+  return most;
+}
+
+// For each kind, from 0 if one much like it was timed for long enough, to 1 if none was.
+std::vector<double> strangeness_of_kinds(std::span<const Load> kinds, const Ledger& timed) {
+  constexpr double kFullyStrange = 0.5;
+  std::vector<const Load*> known;
+  for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
+    const Effort effort = timed.of_kind(kind);
+    if (effort.wave_cycles >= kEnoughExposure * timed.cycles && effort.work > 0) known.push_back(&kinds[kind]);
+  }
+  std::vector<double> strangeness;
+  for (const Load& kind : kinds) {
+    double nearest = kFullyStrange;
+    for (const Load* other : known) nearest = std::min(nearest, difference(kind, *other));
+    strangeness.push_back(std::pow(nearest / kFullyStrange, 2));
+  }
+  return strangeness;
+}
+
+// An instruction counts by its load, so that quick kinds do not hide slow ones.
+template <typename OfKind>
+double ratio_by(const WorkProfile& profile, const Ledger& timed, const Ledger& projected, OfKind of_kind) {
+  double done = 0;
+  double expected = 0;
+  for (std::size_t kind = 0; kind < timed.kinds(); ++kind) {
+    done += of_kind(timed, kind).work * profile.kinds()[kind].greatest();
+    expected += of_kind(projected, kind).work * profile.kinds()[kind].greatest();
+  }
+  return done > 0 && expected > 0 ? done / expected : 1;
+}
+
+}  // namespace
+
+Speeds::Speeds(const Device& device, const WorkProfile& profile, const Ledger& timed, const Counters& counted)
+    : device_(&device),
+      profile_(&profile),
+      use_(use_in(timed)),
+      waves_(timed.wave_cycles / timed.cycles),
+      contention_(memory_use(device, counted, timed.cycles)),
+      strangeness_(strangeness_of_kinds(profile.kinds(), timed)) {
+  // The guess for a speed is one factor for its rank and one for its kind.
+  const auto cost = [&](std::size_t kind) { return profile.kinds()[kind].greatest(); };
+  std::vector<double> by_rank;
+  for (std::size_t rank = 0; rank < timed.ranks; ++rank) {
+    Effort all;
+    for (std::size_t kind = 0; kind < timed.kinds(); ++kind) {
+      const Effort& cell = timed.cells[timed.cell(kind, rank)];
+      all.add({cell.work * cost(kind), cell.wave_cycles});
+    }
+    by_rank.push_back(all.wave_cycles > 0 ? std::max(kLeastSpeed, speed_of(all)) : rank > 0 ? by_rank.back() : 1);
+  }
+
+  const double enough = kEnoughExposure * timed.cycles;
+  for (std::size_t kind = 0; kind < timed.kinds(); ++kind) {
+    const double prior = enough * by_rank.front() / timed.ranks;
+    double expected = prior;
+    for (std::size_t rank = 0; rank < timed.ranks; ++rank)
+      expected += by_rank[rank] * timed.cells[timed.cell(kind, rank)].wave_cycles;
+    const double by_kind = (timed.of_kind(kind).work + prior / cost(kind)) / expected;
+    for (std::size_t rank = 0; rank < timed.ranks; ++rank) {
+      const Effort& cell = timed.cells[timed.cell(kind, rank)];
+      const double missing = std::max(0.0, enough - cell.wave_cycles);
+      const double speed = (cell.work + missing * by_kind * by_rank[rank]) / (cell.wave_cycles + missing);
+      speeds_.push_back({std::max(kLeastSpeed, speed), missing / enough});
+    }
+  }
+}
+
+void Speeds::fit(const Ledger& timed, const Ledger& projected) {
+  const double factor = ratio(timed, projected);
+  for (Speed& speed : speeds_) speed.work_per_cycle *= factor;
+  const auto of_stragglers = [](const Ledger& ledger, std::size_t kind) {
+    Effort effort = ledger.pivotal[kind];
+    effort.add(ledger.of_kind(kind), -1);
+    return effort;
+  };
+  double exposure = 0;
+  for (std::size_t kind = 0; kind < timed.kinds(); ++kind) exposure += of_stragglers(timed, kind).wave_cycles;
+  if (exposure >= kStragglersPivot * timed.cycles)
+    straggler_factor_ = std::clamp(ratio_by(*profile_, timed, projected, of_stragglers) / factor, 0.25, 4.0);
+}
+
+Load Speeds::use_in(const Ledger& ledger) const {
+  Load use;
+  for (std::size_t kind = 0; kind < ledger.kinds(); ++kind) use.add(profile_->kinds()[kind], ledger.of_kind(kind).work);
+  const double work = std::reduce(use.parts.begin() + kResources, use.parts.end());
+  for (std::size_t part = 0; part < use.parts.size(); ++part) {
+    const auto resource = static_cast<Resource>(part);
+    const bool is_of_device = resource >= Resource::kL2 && resource < Resource::kLatency;
+    const double available = (is_of_device ? ledger.cycles * device_->cus : ledger.cu_cycles) * device_->cu_simds;
+    use.parts[part] /= std::max(1.0, part < kResources ? available : work);
+  }
+  return use;
+}
+
+double Speeds::distance(const Ledger& projected) const {
+  const Load use = use_in(projected);
+  // A load is only a guess, and can come to more than there is.
+  const double full = std::max({1.0, use.greatest(), use_.greatest()});
+  const double waves = projected.wave_cycles / projected.cycles;
+  double distance = std::lerp(kWeightOfResidency, 1.0, contention_ * contention_) * std::abs(waves - waves_) /
+                    std::max(waves, waves_);
+  for (std::size_t part = 0; part < use.parts.size(); ++part) {
+    const double change = std::abs(use.parts[part] - use_.parts[part]);
+    distance = std::max(distance, part < kResources ? change / full : change * kWeightOfLoops);
+  }
+  Effort all;
+  Effort strange;
+  for (std::size_t kind = 0; kind < projected.kinds(); ++kind) {
+    const Effort& effort = projected.pivotal[kind];
+    const Effort loaded{effort.work * profile_->kinds()[kind].greatest(), effort.wave_cycles};
+    all.add(loaded);
+    strange.add(loaded, strangeness_[kind]);
+  }
+  if (all.work <= 0) return 1;
+  const double strange_share = std::max(strange.work / all.work, strange.wave_cycles / all.wave_cycles);
+  return std::max({distance, projected.guessed / all.wave_cycles, std::min(1.0, kWeightOfStrangeWork * strange_share)});
+}
+
+double Speeds::ratio(const Ledger& timed, const Ledger& projected) const {
+  return ratio_by(*profile_, timed, projected,
+                  [](const Ledger& ledger, std::size_t kind) { return ledger.of_kind(kind); });
+}
+
+double Speeds::pivotal_ratio(const Ledger& timed, const Ledger& projected) const {
+  return ratio_by(*profile_, timed, projected,
+                  [](const Ledger& ledger, std::size_t kind) { return ledger.pivotal[kind]; });
+}
+
+}  // namespace gcnsim::sim
