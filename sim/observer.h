@@ -47,6 +47,9 @@ struct Tally {
   bool went_to_scratch = false;
 };
 
+inline constexpr std::array kTalliedCounts{&Tally::executions, &Tally::idle_lanes, &Tally::lds_conflict_cycles,
+                                           &Tally::cache_lines};
+
 // A stretch of a launch's time, and the waves that were resident on average.
 struct Residency {
   double cycles;

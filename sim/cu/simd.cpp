@@ -84,10 +84,12 @@ inline void Simd::count_access(Wavefront& wave, WaitCounter<kCapacity>& counter,
   }
 }
 
-void Simd::add_open_stalls(Statistics& statistics, Cycle now) const {
+void Simd::add_open_stalls(Statistics& statistics, std::span<Tally> tallies, Cycle now) const {
   for (const Wavefront* wave : waves_) {
     const Stall reason = wave->step->unit == Unit::kSync ? Stall::kBarrier : busy_reason(wave->step->unit);
-    statistics.stalls[static_cast<std::size_t>(reason)] += std::max<Cycle>(0, now - wave->time);
+    const Cycle cycles = std::max<Cycle>(0, now - wave->time);
+    statistics.stalls[static_cast<std::size_t>(reason)] += cycles;
+    if (!tallies.empty()) tallies[index_of(*wave)].stalls[static_cast<std::size_t>(reason)] += cycles;
   }
 }
 

@@ -38,8 +38,9 @@ class Simd {
   Cycle next_turn() const { return next_turn_; }
   void take_turn(Cycle now);
 
-  // Adds what its waves have waited up to `now`, which is otherwise charged only when a wait ends.
-  void add_open_stalls(Statistics& statistics, Cycle now) const;
+  // Adds what its waves have waited up to `now`, which is otherwise charged only when a wait ends. `tallies` may be
+  // empty.
+  void add_open_stalls(Statistics& statistics, std::span<Tally> tallies, Cycle now) const;
 
   std::span<Wavefront* const> waves() const { return waves_; }
   const std::array<std::uint64_t, kUnits>& issued() const { return issued_; }

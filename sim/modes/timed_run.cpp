@@ -1,6 +1,7 @@
 #include "sim/modes/timed_run.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace gcnsim::sim {
@@ -90,7 +91,7 @@ Statistics TimedRun::statistics() const {
   for (const ComputeUnit& cu : cus_) {
     for (const Simd& simd : cu.simds()) {
       std::ranges::transform(issued, simd.issued(), issued.begin(), std::plus{});
-      simd.add_open_stalls(result, now_);
+      simd.add_open_stalls(result, {}, now_);
     }
   }
 
@@ -103,6 +104,24 @@ Statistics TimedRun::statistics() const {
   result.counters.lds_instructions = issued[index(Unit::kLds)];
   result.counters.internal_instructions = issued[index(Unit::kSync)] + issued[index(Unit::kBuffer)];
   return result;
+}
+
+std::vector<Tally> TimedRun::tallies() const {
+  if (context_.observer == nullptr) return {};
+  std::vector<Tally> tallies(context_.observer->tallies().begin(), context_.observer->tallies().end());
+  Statistics unused;
+  for (const ComputeUnit& cu : cus_) {
+    for (const Simd& simd : cu.simds()) simd.add_open_stalls(unused, tallies, now_);
+  }
+  // A wave executes ahead of its issue.
+  for (std::size_t index = 0; index < tallies.size(); ++index) {
+    Tally& tally = tallies[index];
+    if (tally.executions == 0 || steps_[index].cycles == 0) continue;
+    const Cycle issued = tally.stalls[static_cast<std::size_t>(Stall::kIssue)] / steps_[index].cycles;
+    const double share = static_cast<double>(issued) / static_cast<double>(tally.executions);
+    for (const auto count : kTalliedCounts) tally.*count = std::llround(static_cast<double>(tally.*count) * share);
+  }
+  return tallies;
 }
 
 void TimedRun::watch_for_a_hang() {

@@ -26,13 +26,14 @@ class TimedRun {
   bool done() const { return dispatcher_.done(); }
   std::uint64_t finished_groups() const { return dispatcher_.finished_groups(); }
   Cycle now() const { return now_; }
-  std::span<const Step> steps() const { return steps_; }
   Dispatcher& dispatcher() { return dispatcher_; }
 
   // Runs some windows. Throws Fault if the kernel faults or hangs.
   void resume();
   // So far, if it is not done.
   Statistics statistics() const;
+  // Likewise the observer's tallies, or none if there is no observer.
+  std::vector<Tally> tallies() const;
 
  private:
   void run_window();

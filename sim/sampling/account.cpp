@@ -25,9 +25,6 @@ void add_times(Stalls& sums, const Stalls& stalls, const Factors& factors) {
     add_times(sums[reason], stalls[reason], factors.stalls[reason]);
 }
 
-constexpr std::array kTalliedCounts{&Tally::executions, &Tally::idle_lanes, &Tally::lds_conflict_cycles,
-                                    &Tally::cache_lines};
-
 void add_times(Account& sum, const Account& part, const Factors& factors) {
   add_times(sum.statistics.instructions, part.statistics.instructions, factors.counts);
   add_times(sum.statistics.stalls, part.statistics.stalls, factors);
@@ -76,16 +73,6 @@ void Account::add_like(const Account& timed, double instructions, double wave_cy
     if (!follows_from_the_code(reason)) factors.stalls[reason] = std::max(0.0, wave_cycles) / std::max(1.0, waiting);
   }
   add_times(*this, timed, factors);
-}
-
-void count_only_issued(std::span<Tally> tallies, std::span<const Step> steps) {
-  for (std::size_t index = 0; index < tallies.size(); ++index) {
-    Tally& tally = tallies[index];
-    if (tally.executions == 0 || steps[index].cycles == 0) continue;
-    const Cycle issued = tally.stalls[static_cast<std::size_t>(Stall::kIssue)] / steps[index].cycles;
-    const double share = static_cast<double>(issued) / static_cast<double>(tally.executions);
-    for (const auto count : kTalliedCounts) tally.*count = std::llround(static_cast<double>(tally.*count) * share);
-  }
 }
 
 }  // namespace gcnsim::sim

@@ -3,7 +3,6 @@
 #include <array>
 #include <vector>
 
-#include "sim/cu/issue_table.h"
 #include "sim/observer.h"
 #include "sim/statistics.h"
 
@@ -20,8 +19,5 @@ struct Account {
   // Adds other work of the same kind: so many instructions, whose waves lived for so many cycles in all.
   void add_like(const Account& timed, double instructions, double wave_cycles);
 };
-
-// A wave executes ahead of its issue, so a run that is under way has tallied more executions than it has timed.
-void count_only_issued(std::span<Tally> tallies, std::span<const Step> steps);
 
 }  // namespace gcnsim::sim

@@ -33,6 +33,8 @@ constexpr double kWindingGain = 20;
 constexpr double kMostSurprise = 0.2;
 constexpr double kMostSurpriseAgain = 0.08;  // after the leap has been shortened
 struct StartsMislead {};
+// Longer spans may settle it, which is worth a try before timing a very long launch in full.
+constexpr double kCareOfALastTry = 4;
 
 // Spans grow while they disagree by more than the first, and shrink again below the second.
 constexpr double kNoisy = 0.03;
@@ -46,6 +48,8 @@ constexpr double kLeastGain = 2;
 constexpr double kGainOfAShortLeap = 20;
 constexpr double kMostDoubtOfAShortLeap = 0.05;
 constexpr double kMostHindsight = 0.03;
+// Speeds that swing even over long spans come of waves in convoy, which a new start would break up.
+constexpr double kMostNoiseToBreak = 0.02;
 
 // Only the measurement that starts with the launch has events to tell.
 class TallyKeeper final : public Observer {
@@ -81,7 +85,7 @@ class Estimator {
         return finish();
       }
       if (!measurement_->is_warm()) continue;
-      SteadyState steady(job_, profile_, *measurement_);
+      SteadyState steady(job_, profile_, *measurement_, timed_kinds_);
       if (unchecked_ && !check_leap(steady)) continue;
 
       if (must_time_on() || wants_longer_spans(steady)) continue;
@@ -131,6 +135,7 @@ class Estimator {
     job_.report(std::llround(std::min(done, profile_.instructions())), std::llround(profile_.instructions()));
   }
 
+  bool is_worth_timing() const { return profile_.instructions() <= kWorthTiming; }
   // Above 1 for a rough look.
   double laxity() const { return std::max(1.0, 1 / care_); }
   double elapsed() const { return total_.cycles() + measurement_->marks().back().ledger.cycles; }
@@ -149,8 +154,11 @@ class Estimator {
 
   bool wants_longer_spans(const SteadyState& steady) {
     const double noise = steady.unsteadiness * care_;
-    if (noise < kQuiet) span_length_ = std::max(1.0, span_length_ / std::sqrt(kSpanGrowth));
-    if (noise < kNoisy || steady.is_changing || span_length_ >= kLongestSpans) return false;
+    if (steady.is_changing) measurement_->forget_the_past();
+    noisy_states_ = noise >= kNoisy && !steady.is_changing ? noisy_states_ + 1 : 0;
+    if (noise < kQuiet || steady.is_changing) span_length_ = std::max(1.0, span_length_ / kSpanGrowth);
+    // Once is often only the end of a change.
+    if (noisy_states_ < 2 || span_length_ * kSpanGrowth > kLongestSpans) return false;
     span_length_ *= kSpanGrowth;
     return true;
   }
@@ -165,11 +173,15 @@ class Estimator {
   Reach reach() const {
     const double care = std::max(1.0, care_);
     Reach reach{kDoubtRate / care, kDoubtOfLaunch / care, elapsed(), least_total(0), laxity()};
+    // A long launch meets each brief change many times over, and cannot stop to time them all.
+    if (!is_worth_timing()) reach.doubt_rate *= 2;
     if (!total_.has_leapt() && care_ >= 1) reach.instructions = kFirstLeapShare * profile_.instructions();
     return reach;
   }
 
   bool is_worth_making(const Leap& leap, const SteadyState& steady) const {
+    const bool is_in_convoy = span_length_ > 1 && steady.unsteadiness > kMostNoiseToBreak;
+    if (is_in_convoy && is_worth_timing()) return false;
     if (leap.end.done()) return true;
     if (leap.cycles < kLeastGain * steady.timed.cycles) return false;
     const bool is_short = leap.cycles < kGainOfAShortLeap * steady.timed.cycles;
@@ -192,9 +204,11 @@ class Estimator {
   bool check_leap(const SteadyState& after) {
     Unchecked& made = *unchecked_;
     const auto [extra, surprise] = check(made.leap, made.before, after);
-    if (surprise > (made.is_remade ? kMostSurpriseAgain : kMostSurprise) * laxity()) throw StartsMislead{};
+    // A rough look only states a larger error.
+    const double most_surprise = made.is_remade && is_worth_timing() ? kMostSurpriseAgain : kMostSurprise;
+    if (care_ >= 1 && surprise > most_surprise) throw StartsMislead{};
     const double share = std::abs(extra) / least_total(elapsed() + made.leap.cycles) * care_;
-    if (share <= kLargestCorrection) {
+    if (share <= kLargestCorrection || care_ < 1) {
       accept(made, extra);
       unchecked_.reset();
       return true;
@@ -225,7 +239,9 @@ class Estimator {
   L2Cache& l2_;
   Cycle start_;
   double care_;
+  TimedKinds timed_kinds_;
   double span_length_ = 1;
+  int noisy_states_ = 0;         // in a row
   std::optional<double> noise_;  // the unsteadiness of late
   TallyKeeper tally_keeper_;
   std::optional<isa::AddressSpace::Trial> trial_;
@@ -242,10 +258,11 @@ std::optional<Estimate> estimate_launch(const Job& job, const Census& census, L2
   const L2Cache as_found = l2;
   const bool is_long = census.profile.instructions() > kWorthTiming;
   const double usual = job.options.sampling_care;
-  for (double care = is_long ? job.options.care_if_long.value_or(usual) : usual;; care = kTimeEverything) {
+  for (double care = is_long ? job.options.care_if_long.value_or(usual) : usual;;) {
     try {
       return Estimator(job, census, l2, start, care).run();
     } catch (const StartsMislead&) {
+      care = is_long && care < kCareOfALastTry ? kCareOfALastTry : kTimeEverything;
       l2 = as_found;
     } catch (const Measurement::PathsDiffer&) {
       l2 = as_found;

@@ -274,7 +274,7 @@ inline void Flow::follow(Strand& strand, double position, double cycles, Ledger&
   const double instructions = position - strand.position();
   if (instructions <= 0) {
     strand.done += instructions;
-    book(strand, 0, cycles, ledger);
+    book(strand, instructions, cycles, ledger);
   }
   for (double left = instructions; left > 0;) {
     const bool is_last = strand.stretch == strand.last;

@@ -44,24 +44,31 @@ class GroupWalk {
   }
   std::uint64_t instructions() const { return instructions_; }
 
-  // Gives each wave a turn, unless the group has `limit` instructions first. Throws a Fault that says where.
+  // Gives each wave a turn. Returns false if it stopped on the way, at the block that ends nearest to `limit`
+  // instructions of the group. Throws a Fault that says where.
   template <typename Visits>
-  void take_turns(Visits& visitor, std::uint64_t limit = kNoLimit) {
+  bool take_turns(Visits& visitor, std::uint64_t limit = kNoLimit) {
     open_barrier_if_full();
-    for (std::size_t wave = 0; wave < size_; ++wave) take_turn(static_cast<int>(wave), visitor, limit);
+    for (std::size_t wave = 0; wave < size_; ++wave) {
+      if (!take_turn(static_cast<int>(wave), visitor, limit)) return false;
+    }
+    return true;
   }
 
   // A turn ends with the pass of a loop, so that like work is cut into like pieces.
   template <typename Visits>
-  void take_turn(int index, Visits& visitor, std::uint64_t limit = kNoLimit) {
+  bool take_turn(int index, Visits& visitor, std::uint64_t limit = kNoLimit) {
     constexpr std::uint64_t kShortestTurn = 64;
     Wave& wave = waves_[index];
     isa::Wave& state = wave.context->wave;
     const std::uint64_t start = instructions_;
     wave.has_looped = false;
+    bool is_short_of_limit = true;
     try {
-      while (wave.state == State::kRunnable && instructions_ < limit) {
+      while (wave.state == State::kRunnable) {
         const Block& block = blocks_.starting_at(state.next);
+        is_short_of_limit = instructions_ + block.instructions / 2 < limit;
+        if (!is_short_of_limit) break;
         for (const isa::Instruction* instruction : block.executed) visitor.execute(*wave.context, *instruction);
         instructions_ += block.instructions;
         visitor.leave(index, block);
@@ -79,6 +86,7 @@ class GroupWalk {
       throw setup_.located(fault, *wave.context);
     }
     wave.instructions += instructions_ - start;
+    return is_short_of_limit;
   }
 
  private:

@@ -23,7 +23,9 @@ Luck weigh_luck(const SteadyState& steady, double elapsed, double most_share) {
   const WorkProfile& profile = steady.end.profile();
   if (steady.end.share_of(profile.longest_wave()) < kLeastShareThatMatters) return {};
   const double unseen =
-      kUnseenLuck * std::min(kMostUnevenness, profile.unevenness()) / std::max(1.0, steady.end.rounds());
+      steady.end.placed_groups() == profile.groups()
+          ? 0
+          : kUnseenLuck * std::min(kMostUnevenness, profile.unevenness()) / std::max(1.0, steady.end.rounds());
   Luck luck;
   double earliest = std::numeric_limits<double>::infinity();
   double latest = 0;
@@ -36,9 +38,8 @@ Luck weigh_luck(const SteadyState& steady, double elapsed, double most_share) {
     latest = std::max(latest, elapsed + ledger.cycles);
     // A long tail has few waves, and no part in that.
     const double busy = elapsed + ledger.wave_cycles / steady.end.capacity();
-    const double cycles =
-        std::max(latest - earliest, steady.end.placed_groups() < profile.groups() ? unseen * busy : 0);
-    luck = {cycles, cycles / earliest};
+    const double cycles = std::max(latest - earliest, unseen * busy);
+    luck = {cycles, std::max(cycles / earliest, unseen)};
   }
   return luck;
 }

@@ -18,7 +18,7 @@ constexpr double kFairShare = 0.005;
 constexpr double kAffordableShare = 0.02;
 constexpr double kLeastCycles = 4096;
 // A run that finds no steady state judges over longer and longer spans.
-constexpr double kSpansInARun = 20;
+constexpr double kSpansInARun = 40;
 
 constexpr double kEffortBetweenLooks = 20e3;
 constexpr double kCoastingEffort = 500e3;
@@ -48,7 +48,7 @@ Measurement::Measurement(const Job& sliced, Blocks& blocks, Flow flow, double ba
   flow_.restart_clock();
   run_.dispatcher().report_to(*this);
   wind_forward(blocks);
-  // Waves stop at the ends of blocks, a little past where the flow had them.
+  // Waves stop at the ends of blocks, a little before or past where the flow had them.
   flow_.follow_all(0, position_, ledger_);
 }
 
@@ -64,14 +64,15 @@ void Measurement::wind_forward(Blocks& blocks) {
     for (; strand != strands.end() && strand->group == group.position; ++strand) {
       const auto target = static_cast<std::uint64_t>(strand->position());
       if (std::popcount(strand->members) == std::ssize(waves)) {
-        while (walk.instructions() < target && walk.running() != 0) walk.take_turns(mover, target);
+        for (bool goes_on = true; goes_on && walk.running() != 0;) goes_on = walk.take_turns(mover, target);
         // A timed run can have let a wave end before its turn.
         while ((walk.running() & ~group.waves) != 0) walk.take_turns(mover);
         continue;
       }
       const int index = std::countr_zero(strand->members);
       const std::uint64_t limit = walk.instructions() + target;
-      while (walk.instructions() < limit && has_wave(walk.running(), index)) walk.take_turn(index, mover, limit);
+      for (bool goes_on = true; goes_on && has_wave(walk.running(), index);)
+        goes_on = walk.take_turn(index, mover, limit);
     }
     Members& members = enrol(group.position, waves);
     for (int index = 0; index < std::ssize(waves); ++index) {
@@ -193,16 +194,14 @@ void Measurement::mark(const Statistics& statistics) {
                             std::reduce(before.stalls.begin(), before.stalls.end());
   residency_.push_back({cycles, static_cast<double>(wave_cycles) / std::max(1.0, cycles)});
 
-  Account account{statistics};
-  if (Observer* observer = options_.observer) {
-    account.tallies.assign(observer->tallies().begin(), observer->tallies().end());
-    count_only_issued(account.tallies, run_.steps());
-  }
   backlog_ = backlog();
-  marks_.push_back({flow_, ledger_, std::move(account), backlog_});
+  marks_.push_back({flow_, ledger_, {statistics, run_.tallies()}, backlog_});
   if (marks_.size() > kMarks) marks_.pop_front();
-  if (spans_++ == 0) early_marks_.clear();
-  if (std::has_single_bit(spans_)) early_marks_.push_back(marks_.back());
+  if (spans_++ == 0) {
+    forget_the_past();
+  } else if (std::has_single_bit(++remembered_)) {
+    early_marks_.push_back(marks_.back());
+  }
   if (early_marks_.size() > 2) early_marks_.pop_front();
 }
 

@@ -39,9 +39,13 @@ class Measurement final : Dispatcher::Follower {
   // Whether the caches have had a span to warm up, before the two that marks() bound.
   bool is_warm() const { return spans_ >= kMarks; }
   const std::deque<Mark>& marks() const { return marks_; }
+  void forget_the_past() {
+    early_marks_.assign(1, marks_.back());
+    remembered_ = 1;
+  }
   // Span by span.
   std::span<const Residency> residency() const { return residency_; }
-  // From the first half of the spans since it was last cold or coasting.
+  // From the first half of the spans since it was last cold, coasting or told to forget them.
   const Mark& early_mark() const { return early_marks_.front(); }
 
  private:
@@ -73,6 +77,7 @@ class Measurement final : Dispatcher::Follower {
   std::deque<Mark> marks_;
   std::deque<Mark> early_marks_;  // the latest two whose number is a power of two
   std::size_t spans_ = 0;
+  std::size_t remembered_ = 0;  // of those
   bool is_coasting_ = false;
   double coasted_effort_ = 0;  // up to the end of the latest coast
   double backlog_;             // at the latest mark

@@ -8,6 +8,7 @@ namespace {
 
 // A small distance is mostly noise, and says little. At 0.5, a speed may be off by half.
 constexpr double kDoubtForSquaredDistance = 2;
+constexpr double kFarthest = 0.7;  // at which the doubt is all of the time
 // A leap may pass through work that is further than this from what was timed, but does not stop in it.
 constexpr double kFarthestLanding = 0.2;
 constexpr double kNegligibleShare = 0.004;
@@ -16,6 +17,7 @@ constexpr double kUnseenDistance = 0.1;
 constexpr double kMostShareOfAChange = 0.6;
 // Where all groups are the same, the flow need only show its rate for so many rounds, and leave as many for the tail.
 constexpr double kRoundsOfTheSame = 6;
+constexpr double kMostNoise = 0.12;
 constexpr double kFinestResidency = 256;
 
 Ledger between(const Measurement::Mark& from, const Measurement::Mark& to) {
@@ -23,6 +25,8 @@ Ledger between(const Measurement::Mark& from, const Measurement::Mark& to) {
   ledger.add(from.ledger, -1);
   return ledger;
 }
+
+double beyond_noise(double distance) { return std::pow(std::max(0.0, distance - kUnseenDistance), 2); }
 
 Ledger replay(Flow flow, const Speeds& speeds, double cycles) {
   Ledger ledger = flow.empty_ledger();
@@ -43,9 +47,9 @@ class Leaper {
       Ledger stride = leap_.end.empty_ledger();
       const double rest = reach_.cycles - leap_.cycles;
       if (rest <= 0) break;
-      leap_.end.run(steady_.speeds, std::min(steady_.timed.cycles, rest), stride, std::min(rest, longest_stride()));
+      leap_.end.run(steady_.speeds, std::min(stride_cycles(), rest), stride, std::min(rest, longest_stride()));
       if (stride.cycles <= 0) break;
-      const double distance = steady_.speeds.distance(stride);
+      const double distance = std::min(kFarthest, steady_.speeds.distance(stride));
       add({stride.cycles, stride.wave_cycles, stride.instructions, distance * distance * stride.cycles});
       if (distance > kFarthestLanding) far_doubt += kDoubtForSquaredDistance * distance * distance * stride.cycles;
       const double of_launch =
@@ -71,6 +75,10 @@ class Leaper {
     double departure = 0;
   };
 
+  // Work that is noisy is judged in strides as long as were timed, and other work in shorter ones.
+  double stride_cycles() const {
+    return steady_.timed.cycles * (steady_.unsteadiness < reach_.doubt_rate / 2 ? 0.5 : 1);
+  }
   // While no strand ends a stretch nothing changes, and strides can grow.
   double longest_stride() const { return leap_.cycles / 8; }
 
@@ -79,7 +87,7 @@ class Leaper {
     leap_.wave_cycles += part.wave_cycles;
     leap_.instructions += part.instructions;
     leap_.departure += part.departure;
-    leap_.far_departure += part.departure * part.departure / part.cycles;
+    leap_.far_departure += part.cycles * beyond_noise(std::sqrt(part.departure / part.cycles));
     // Short strides are joined, so that a long leap's record stays small.
     if (leap_.residency.empty() || leap_.residency.back().cycles >= leap_.cycles / kFinestResidency)
       leap_.residency.emplace_back();
@@ -116,12 +124,12 @@ class Leaper {
 
 }  // namespace
 
-SteadyState::SteadyState(const Job& job, const WorkProfile& profile, const Measurement& measurement)
+SteadyState::SteadyState(const Job& job, const WorkProfile& profile, const Measurement& measurement, TimedKinds& known)
     : start(measurement.marks().front().flow),
       end(measurement.marks().back().flow),
       timed(between(measurement.marks().front(), measurement.marks().back())),
       account(measurement.marks().back().account.since(measurement.marks().front().account)),
-      speeds(job.device, profile, timed, account.statistics.counters),
+      speeds(job.device, profile, timed, account.statistics.counters, known),
       backlog(measurement.marks().back().backlog) {
   const std::deque<Measurement::Mark>& marks = measurement.marks();
   Ledger both = end.empty_ledger();
@@ -137,6 +145,7 @@ SteadyState::SteadyState(const Job& job, const WorkProfile& profile, const Measu
   // While queues grow, waves go faster than they can for long.
   const double queueing = std::abs(backlog - marks.front().backlog) / timed.cycles;
   unsteadiness = std::hypot(std::log(ratios[0] / ratios[1]), queueing) / 2;
+  is_changing |= unsteadiness > kMostNoise;
 }
 
 double hindsight(const SteadyState& steady, const Measurement& measurement) {
@@ -162,12 +171,12 @@ LeapCheck check(const Leap& leap, const SteadyState& before, const SteadyState& 
   if (leap.cycles <= 0) return {};
   const Ledger expected = replay(after.start, before.speeds, after.timed.cycles);
   const double slowing = -std::log(before.speeds.pivotal_ratio(after.timed, expected));
-  const double unseen = std::pow(kUnseenDistance, 4);
-  const double distance = std::pow(before.speeds.distance(expected), 4);
+  const double distance = before.speeds.distance(expected);
   // A change that the census explains came as the distance grew. Any other is taken to have come about evenly.
-  const double share = (leap.far_departure / leap.cycles + unseen / 2) / (distance + unseen);
-  return {leap.cycles * std::expm1(slowing * std::min(kMostShareOfAChange, share)),
-          std::abs(slowing) * unseen / (distance + unseen)};
+  const double unexplained = 1 / (1 + std::pow(distance / kUnseenDistance, 6));
+  const double explained = leap.far_departure / leap.cycles / beyond_noise(std::max(distance, kFarthestLanding));
+  const double share = std::min(kMostShareOfAChange, std::lerp(explained, 0.5, unexplained));
+  return {leap.cycles * std::expm1(slowing * share), std::abs(slowing) * unexplained};
 }
 
 }  // namespace gcnsim::sim

@@ -8,7 +8,7 @@ namespace gcnsim::sim {
 
 // What the last two spans of a measurement show.
 struct SteadyState {
-  SteadyState(const Job& job, const WorkProfile& profile, const Measurement& measurement);
+  SteadyState(const Job& job, const WorkProfile& profile, const Measurement& measurement, TimedKinds& known);
 
   Flow start;
   Flow end;
@@ -42,7 +42,7 @@ struct Leap {
   double instructions = 0;
   double wave_cycles = 0;
   double departure = 0;      // the sum over its cycles of the square of Speeds::distance()
-  double far_departure = 0;  // likewise of its fourth power, in which only large distances count
+  double far_departure = 0;  // likewise, of the part of that distance which is more than noise
   std::vector<Residency> residency;
 
   // By how many cycles it may be off, as far as can be told before timing what follows it.

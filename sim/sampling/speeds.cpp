@@ -30,6 +30,13 @@ double memory_use(const Device& device, const Counters& counted, double cycles) 
   return std::min(1.0, std::max(dram_seconds * device.clock_mhz * 1e6, l2_cycles) / cycles);
 }
 
+// Work that only a few waves do at a time has most of L2 and DRAM to itself.
+double cost_alone(Load load) {
+  constexpr double kShareOfTheWaves = 0.25;
+  for (const Resource shared : {Resource::kL2, Resource::kDram, Resource::kStores}) load[shared] *= kShareOfTheWaves;
+  return load.greatest();
+}
+
 // By what share two loads differ in the resource where they differ most.
 double difference(const Load& a, const Load& b) {
   constexpr double kNegligible = 0.1;
@@ -40,18 +47,18 @@ double difference(const Load& a, const Load& b) {
   return most;
 }
 
-// For each kind, from 0 if one much like it was timed for long enough, to 1 if none was.
-std::vector<double> strangeness_of_kinds(std::span<const Load> kinds, const Ledger& timed) {
+// For each kind, from 0 if one much like it was ever timed for long enough, to 1 if none was.
+std::vector<double> strangeness_of_kinds(std::span<const Load> kinds, const Ledger& timed, TimedKinds& known) {
   constexpr double kFullyStrange = 0.5;
-  std::vector<const Load*> known;
   for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
     const Effort effort = timed.of_kind(kind);
-    if (effort.wave_cycles >= kEnoughExposure * timed.cycles && effort.work > 0) known.push_back(&kinds[kind]);
+    if (effort.wave_cycles >= kEnoughExposure * timed.cycles && effort.work > 0)
+      known.emplace(kind, 1 / kinds[kind].greatest());
   }
   std::vector<double> strangeness;
   for (const Load& kind : kinds) {
     double nearest = kFullyStrange;
-    for (const Load* other : known) nearest = std::min(nearest, difference(kind, *other));
+    for (const auto& [other, factor] : known) nearest = std::min(nearest, difference(kind, kinds[other]));
     strangeness.push_back(std::pow(nearest / kFullyStrange, 2));
   }
   return strangeness;
@@ -71,13 +78,14 @@ double ratio_by(const WorkProfile& profile, const Ledger& timed, const Ledger& p
 
 }  // namespace
 
-Speeds::Speeds(const Device& device, const WorkProfile& profile, const Ledger& timed, const Counters& counted)
+Speeds::Speeds(const Device& device, const WorkProfile& profile, const Ledger& timed, const Counters& counted,
+               TimedKinds& known)
     : device_(&device),
       profile_(&profile),
       use_(use_in(timed)),
       waves_(timed.wave_cycles / timed.cycles),
       contention_(memory_use(device, counted, timed.cycles)),
-      strangeness_(strangeness_of_kinds(profile.kinds(), timed)) {
+      strangeness_(strangeness_of_kinds(profile.kinds(), timed, known)) {
   // The guess for a speed is one factor for its rank and one for its kind.
   const auto cost = [&](std::size_t kind) { return profile.kinds()[kind].greatest(); };
   std::vector<double> by_rank;
@@ -96,7 +104,12 @@ Speeds::Speeds(const Device& device, const WorkProfile& profile, const Ledger& t
     double expected = prior;
     for (std::size_t rank = 0; rank < timed.ranks; ++rank)
       expected += by_rank[rank] * timed.cells[timed.cell(kind, rank)].wave_cycles;
-    const double by_kind = (timed.of_kind(kind).work + prior / cost(kind)) / expected;
+    const auto earlier = known.find(kind);
+    const double guess = earlier != known.end()
+                             ? earlier->second
+                             : 1 / std::lerp(cost(kind), cost_alone(profile.kinds()[kind]), strangeness_[kind]);
+    const double by_kind = (timed.of_kind(kind).work + prior * guess) / expected;
+    if (earlier != known.end()) earlier->second = by_kind;
     for (std::size_t rank = 0; rank < timed.ranks; ++rank) {
       const Effort& cell = timed.cells[timed.cell(kind, rank)];
       const double missing = std::max(0.0, enough - cell.wave_cycles);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "sim/device/device.h"
@@ -8,6 +9,9 @@
 #include "sim/statistics.h"
 
 namespace gcnsim::sim {
+
+// Each kind that has been timed for long enough, with the factor for its speed that was found last.
+using TimedKinds = std::map<std::size_t, double>;
 
 // How fast a wave of each kind and rank went while it was timed. That holds only for as long as the device stays as
 // busy, with the same things.
@@ -18,7 +22,9 @@ class Speeds {
     double guessed;  // 0 if it was measured, and 1 if it only follows from other kinds and ranks
   };
 
-  Speeds(const Device& device, const WorkProfile& profile, const Ledger& timed, const Counters& counted);
+  // It adds the kinds in `timed` to those that are `known` from earlier.
+  Speeds(const Device& device, const WorkProfile& profile, const Ledger& timed, const Counters& counted,
+         TimedKinds& known);
 
   const Speed& at(std::size_t cell) const { return speeds_[cell]; }
   // The few strands that decide when the launch ends need not go as fast as others of their kind and rank.

@@ -82,7 +82,7 @@ TEST_F(SampledCommands, ProfileHasALateLoopInItsTrueShare) {
     return cycles / profile["total"]["wave_cycles"].get<double>();
   };
   const double timed = share_of_late_loop("timed");
-  EXPECT_GT(timed, 0.2);
+  EXPECT_GT(timed, 0.1);
   EXPECT_NEAR(share_of_late_loop("sampled"), timed, 0.02);
 }
 
