@@ -36,7 +36,7 @@ void RunningTotal::add(const Leap& leap, const SteadyState& before, double corre
   projected_instructions_ += leap.instructions;
   error_cycles_ += std::abs(correction) + kErrorOfWarmUp * std::abs(warm_up) +
                    (leap.end.done() ? kErrorOfUncheckedDoubt : kErrorOfDoubt) * leap.doubt(before) +
-                   kErrorOfLeaps / care_ * leap.cycles;
+                   kErrorOfLeaps / std::sqrt(care_) * leap.cycles;
 }
 
 Statistics RunningTotal::statistics(const WorkProfile& profile) const {

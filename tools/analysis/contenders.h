@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 
 #include "frontend/launch/run_result.h"
@@ -12,11 +13,10 @@ struct TimeRange {
   double seconds = 0;
   double error = 0;
 
-  double least() const { return seconds * (1 - error); }
-  double most() const { return seconds * (1 + error); }
-  // Whether sampling leaves their order open.
+  // Whether sampling leaves their order open. The two errors are independent.
   bool overlaps(const TimeRange& other) const {
-    return error + other.error > 0 && least() <= other.most() && other.least() <= most();
+    const double doubt = std::hypot(seconds * error, other.seconds * other.error);
+    return doubt > 0 && std::abs(seconds - other.seconds) <= doubt;
   }
 };
 
