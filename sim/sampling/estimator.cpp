@@ -47,6 +47,7 @@ constexpr double kLeastGain = 2;
 // One that saves little is not worth much doubt.
 constexpr double kGainOfAShortLeap = 20;
 constexpr double kMostDoubtOfAShortLeap = 0.05;
+// Speeds must also have held for the work that was timed before them.
 constexpr double kMostHindsight = 0.03;
 // Speeds that swing even over long spans come of waves in convoy, which a new start would break up.
 constexpr double kMostNoiseToBreak = 0.02;

@@ -11,14 +11,16 @@ constexpr double kDoubtForSquaredDistance = 2;
 constexpr double kFarthest = 0.7;  // at which the doubt is all of the time
 // A leap may pass through work that is further than this from what was timed, but does not stop in it.
 constexpr double kFarthestLanding = 0.2;
-constexpr double kNegligibleShare = 0.004;
+constexpr double kNegligibleShare = 0.004;  // of a launch's time
 // The distance that stands for all which the census cannot see.
 constexpr double kUnseenDistance = 0.1;
+// Of a leap, to which a change found at its end may reach back.
 constexpr double kMostShareOfAChange = 0.6;
 // Where all groups are the same, the flow need only show its rate for so many rounds, and leave as many for the tail.
 constexpr double kRoundsOfTheSame = 6;
+// Spans that disagree by more lie on either side of a change.
 constexpr double kMostNoise = 0.12;
-constexpr double kFinestResidency = 256;
+constexpr double kFinestResidency = 256;  // parts of a leap
 
 Ledger between(const Measurement::Mark& from, const Measurement::Mark& to) {
   Ledger ledger = to.ledger;

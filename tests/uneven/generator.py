@@ -136,7 +136,7 @@ def scaled(shape: NDArray[np.float64], owners_per_wave: float, passes: float) ->
     by_wave = shape.reshape(-1, int(owners_per_wave)).max(axis=1) if owners_per_wave >= 1 else shape / owners_per_wave
     lengths = shape * passes / by_wave.sum()
     # A wave alone is about five times as slow as a full SIMD, so this lets a tail be ten times the rest.
-    return np.ceil(np.minimum(lengths, 2 * passes / SIMDS)).astype(np.int32)
+    return np.asarray(np.ceil(np.minimum(lengths, 2 * passes / SIMDS)), dtype=np.int32)
 
 
 def generate(seed: int, size: float = 1) -> Launch:
