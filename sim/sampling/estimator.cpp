@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "sim/arithmetic.h"
 #include "sim/sampling/luck.h"
@@ -89,7 +90,9 @@ class Estimator {
       SteadyState steady(job_, profile_, *measurement_, timed_kinds_);
       if (unchecked_ && !check_leap(steady)) continue;
 
-      if (must_time_on() || wants_longer_spans(steady)) continue;
+      // The first of its spans was the second of the state before.
+      const bool follows_a_change = std::exchange(was_changing_, steady.is_changing_speed());
+      if (must_time_on() || wants_longer_spans(steady) || follows_a_change) continue;
       recall_noise(steady);
       Leap leap = leap_from(steady, reach());
       if (!is_worth_making(leap, steady) || (!total_.has_leapt() && !may_leave_to_luck(steady))) continue;
@@ -114,6 +117,7 @@ class Estimator {
   void measure_from(Flow flow, double backlog, Observer* observer) {
     measurement_.reset();
     trial_.reset();
+    was_changing_ = false;
     trial_.emplace(job_.machine.memory);
     const Cycle now = round_up<Cycle>(start_ + std::llround(total_.cycles()), job_.device.cu_simds);
     measurement_.emplace(job_, blocks_, std::move(flow), backlog, l2_, now, observer);
@@ -242,6 +246,7 @@ class Estimator {
   double care_;
   TimedKinds timed_kinds_;
   double span_length_ = 1;
+  bool was_changing_ = false;
   int noisy_states_ = 0;         // in a row
   std::optional<double> noise_;  // the unsteadiness of late
   TallyKeeper tally_keeper_;

@@ -18,7 +18,6 @@ constexpr double kUnseenDistance = 0.1;
 constexpr double kMostShareOfAChange = 0.6;
 // Where all groups are the same, the flow need only show its rate for so many rounds, and leave as many for the tail.
 constexpr double kRoundsOfTheSame = 6;
-// Spans that disagree by more lie on either side of a change.
 constexpr double kMostNoise = 0.12;
 constexpr double kFinestResidency = 256;  // parts of a leap
 
@@ -147,8 +146,10 @@ SteadyState::SteadyState(const Job& job, const WorkProfile& profile, const Measu
   // While queues grow, waves go faster than they can for long.
   const double queueing = std::abs(backlog - marks.front().backlog) / timed.cycles;
   unsteadiness = std::hypot(std::log(ratios[0] / ratios[1]), queueing) / 2;
-  is_changing |= unsteadiness > kMostNoise;
+  is_changing |= is_changing_speed();
 }
+
+bool SteadyState::is_changing_speed() const { return unsteadiness > kMostNoise; }
 
 double hindsight(const SteadyState& steady, const Measurement& measurement) {
   const Ledger timed = between(measurement.early_mark(), measurement.marks().back());

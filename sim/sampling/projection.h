@@ -10,6 +10,9 @@ namespace gcnsim::sim {
 struct SteadyState {
   SteadyState(const Job& job, const WorkProfile& profile, const Measurement& measurement, TimedKinds& known);
 
+  // Whether its spans lie on either side of a change, and are more than noisy.
+  bool is_changing_speed() const;
+
   Flow start;
   Flow end;
   Ledger timed;

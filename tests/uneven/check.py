@@ -21,7 +21,7 @@ MEAN_SPEED_UP, MOST_SLOWDOWN = 3.0, 1.3
 # Fewer launches say too little of speed.
 LAUNCHES_TO_JUDGE_SPEED = 100
 # A sweep runs each launch four times.
-SWEEP_BUDGETS, SWEEP_SIZE = "--vgprs=24,48,128", 0.5
+SWEEP_BUDGETS, SWEEP_SIZE = "--vgprs=24,48,128", 0.6
 
 T = TypeVar("T")
 

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 LANES = 64
-# Wavefront instructions, with which a full simulation takes about 5 to 30 seconds.
-SHORTEST, LONGEST = 90e6, 300e6
+# Wavefront instructions, with which a full simulation takes about 3 to 25 seconds.
+SHORTEST, LONGEST = 60e6, 220e6
 # Of the default device, on which the lengths of heavy groups are set against the rest of a launch.
 SIMDS = 240
 
