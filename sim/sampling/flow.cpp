@@ -41,6 +41,17 @@ double Flow::share_of(double instructions) const {
   return std::min(1.0, 1.5 * instructions * job_->device.cu_simds / least_cycles());
 }
 
+double Flow::pivot_of(std::span<const Stretch> strand) const {
+  // A wave that waits for memory takes far longer than its instructions suggest.
+  double latency = 0;
+  for (const Stretch& stretch : strand)
+    latency +=
+        stretch.instructions * profile_->kinds()[stretch.kind][Resource::kLatency] / std::popcount(stretch.waves);
+  const double alone = latency * static_cast<double>(ranks_) / least_cycles();
+  const double share = std::max(share_of(wave_length(strand)), std::min(1.0, alone));
+  return 1 + capacity() * share * share * share;
+}
+
 bool Flow::stragglers_share_a_simd() const {
   return std::ranges::any_of(cus_, [](const Cu& cu) {
     unsigned taken = 0;
@@ -107,7 +118,7 @@ std::uint64_t Flow::add_group(const DeviceAllocator::Place& place) {
     if (is_straggler) long_waves += std::popcount(std::ranges::max(stretches, {}, &Stretch::instructions).waves);
     cu.strands.push_back({.stretch = &stretches.front(),
                           .last = &stretches.back(),
-                          .pivot = static_cast<float>(1 + capacity() * share * share * share),
+                          .pivot = static_cast<float>(pivot_of(stretches)),
                           .is_straggler = is_straggler,
                           .group = next_group_,
                           .place = place,

@@ -110,6 +110,7 @@ class Flow {
   std::uint64_t add_group(const DeviceAllocator::Place& place);
   // Returns whether the strand is gone.
   bool free_waves(Cu& cu, std::size_t index, WaveMask waves);
+  double pivot_of(std::span<const Stretch> strand) const;
   void draw_luck(Strand& strand) const;
   static void rank(Cu& cu);
   static void book(const Strand& strand, double instructions, double cycles, Ledger& ledger);
