@@ -27,6 +27,8 @@ constexpr double kMostError = 0.05;
 // The last few waves are quick to time and hard to project. These bound what counts as that.
 constexpr double kShareOfTheRest = 0.06;
 constexpr double kLongestRest = 6e6;
+// A run that is exact so far, and has only this share left, would gain little for its error.
+constexpr double kShareLeftOfAnExactRun = 0.3;
 // Winding a wave forward is about this much quicker than timing it.
 constexpr double kWindingGain = 20;
 
@@ -153,6 +155,8 @@ class Estimator {
     const double rest =
         profile_.instructions() - total_.instructions() - measurement_->marks().back().ledger.instructions;
     if (rest < std::min(kLongestRest / laxity() / laxity(), kShareOfTheRest * profile_.instructions())) return true;
+    if (!total_.has_leapt() && is_worth_timing() && rest < kShareLeftOfAnExactRun * profile_.instructions())
+      return true;
     if (!total_.has_leapt()) return flow.placed_groups() < unbroken_until_ || flow.stragglers_share_a_simd();
     return total_.error_cycles() > kMostError * laxity() * least_total(elapsed());
   }
