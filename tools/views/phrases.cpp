@@ -49,7 +49,8 @@ std::string sampling_sentence(const frontend::RunResult& run) {
   }
   if (sampling.error == 0) return "Every instruction was timed, so the time is a full simulation's.";
   return fmt::format(
-      "Sampled: every group was looked at, {:.2g}% of the instructions were timed, and the time is within {:.1f}% of a "
+      "Sampled: every group was looked at, {:.2g}% of the instructions were timed, and the time is probably within "
+      "{:.1f}% of a "
       "full "
       "simulation's.",
       100 * sampling.timed_share, 100 * sampling.error);

@@ -173,8 +173,9 @@ std::string sampling_warning(const Sweep& sweep) {
       worst = &*point.run;
   }
   if (worst == nullptr || worst->statistics.sampling->error == 0) return sampling_sentence(sweep.baseline());
-  return fmt::format("The times are sampled, and within {:.1f}% of a full simulation's; --mode timed runs everything.",
-                     100 * worst->statistics.sampling->error);
+  return fmt::format(
+      "The times are sampled, and probably within {:.1f}% of a full simulation's; --mode timed runs everything.",
+      100 * worst->statistics.sampling->error);
 }
 
 std::string lds_warning(const Sweep& sweep) {
