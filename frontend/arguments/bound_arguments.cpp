@@ -40,6 +40,14 @@ void fill_or_clear(const isa::Filler& filler, std::uint64_t offset, std::span<st
     std::ranges::fill(bytes, std::byte{});
 }
 
+// NumPy's default types are the commonest slip. Bytes have their uses.
+void compare_types(const ArrayFormat& given, const std::optional<ValueType>& declared) {
+  const std::optional<ScalarType> wanted = declared ? declared->common_scalar() : std::nullopt;
+  if (!wanted || wanted->bytes == 1 || given.scalar.bytes == 1) return;
+  if (wanted->bytes != given.scalar.bytes && wanted->is_float() && given.scalar.is_float())
+    throw InputError(fmt::format("it holds {}, but the kernel reads {}", given.scalar.name(), wanted->name()));
+}
+
 }  // namespace
 
 BoundArguments::BoundArguments(isa::AddressSpace& memory, Kernel kernel, std::span<const DeviceVariable> variables,
@@ -72,10 +80,17 @@ BoundArguments::BoundArguments(isa::AddressSpace& memory, Kernel kernel, std::sp
           fmt::format("parameter {} of kernel '{}' is an image, sampler, pipe or queue, which gcnsim does not support",
                       label, kernel_.name));
     const Assignment* given = find_assignment(kernel_, position, args);
+    if (given == nullptr) made_up_.push_back(label);
     const Assignment arg = given != nullptr ? *given : Assignment{label, "[]:random"};
     const std::string bytes = explaining(arg, [&] { return bind_parameter(position, arg.value); });
     kernarg_.replace(parameter.offset, bytes.size(), bytes);
   }
+}
+
+std::vector<Note> BoundArguments::notes() const {
+  if (made_up_.empty()) return {};
+  return {{Note::Kind::kMadeUpData,
+           fmt::format("No data was given for {}, so gcnsim made up seeded values.", fmt::join(made_up_, ", "))}};
 }
 
 std::vector<std::string> BoundArguments::known_names() const {
@@ -92,25 +107,20 @@ std::string BoundArguments::bind_parameter(std::size_t position, const std::stri
   if (parameter.kind == KernelParameter::Kind::kBuffer)
     return bytes_of(text == "null" ? 0 : bind_buffer(position, text));
 
-  std::string bytes = encode(parameter_label(kernel_, position), text, parameter.type, parameter.bytes);
+  std::string bytes = encode(text, parameter.type, parameter.bytes);
   if (bytes.size() != parameter.bytes)
     throw InputError(fmt::format("it makes {} bytes, but the parameter takes {}", bytes.size(), parameter.bytes));
   return bytes;
 }
 
-std::string BoundArguments::encode(const std::string& label, std::string_view text,
-                                   const std::optional<ValueType>& type, std::uint64_t bytes) {
+std::string BoundArguments::encode(std::string_view text, const std::optional<ValueType>& type,
+                                   std::uint64_t bytes) const {
   if (is_npy_file(text)) {
     NpyArray array = read_npy(text);
-    compare_types(label, array.format, type);
+    compare_types(array.format, type);
     return std::move(array.data);
   }
   if (describes_buffer(text) || describes_local(text)) throw InputError("it is passed by value, and is not a pointer");
-  if (!type && kernel_.declares_parameters && is_bare_integer(text) && text != "0")
-    notes_.push_back(
-        fmt::format("The binary gives no type for argument {0}, so {1} was passed as an integer. Write int:{1} or "
-                    "float:{1} to choose.",
-                    label, text));
   return encode_value(text, type, static_cast<std::uint32_t>(bytes));
 }
 
@@ -118,7 +128,7 @@ isa::Address BoundArguments::bind_buffer(std::size_t position, std::string_view 
   if (describes_reference(text)) return bind_view(position, parse_reference(text));
   const std::optional<ValueType>& pointee = kernel_.parameters[position].type;
   Buffer buffer{parameter_label(kernel_, position), parse_buffer(text, pointee, static_cast<std::uint32_t>(position))};
-  compare_types(buffer.label, buffer.value.format, pointee);
+  compare_types(buffer.value.format, pointee);
   return allocate(std::move(buffer));
 }
 
@@ -157,7 +167,7 @@ isa::Address BoundArguments::bind_view(std::size_t position, const BufferReferen
               shared->allocation,
               shared->address + reference.start,
               Role::kView};
-  compare_types(view.label, format, kernel_.parameters[position].type);
+  compare_types(format, kernel_.parameters[position].type);
   return buffers_.emplace_back(std::move(view)).address;
 }
 
@@ -168,19 +178,6 @@ isa::Address BoundArguments::allocate(Buffer buffer) {
                                         .filler = buffer.value.filler});
   buffer.address = buffer.allocation + (buffer.value.bytes ? 0 : kUnsizedLeadBytes);
   return buffers_.emplace_back(std::move(buffer)).address;
-}
-
-// NumPy's default types are the commonest slip. Bytes, and integers for their bits, have their uses.
-void BoundArguments::compare_types(const std::string& label, const ArrayFormat& given,
-                                   const std::optional<ValueType>& declared) {
-  const std::optional<ScalarType> wanted = declared ? declared->common_scalar() : std::nullopt;
-  if (!wanted || wanted->bytes == 1 || given.scalar.bytes == 1) return;
-  const bool same_size = wanted->bytes == given.scalar.bytes;
-  if (!same_size && wanted->is_float() && given.scalar.is_float())
-    throw InputError(fmt::format("it holds {}, but the kernel reads {}", given.scalar.name(), wanted->name()));
-  if (!same_size || wanted->is_float() != given.scalar.is_float())
-    notes_.push_back(fmt::format("Argument {} holds {}, but the kernel reads its bytes as {}.", label,
-                                 given.scalar.name(), wanted->name()));
 }
 
 void BoundArguments::bind_variables(isa::Address code_object) {
@@ -210,9 +207,9 @@ void BoundArguments::assign_variable(const DeviceVariable& variable, std::string
   BufferValue value{.format = buffer.value.format};
   if (describes_buffer(text)) {
     value = parse_buffer(text, variable.type, static_cast<std::uint32_t>(Hash().add(variable.name).low_bits()));
-    compare_types(variable.name, value.format, variable.type);
+    compare_types(value.format, variable.type);
   } else {
-    std::string bytes = encode(variable.name, text, variable.type, variable.bytes);
+    std::string bytes = encode(text, variable.type, variable.bytes);
     value.bytes = bytes.size();
     value.filler = repeating_filler(std::move(bytes));
     if (const auto named = find_type(text.substr(0, text.find(':')))) value.format.scalar = *named->common_scalar();

@@ -8,6 +8,7 @@
 #include "frontend/arguments/assignments.h"
 #include "frontend/arguments/buffer_value.h"
 #include "frontend/code_object/code_object.h"
+#include "frontend/support/note.h"
 
 namespace gcnsim::frontend {
 
@@ -23,8 +24,8 @@ class BoundArguments {
   void bind_variables(isa::Address code_object);
 
   const std::string& kernarg() const { return kernarg_; }
-  // Sentences about values that may not be what the user meant.
-  const std::vector<std::string>& notes() const { return notes_; }
+  // Which buffers were made up.
+  std::vector<Note> notes() const;
 
   void require_buffer(std::string_view name) const { find(name); }
   std::span<std::byte> bytes(std::string_view name, std::size_t count) const;
@@ -51,9 +52,7 @@ class BoundArguments {
   void bind_shared(std::span<const Assignment> shared_buffers);
   isa::Address bind_view(std::size_t position, const BufferReference& reference);
   isa::Address allocate(Buffer buffer);
-  std::string encode(const std::string& label, std::string_view text, const std::optional<ValueType>& type,
-                     std::uint64_t bytes);
-  void compare_types(const std::string& label, const ArrayFormat& given, const std::optional<ValueType>& declared);
+  std::string encode(std::string_view text, const std::optional<ValueType>& type, std::uint64_t bytes) const;
   void assign_variable(const DeviceVariable& variable, std::string_view text, Buffer& buffer);
   std::vector<std::string> known_names() const;
   const Buffer* find_shared(std::string_view name) const;
@@ -66,7 +65,7 @@ class BoundArguments {
   LdsLayout lds_;
   std::string kernarg_;
   std::vector<Buffer> buffers_;
-  std::vector<std::string> notes_;
+  std::vector<std::string> made_up_;
 };
 
 }  // namespace gcnsim::frontend

@@ -59,8 +59,10 @@ int plan_group_bound(BudgetPlan& plan, Language language, const Budget& budget, 
   if (!group_items || plan.kernel.required_group) return bound;
   const bool is_opencl = language == Language::kOpenCl || (language == Language::kIr && plan.kernel.has_argument_info);
   if (is_opencl && bound == kOpenClGroupBound && *group_items > bound) {
-    plan.notes.push_back(fmt::format(
-        "OpenCL's default bound of {} work-items in a group was raised to {} for this launch.", bound, *group_items));
+    plan.notes.push_back(
+        {Note::Kind::kGroupBound,
+         fmt::format("OpenCL's default bound of {} work-items in a group was raised to {} for this launch.", bound,
+                     *group_items)});
     return *group_items;
   }
   const bool is_in_the_way = budget.vgprs && waves_within(*budget.vgprs) < waves_to_hold(bound);
@@ -93,8 +95,9 @@ BudgetPlan plan_budget(const IrKernel& kernel, Language language, const Budget& 
     const int waves = std::max(waves_within(*budget.vgprs), waves_to_hold(bound));
     if (*budget.vgprs > vgpr_share(waves))
       plan.notes.push_back(
-          fmt::format("A group of {} work-items fits a CU only at {} VGPRs or fewer, so larger budgets stop there.",
-                      bound, vgpr_share(waves)));
+          {Note::Kind::kGroupBound,
+           fmt::format("A group of {} work-items fits a CU only at {} VGPRs or fewer, so larger budgets stop there.",
+                       bound, vgpr_share(waves))});
     // The upper count lets the scheduler use the whole share, but makes the compiler ignore a low SGPR cap.
     changes[kWavesKey] = budget.sgprs ? fmt::to_string(waves) : fmt::format("{0},{0}", waves);
     if (*budget.vgprs < vgpr_share(waves)) changes[kVgprsKey] = fmt::to_string(*budget.vgprs);
@@ -105,7 +108,8 @@ BudgetPlan plan_budget(const IrKernel& kernel, Language language, const Budget& 
   if (budget.vgprs) overridden += attributes.erase(kWavesKey) + attributes.erase(kVgprsKey);
   if (budget.sgprs) overridden += attributes.erase(kSgprsKey);
   if (overridden > 0)
-    plan.notes.emplace_back("The source sets a register budget of its own. The advised attribute takes its place.");
+    plan.notes.push_back(
+        {Note::Kind::kBudget, "The source sets a register budget of its own. The advised attribute takes its place."});
 
   for (const auto& [key, value] : changes) attributes[key] = value;
   plan.attribute = source_spelling(changes, language);
@@ -116,9 +120,10 @@ void allow_partial_groups(BudgetPlan& plan) {
   const auto uniform = plan.kernel.attributes.find("uniform-work-group-size");
   if (uniform == plan.kernel.attributes.end() || uniform->second != "true") return;
   uniform->second = "false";
-  plan.notes.emplace_back(
-      "The grid is not a multiple of the group, so the kernel was compiled to allow partial groups, as "
-      "-fno-offload-uniform-block does.");
+  plan.notes.push_back(
+      {Note::Kind::kGrid,
+       "The grid is not a multiple of the group, so the kernel was compiled to allow partial groups, as "
+       "-fno-offload-uniform-block does."});
 }
 
 }  // namespace gcnsim::frontend

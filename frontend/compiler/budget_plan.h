@@ -8,6 +8,7 @@
 #include "frontend/compiler/budget.h"
 #include "frontend/compiler/ir_text.h"
 #include "frontend/compiler/source.h"
+#include "frontend/support/note.h"
 
 namespace gcnsim::frontend {
 
@@ -19,7 +20,7 @@ inline constexpr std::array kInliningOptions{"-mllvm", "-amdgpu-function-calls=f
 struct BudgetPlan {
   IrKernel kernel;        // with its new attributes
   std::string attribute;  // the same changes, as the source would spell them
-  std::vector<std::string> notes;
+  std::vector<Note> notes;
 };
 
 // The most work-items that a group of this kernel may have.

@@ -68,8 +68,6 @@ BoundLaunch::BoundLaunch(sim::Gpu& gpu, LaunchSpec spec, Build build, std::optio
   for (const Assignment& dump : spec_.dumps) at_place(dump.place, [&] { arguments_->require_buffer(dump.name); });
   dispatch_ =
       std::make_unique<Dispatch>(gpu.memory(), *build_.object, base, kernel, grid, demand, arguments_->kernarg());
-
-  build_.notes.insert(build_.notes.end(), arguments_->notes().begin(), arguments_->notes().end());
 }
 
 BoundLaunch::~BoundLaunch() = default;
@@ -106,6 +104,7 @@ RunResult BoundLaunch::run(sim::RunOptions options) {
           .output_hash = fmt::format("{:016x}", arguments_->output_hash().low_bits()),
           .printed_text = dispatch_->take_printed_text(*build_.object),
           .check = check,
+          .launch_notes = arguments_->notes(),
           .simulate_seconds = stopwatch.seconds()};
 }
 

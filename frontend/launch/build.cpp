@@ -29,7 +29,7 @@ std::string describe_budget(const Budget& budget) {
 }
 
 void add_warnings(Build& build, const std::string& warnings) {
-  if (!warnings.empty()) build.notes.push_back("The compiler warns:\n" + warnings);
+  if (!warnings.empty()) build.notes.push_back({Note::Kind::kCompilerWarning, "The compiler warns:\n" + warnings});
 }
 
 bool gives_lds(const LaunchSpec& spec) {
@@ -52,9 +52,10 @@ void note_unsized_lds(Build& build, const LaunchSpec& spec) {
   const bool has_pointer =
       std::ranges::count(build.kernel.parameters, KernelParameter::Kind::kLocal, &KernelParameter::kind) != 0;
   if (has_pointer || gives_lds(spec) || !expects_dynamic_lds(build)) return;
-  build.notes.emplace_back(
-      "The kernel uses LDS that the launch must supply, such as an extern __shared__ array. It has none, so it "
-      "reads zeros and its occupancy may be too high. Give its size with --dynamic-lds BYTES.");
+  build.notes.push_back(
+      {Note::Kind::kLds,
+       "The kernel uses LDS that the launch must supply, such as an extern __shared__ array. It has none, so it "
+       "reads zeros and its occupancy may be too high. Give its size with --dynamic-lds BYTES."});
 }
 
 void add_default_lds(Build& build, const LaunchSpec& spec) {
@@ -62,7 +63,8 @@ void add_default_lds(Build& build, const LaunchSpec& spec) {
   if (gives_lds(spec)) return;
   build.kernel.lds_bytes = kDefaultLdsKib << 10;
   build.notes.push_back(
-      fmt::format("Each group has {} KiB of LDS; --dynamic-lds BYTES chooses another size.", kDefaultLdsKib));
+      {Note::Kind::kLds,
+       fmt::format("Each group has {} KiB of LDS; --dynamic-lds BYTES chooses another size.", kDefaultLdsKib)});
 }
 
 Build build_machine_code(const LaunchSpec& spec, const isa::Target& target) {
@@ -168,13 +170,14 @@ Build KernelBuilder::compile(const Budget& budget) const {
 
   const std::string& processor = module_->original_processor();
   if (!processor.empty() && processor != object->target().name)
-    build.notes.push_back(
-        fmt::format("The IR was made for {}, and was compiled for {}.", processor, object->target().name));
+    build.notes.push_back({Note::Kind::kTarget, fmt::format("The IR was made for {}, and was compiled for {}.",
+                                                            processor, object->target().name)});
   if (!build.meets_budget() && object->functions().size() > object->kernels().size())
     build.notes.push_back(
-        fmt::format("Functions that stay calls do not keep to the kernel's budget. To inline them, add "
-                    "--build-options '{}'.",
-                    fmt::join(kInliningOptions, " ")));
+        {Note::Kind::kBudget,
+         fmt::format("Functions that stay calls do not keep to the kernel's budget. To inline them, add "
+                     "--build-options '{}'.",
+                     fmt::join(kInliningOptions, " "))});
   return build;
 }
 

@@ -7,6 +7,7 @@
 #include "frontend/code_object/code_object.h"
 #include "frontend/compiler/budget.h"
 #include "frontend/launch/launch_spec.h"
+#include "frontend/support/note.h"
 #include "sim/device/device.h"
 
 namespace gcnsim::frontend {
@@ -22,8 +23,7 @@ struct Build {
   Budget budget;
   // What to paste before the kernel, in its language's spelling, to get this binary. Empty if nothing is needed.
   std::string attribute;
-  // Sentences for the user: a bound that was raised, attributes that were overridden, compiler warnings.
-  std::vector<std::string> notes;
+  std::vector<Note> notes;  // a bound that was raised, attributes that were overridden, compiler warnings
   double compile_seconds = 0;
 
   // The compiler may exceed a budget without failing.

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "frontend/launch/build.h"
 #include "sim/check/report.h"
@@ -29,8 +30,15 @@ struct RunResult {
   std::string output_hash;                // of what the kernel wrote to its buffers and device variables; 16 hex digits
   std::string printed_text;               // by the kernel's calls of printf
   std::optional<sim::CheckReport> check;  // with warnings only, since an error ends the run
+  std::vector<Note> launch_notes;         // on the grid and the arguments
   double simulate_seconds = 0;
 
+  // The build's and the launch's.
+  std::vector<Note> notes() const {
+    std::vector<Note> all = build.notes;
+    add_new_notes(all, launch_notes);
+    return all;
+  }
   // The groups that output_hash covers.
   std::uint64_t completed_groups() const {
     return statistics.sampling ? statistics.sampling->completed_groups : groups;

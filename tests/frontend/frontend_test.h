@@ -19,6 +19,10 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
+inline auto HasNote(const std::string& words) {  // NOLINT(readability-identifier-naming): as matchers are named
+  return Contains(::testing::Field(&Note::text, HasSubstr(words)));
+}
+
 using Words = std::vector<std::string>;
 
 // A finished launch whose buffers can still be read.

@@ -102,15 +102,16 @@ JobOptions read_jobs(const Arguments& arguments, Progress& progress) {
 frontend::Build single_build(const frontend::LaunchSpec& spec, const sim::Device& device) {
   frontend::Build build = frontend::KernelBuilder(spec, *device.target).build(single_budget(spec));
   if (!build.meets_budget()) {
-    build.notes.push_back(fmt::format("The budget was not met: the compiler still used {} VGPRs and {} SGPRs.",
-                                      build.kernel.vgprs, build.kernel.sgprs));
+    build.notes.push_back({frontend::Note::Kind::kBudget,
+                           fmt::format("The budget was not met: the compiler still used {} VGPRs and {} SGPRs.",
+                                       build.kernel.vgprs, build.kernel.sgprs)});
   }
-  print_notes(build);
+  print_notes(build.notes);
   return build;
 }
 
-void print_notes(const frontend::Build& build) {
-  for (const std::string& note : build.notes) fmt::print(stderr, "gcnsim: note: {}\n", note);
+void print_notes(std::span<const frontend::Note> notes) {
+  for (const frontend::Note& note : notes) fmt::print(stderr, "gcnsim: note: {}\n", note.text);
 }
 
 }  // namespace gcnsim::tools

@@ -35,6 +35,6 @@ JobOptions read_jobs(const Arguments& arguments, Progress& progress);
 frontend::Build single_build(const frontend::LaunchSpec& spec, const sim::Device& device);
 
 // Tells the user, on standard error, what was changed or overridden to make the build.
-void print_notes(const frontend::Build& build);
+void print_notes(std::span<const frontend::Note> notes);
 
 }  // namespace gcnsim::tools

@@ -71,6 +71,7 @@ std::string run_one_launch(const Arguments& arguments) {
   const ObservedRun observed = observe({.profile = shows_hot_lines || arguments.has("profile"),
                                         .window = choice ? std::optional(choice->window) : std::nullopt});
   const frontend::RunResult& result = observed.run;
+  print_notes(result.launch_notes);
   fmt::print(stderr, "{}", result.printed_text);
   if (result.check) fmt::print(stderr, "gcnsim: {}\n", result.check->text());
   if (choice) check_recording(observed);

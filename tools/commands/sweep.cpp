@@ -52,13 +52,7 @@ std::string sweep_budgets(const Arguments& arguments) {
   check_output_file(arguments, "html");
   check_hdf5_file(arguments);
   const Sweep result = sweep_with_progress(spec, arguments);
-  frontend::Build noted = result.best_run().build;
-  for (const SweepPoint& point : result.points) {
-    for (const std::string& note : point.notes) {
-      if (std::ranges::count(noted.notes, note) == 0) noted.notes.push_back(note);
-    }
-  }
-  print_notes(noted);
+  print_notes(result.notes());
   if (spec.check) print_check(result);
   save_hdf5(arguments, spec, result);
   if (const std::optional<std::string> path = arguments.value("html")) {

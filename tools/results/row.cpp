@@ -22,7 +22,7 @@ Value json_value(const Json& json) {
   if (json.is_number_integer()) return json.get<std::int64_t>();
   if (json.is_number_float()) return json.get<double>();
   if (json.is_string()) return json.get<std::string>();
-  if (!json.is_array()) return one_line(json);
+  if (!json.is_array() || json.empty() || json.front().is_object()) return one_line(json);
   std::vector<std::string> parts;
   for (const Json& part : json) parts.push_back(value_text(json_value(part)));
   return fmt::format("{}", fmt::join(parts, ","));

@@ -261,6 +261,12 @@ std::vector<std::size_t> Sweep::differing_outputs() const {
   return differing;
 }
 
+std::vector<frontend::Note> Sweep::notes() const {
+  std::vector<frontend::Note> all = best_run().notes();
+  for (const SweepPoint& point : points) add_new_notes(all, point.notes);
+  return all;
+}
+
 Sweep sweep(const frontend::LaunchSpec& spec, const JobOptions& options) {
   check_point_limit(spec);
   return Sweeper(spec, options).run();

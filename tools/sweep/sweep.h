@@ -18,7 +18,7 @@ struct SweepPoint {
 
   std::optional<frontend::RunResult> run;
   std::string failure;                 // why there is no run
-  std::vector<std::string> notes;      // of a build that did not meet its budget
+  std::vector<frontend::Note> notes;   // of a build that did not meet its budget
   std::optional<std::size_t> same_as;  // an earlier point with the same binary, whose simulation this one shares
 };
 
@@ -35,6 +35,8 @@ struct Sweep {
   double speed_up(const frontend::RunResult& run) const { return baseline().seconds() / run.seconds(); }
   // The points that computed something other than the first point that completed the same groups.
   std::vector<std::size_t> differing_outputs() const;
+  // Those of the best point, and those that say why a budget was not met.
+  std::vector<frontend::Note> notes() const;
 };
 
 // Runs the compiler's own choice, and every combination of the launch's vgprs, sgprs and reserve_vgprs.

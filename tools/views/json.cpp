@@ -47,6 +47,7 @@ Json listing_fields(const Listing& listing) {
   Json fields = code_fields(listing.build.kernel);
   fields["code_bytes_with_callees"] = listing.code_bytes();
   fields["peak_live_vgprs"] = listing.peak().live_vgprs;
+  fields["notes"] = notes_tree(listing.build.notes);
   return fields;
 }
 
@@ -155,6 +156,7 @@ Json run_fields(const frontend::RunResult& run) {
   fields["output_complete"] = run.has_complete_output();
   fields["sampling"] = sampling_fields(run);
   if (run.check) fields["check"] = check_fields(*run.check);
+  fields["notes"] = notes_tree(run.notes());
   fields["host"] = {{"compile_seconds", run.build.compile_seconds}, {"simulate_seconds", run.simulate_seconds}};
   return fields;
 }
@@ -246,6 +248,12 @@ std::string document(const Json& fields) {
   return whole.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
+Json notes_tree(std::span<const frontend::Note> notes) {
+  Json list = Json::array();
+  for (const auto& [kind, text] : notes) list.push_back({{"kind", name(kind)}, {"text", text}});
+  return list;
+}
+
 Json run_tree(const frontend::RunResult& run, const Profile* profile) {
   Json fields = run_fields(run);
   if (profile != nullptr) fields["profile"] = profile_fields(*profile);
@@ -263,7 +271,10 @@ std::string sweep_json(const Sweep& sweep) {
   for (const SweepPoint& point : sweep.points) {
     Json& fields = points.emplace_back(setting_fields(point));
     fields["status"] = point.run ? "ok" : point.failure;
-    if (!point.run) continue;
+    if (!point.run) {
+      fields["notes"] = notes_tree(point.notes);
+      continue;
+    }
     fields["attribute"] = point.run->build.attribute;
     fields["speed_up"] = sweep.speed_up(*point.run);
     fields["same_as"] = or_null(point.same_as);
@@ -276,7 +287,8 @@ std::string sweep_json(const Sweep& sweep) {
   return document({{"points", points},
                    {"best", best},
                    {"verdict", fmt::format("{}", fmt::join(verdict(sweep), " "))},
-                   {"same_output", sweep.differing_outputs().empty()}});
+                   {"same_output", sweep.differing_outputs().empty()},
+                   {"notes", notes_tree(sweep.notes())}});
 }
 
 std::string summary_json(const frontend::Summary& summary, const frontend::SessionSettings& settings) {

@@ -12,6 +12,8 @@ using Json = nlohmann::ordered_json;
 // The text of an object, with the schema's number first.
 std::string document(const Json& fields);
 
+Json notes_tree(std::span<const frontend::Note> notes);
+
 // What run_json() prints, for views that show the same figures in another form.
 Json run_tree(const frontend::RunResult& run, const Profile* profile);
 

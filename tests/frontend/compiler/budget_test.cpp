@@ -105,7 +105,7 @@ TEST_F(Budgets, OverrideTheSourceForTheChosenKernelOnly) {
   const Build built = build(spec("k.cl", {"kernel hungry"}), {128});
   EXPECT_GT(built.kernel.vgprs, 72);
   EXPECT_EQ(built.object->kernel("other").vgprs, 30);
-  EXPECT_THAT(built.notes, Contains(HasSubstr("budget of its own")));
+  EXPECT_THAT(built.notes, HasNote("budget of its own"));
 }
 
 TEST_F(Budgets, ALargeGroupRaisesTheBoundAndStopsTheBudget) {
@@ -114,7 +114,7 @@ TEST_F(Budgets, ALargeGroupRaisesTheBoundAndStopsTheBudget) {
   const Build built = builder.build({128});
   EXPECT_EQ(built.kernel.max_group_items, 1024);
   EXPECT_EQ(built.kernel.vgprs, 64);
-  EXPECT_THAT(built.notes, AllOf(Contains(HasSubstr("raised to 1024")), Contains(HasSubstr("only at 64 VGPRs"))));
+  EXPECT_THAT(built.notes, AllOf(HasNote("raised to 1024"), HasNote("only at 64 VGPRs")));
   EXPECT_EQ(built.identity(), builder.build({64}).identity());
   EXPECT_NE(built.identity(), builder.build({48}).identity());
 }
@@ -147,7 +147,7 @@ TEST_F(Budgets, CallsMayExceedThemUntilInlined) {
   const Build calling = build(spec("k.cl", {"device gfx803"}), {24});
   EXPECT_FALSE(calling.meets_budget());
   const std::string inlining = "-mllvm -amdgpu-function-calls=false -mllvm -amdgpu-early-inline-all=true";
-  EXPECT_THAT(calling.notes, Contains(HasSubstr(inlining)));
+  EXPECT_THAT(calling.notes, HasNote(inlining));
   EXPECT_TRUE(build(spec("k.cl", {"device gfx803", "build-options " + inlining}), {24}).meets_budget());
 }
 
@@ -176,7 +176,7 @@ TEST_F(Budgets, ApplyToIrAndBitcode) {
   const RunResult retargeted = run(spec("k.bc", {"global 64", "arg 2=2", "device vega64"}), {48}).result;
   EXPECT_EQ(retargeted.build.kernel.vgprs, 48);
   EXPECT_EQ(retargeted.output_hash, expected);
-  EXPECT_THAT(retargeted.build.notes, Contains(HasSubstr("made for gfx701")));
+  EXPECT_THAT(retargeted.build.notes, HasNote("made for gfx701"));
 }
 
 }  // namespace

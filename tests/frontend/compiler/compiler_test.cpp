@@ -22,7 +22,7 @@ TEST_F(Compiler, ShowsItsErrorsAndWarnings) {
   EXPECT_THAT(refusal([&] { build(spec("k.cl", {"compiler no-such-clang"})); }), HasSubstr("cannot run no-such-clang"));
   EXPECT_THAT(refusal([&] { build(spec("absent.cl")); }), HasSubstr("absent.cl"));
   folder.write("k.cl", "#warning careful\nkernel void k() {}");
-  for (int cached = 0; cached < 2; ++cached) EXPECT_THAT(build(spec("k.cl")).notes, Contains(HasSubstr("careful")));
+  for (int cached = 0; cached < 2; ++cached) EXPECT_THAT(build(spec("k.cl")).notes, HasNote("careful"));
 }
 
 TEST_F(Compiler, SeesDefinesAndEveryChangeOfAHeader) {

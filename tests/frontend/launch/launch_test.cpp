@@ -26,7 +26,7 @@ TEST_F(Launches, KernelsSeeTheirGridInEveryAbi) {
                   ElementsAre(3, 10251, 6322, 4413));
     const Finished ragged = run(spec("k.cl", {compiler, "global 10x6x4", "local 4x4x3"}));
     EXPECT_THAT(ragged.launch->read<int>("out", 4), ElementsAre(3, 10322, 6221, 4211));
-    EXPECT_THAT(ragged.result.build.notes, Contains(HasSubstr("partial groups")));
+    EXPECT_THAT(ragged.result.build.notes, HasNote("partial groups"));
   }
 }
 
