@@ -43,10 +43,9 @@ Grid checked_grid(const LaunchSpec& spec, const Kernel& kernel) {
 
 }  // namespace
 
-sim::Demand launch_demand(const LaunchSpec& spec, const Kernel& kernel, const sim::Device& device,
-                          std::optional<int> reserve_vgprs) {
+sim::Demand launch_demand(const LaunchSpec& spec, const Kernel& kernel, std::optional<int> reserve_vgprs) {
   const int lds_bytes = lay_out_lds(kernel, spec.args, spec.dynamic_lds_bytes).bytes;
-  sim::Demand demand = group_demand(kernel, device, lds_bytes, checked_group(spec, kernel));
+  sim::Demand demand = group_demand(kernel, lds_bytes, checked_group(spec, kernel));
   demand.vgprs = reserve_vgprs.value_or(demand.vgprs);
   if (reserve_vgprs && *reserve_vgprs < kernel.vgprs)
     throw BudgetError(fmt::format("cannot reserve only {} VGPRs: the code uses {}", *reserve_vgprs, kernel.vgprs));
@@ -60,7 +59,7 @@ BoundLaunch::BoundLaunch(sim::Gpu& gpu, LaunchSpec spec, Build build, std::optio
   // Buffers come first, so that they lie at the same addresses whatever the size of the code.
   arguments_ = std::make_unique<BoundArguments>(gpu.memory(), kernel, build_.variables, spec_.args, spec_.buffers,
                                                 spec_.dynamic_lds_bytes);
-  const sim::Demand demand = launch_demand(spec_, kernel, gpu.device(), reserve_vgprs);
+  const sim::Demand demand = launch_demand(spec_, kernel, reserve_vgprs);
   sim::footprint(gpu.device(), demand);
 
   const isa::Address base = build_.object->load(gpu.memory());

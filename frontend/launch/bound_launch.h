@@ -20,8 +20,7 @@ class Dispatch;
 
 // What one group of this launch asks of a CU. It needs no grid, and no arguments but those in LDS.
 // Throws InputError.
-sim::Demand launch_demand(const LaunchSpec& spec, const Kernel& kernel, const sim::Device& device,
-                          std::optional<int> reserve_vgprs = {});
+sim::Demand launch_demand(const LaunchSpec& spec, const Kernel& kernel, std::optional<int> reserve_vgprs = {});
 
 // A kernel and its arguments in a device's memory, ready to run.
 class BoundLaunch {

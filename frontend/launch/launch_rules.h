@@ -11,7 +11,8 @@ namespace gcnsim::frontend {
 bool is_too_large(const sim::Dim3& global);
 void require_grid_within_limit(const sim::Dim3& global);
 
-// What one group asks of a CU. `lds_bytes` includes the kernel's own.
-sim::Demand group_demand(const Kernel& kernel, const sim::Device& device, int lds_bytes, const sim::Dim3& group);
+// What one group asks of any CU: the descriptor's registers, with a budget's padding. `lds_bytes` includes the kernel's
+// own.
+sim::Demand group_demand(const Kernel& kernel, int lds_bytes, const sim::Dim3& group);
 
 }  // namespace gcnsim::frontend

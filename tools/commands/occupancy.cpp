@@ -44,7 +44,7 @@ std::string occupancy_of_kernel(const Arguments& arguments) {
   const sim::Device device = frontend::launch_device(spec);
   const Listing listing = list_kernel(single_build(spec, device));
   const frontend::Kernel& kernel = listing.build.kernel;
-  const sim::Demand demand = frontend::launch_demand(spec, kernel, device, single_reservation(spec));
+  const sim::Demand demand = frontend::launch_demand(spec, kernel, single_reservation(spec));
   const Residency residency = analyse_residency(device, demand, kernel);
   if (arguments.has("json")) return residency_json(residency, listing);
   return code_summary_text(listing, device) + '\n' + residency_text(residency);

@@ -70,9 +70,8 @@ class Sweeper {
     std::vector<int> vgprs = spec_.vgprs;
     std::vector<int> reservations = spec_.reserve_vgprs;
     if (vgprs.empty() && reservations.empty() && spec_.sgprs.empty()) {
-      const sim::Demand demand = builder_.has_source()
-                                     ? sim::Demand{.group_items = builder_.planned_group_items()}
-                                     : frontend::launch_demand(spec_, builder_.build().kernel, device_);
+      const sim::Demand demand = builder_.has_source() ? sim::Demand{.group_items = builder_.planned_group_items()}
+                                                       : frontend::launch_demand(spec_, builder_.build().kernel);
       for (const OccupancyStep& step : occupancy_steps(device_, demand)) {
         if (step.vgprs > demand.vgprs) (builder_.has_source() ? vgprs : reservations).push_back(step.vgprs);
       }

@@ -49,7 +49,7 @@ KernelLaunch::KernelLaunch(std::shared_ptr<KernelObject> kernel, const Grid& gri
       buffers_(held_buffers(*kernel_)),
       build_(kernel_->program().executable().build(kernel_->info().name, group_items(grid.local))),
       lds_(kernel_->lds_layout(build_.kernel)),
-      demand_(group_demand(build_.kernel, Device::get().hardware(), lds_.bytes, grid.local)) {
+      demand_(group_demand(build_.kernel, lds_.bytes, grid.local)) {
   sim::footprint(Device::get().hardware(), demand_);
 }
 

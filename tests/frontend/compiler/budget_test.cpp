@@ -119,18 +119,19 @@ TEST_F(Budgets, ALargeGroupRaisesTheBoundAndStopsTheBudget) {
   EXPECT_NE(built.identity(), builder.build({48}).identity());
 }
 
-TEST_F(Budgets, PaddingIsAllocatedUnlessARegisterFileChanges) {
+TEST_F(Budgets, PaddingIsAllocatedOnEveryRegisterFile) {
   folder.write("k.cl", "kernel void k(global int* x) { x[get_global_id(0)] = 1; }");
   const Build padded = build(spec("k.cl"), {64});
   EXPECT_LT(padded.kernel.vgprs, 8);
   EXPECT_NE(padded.identity(), build(spec("k.cl")).identity());
-  const auto demand = [&](const Words& options, std::optional<int> reserve) {
-    return launch_demand(spec("k.cl"), padded.kernel, launch_device(spec("k.cl", options)), reserve).vgprs;
-  };
-  EXPECT_EQ(demand({}, {}), 52);
-  EXPECT_EQ(demand({"set simd.vgprs=512"}, {}), padded.kernel.vgprs);
-  EXPECT_EQ(demand({}, 100), 100);
-  EXPECT_THROW(demand({}, 1), BudgetError);
+  const sim::Demand usual = launch_demand(spec("k.cl"), padded.kernel);
+  EXPECT_EQ(usual.vgprs, 52);
+  for (const std::string file : {"simd.vgprs=128", "simd.vgprs=512", "simd.sgprs=816", "simd.sgprs=400"}) {
+    const sim::Demand asked = run(spec("k.cl", {"global 64", "set " + file}), {64}).result.demand;
+    EXPECT_EQ(std::pair(asked.vgprs, asked.sgprs), std::pair(usual.vgprs, usual.sgprs)) << file;
+  }
+  EXPECT_EQ(launch_demand(spec("k.cl"), padded.kernel, 100).vgprs, 100);
+  EXPECT_THROW(launch_demand(spec("k.cl"), padded.kernel, 1), BudgetError);
 }
 
 TEST_F(Budgets, FailApartFromCompileErrors) {
