@@ -116,7 +116,7 @@ TEST_F(DisasmCommand, PlainCodeAssemblesToTheCompilersBytes) {
 TEST_F(DisasmCommand, AnnotatesLabelsAndSourceLines) {
   EXPECT_THAT(gcnsim("disasm spmv.cl").out,
               AllOf(ContainsRegex("\n000000 .* s_"), HasSubstr("\n.L1:\n"), ContainsRegex(R"(s_cbranch_\w+ \.L1)"),
-                    HasSubstr("; spmv.cl:12  sum += values[at]"), ContainsRegex(" 12 +[0-9]+[* ] v_fma_f64")));
+                    HasSubstr("; spmv.cl:12  sum += values[at]"), ContainsRegex(" 12( +[0-9]+[* ]){2} v_fma_f64")));
 }
 
 TEST_F(DisasmCommand, MarksThePeakOfLiveRegisters) {

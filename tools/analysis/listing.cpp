@@ -1,6 +1,10 @@
 #include "tools/analysis/listing.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "isa/analysis/liveness.h"
 
@@ -33,6 +37,28 @@ std::vector<frontend::Function> functions_of(const frontend::Build& build, const
   return functions;
 }
 
+// Numbers the targets in address order. A branch to a place outside the listing keeps its distance.
+void label_branch_targets(Listing& listing) {
+  std::vector<ListedInstruction*> code;
+  std::set<std::uint32_t> targets;
+  for (ListedFunction& listed : listing.functions) {
+    for (ListedInstruction& instruction : listed.instructions) {
+      code.push_back(&instruction);
+      if (instruction.branch_target) targets.insert(*instruction.branch_target);
+    }
+  }
+  std::map<std::uint32_t, std::string> labels;
+  for (ListedInstruction* instruction : code) {
+    if (!targets.contains(instruction->offset)) continue;
+    instruction->label = labels.try_emplace(instruction->offset, fmt::format(".L{}", labels.size() + 1)).first->second;
+  }
+  for (ListedInstruction* instruction : code) {
+    const auto label = instruction->branch_target ? labels.find(*instruction->branch_target) : labels.end();
+    if (label != labels.end())
+      instruction->text.replace(instruction->text.rfind(' ') + 1, std::string::npos, label->second);
+  }
+}
+
 }  // namespace
 
 std::uint32_t Listing::code_bytes() const {
@@ -41,11 +67,11 @@ std::uint32_t Listing::code_bytes() const {
   return bytes;
 }
 
-const ListedInstruction& Listing::peak() const {
+const ListedInstruction& Listing::peak(int ListedInstruction::* live) const {
   const ListedInstruction* peak = nullptr;
   for (const ListedFunction& listed : functions) {
     for (const ListedInstruction& instruction : listed.instructions) {
-      if (peak == nullptr || instruction.live_vgprs > peak->live_vgprs) peak = &instruction;
+      if (peak == nullptr || instruction.*live > peak->*live) peak = &instruction;
     }
   }
   if (peak == nullptr) throw InputError("kernel '" + build.kernel.name + "' has no instructions");
@@ -61,10 +87,14 @@ Listing list_kernel(const frontend::Build& build) {
     for (const isa::Instruction& instruction : instructions_of(program, function)) {
       ListedInstruction& line = listed.instructions.emplace_back(instruction.offset, program.text(instruction));
       line.source = build.object->source_line(instruction.offset);
-      if (const isa::LivePoint* point = liveness.at(instruction)) line.live_vgprs = point->vgprs;
+      if (const isa::LivePoint* point = liveness.at(instruction)) {
+        line.live_vgprs = point->vgprs;
+        line.live_sgprs = point->sgprs;
+      }
       if (is_direct_branch(instruction)) line.branch_target = (&instruction + instruction.jump)->offset;
     }
   }
+  label_branch_targets(listing);
   return listing;
 }
 

@@ -60,7 +60,7 @@ struct Costs {
 };
 
 struct ProfiledInstruction {
-  ListedInstruction code;  // offset, text, source line and live VGPRs
+  ListedInstruction code;  // offset, text, source line and live registers
   Origin origin = Origin::kKernel;
   Costs costs;
 };
@@ -71,7 +71,6 @@ struct ProfiledLine {
   // Blamed cycles by reason: a wait counts at the line of the access that caused it.
   std::array<sim::Cycle, sim::kStallReasons> blamed{};
   sim::Cycle spill_cycles = 0;  // the part of those that is due to spill code
-  int live_vgprs = 0;           // the most at any of its instructions
 };
 
 // The waves on the whole device, as means over equal spans of time from cycle 0. The last span may be shorter.

@@ -33,7 +33,6 @@ class LineSums {
     ProfiledLine& line = lines_[source ? std::pair(source->file, source->line) : Place()];
     line.source = source;
     line.costs += instruction.costs;
-    line.live_vgprs = std::max(line.live_vgprs, instruction.code.live_vgprs);
     if (is_spill(instruction.origin)) line.spill_cycles += instruction.costs.blamed_cycles();
     for (std::size_t reason = 0; reason < sim::kStallReasons; ++reason) {
       line.blamed[reason] +=

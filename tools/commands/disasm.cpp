@@ -28,7 +28,7 @@ Command disasm_command() {
       .operand = "FILE",
       .summary = "Show a kernel's code with source lines and live registers",
       .description = fmt::format("Shows the machine code of a kernel and the functions that it calls, with each "
-                                 "instruction's offset, source line and live VGPRs. {}",
+                                 "instruction's offset, source line and live VGPRs and SGPRs. {}",
                                  kFileHelp),
       .option_groups = {kernel_options(),
                         budgets,

@@ -18,8 +18,8 @@ struct UnitRule {
 
 constexpr auto kUnitRules = std::to_array<UnitRule>({
     {"VGPRs", "budget vgpr_budget reserve_vgprs vgprs vgprs_allocated live_vgprs"},
-    {"SGPRs", "sgpr_budget sgprs sgprs_allocated"},
-    {"bytes", "code_bytes offset branch_target"},
+    {"SGPRs", "sgpr_budget sgprs sgprs_allocated live_sgprs"},
+    {"bytes", "code_bytes offset target branch_target"},
     {"bytes per group", "lds_bytes dynamic_lds"},
     {"bytes per work-item", "scratch_bytes"},
     {"work-items", "global local"},

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <map>
 #include <set>
 
 #include "tools/views/source_files.h"
@@ -16,7 +15,7 @@ class SourceQuoter {
   std::string quote(const frontend::SourceLine& source) {
     if (!quoted_.emplace(source.file, source.line).second) return {};
     const std::string_view text = files_.text_of(source);
-    return fmt::format("{:20}; {}{}{}\n", "", place(source), text.empty() ? "" : "  ", text);
+    return fmt::format("{:27}; {}{}{}\n", "", place(source), text.empty() ? "" : "  ", text);
   }
 
  private:
@@ -24,31 +23,24 @@ class SourceQuoter {
   std::set<std::pair<std::string, int>> quoted_;
 };
 
-// Names each branch target by its place in address order.
-std::map<std::uint32_t, std::string> branch_labels(const Listing& listing) {
-  std::map<std::uint32_t, std::string> labels;
-  for (const ListedFunction& listed : listing.functions) {
-    for (const ListedInstruction& instruction : listed.instructions) {
-      if (instruction.branch_target) labels.try_emplace(*instruction.branch_target);
-    }
-  }
-  int number = 0;
-  for (auto& [offset, label] : labels) label = fmt::format(".L{}", ++number);
-  return labels;
+std::string peak_text(const Listing& listing, int ListedInstruction::* live) {
+  const ListedInstruction& peak = listing.peak(live);
+  return fmt::format("{}{} at the peak, first at offset {:#x}{}", listing.liveness_is_complete ? "" : "at least ",
+                     peak.*live, peak.offset, peak.source ? " (" + place(*peak.source) + ")" : "");
 }
+
+std::string live_cell(int live, int most) { return fmt::format("{:>5}{}", live, live == most ? '*' : ' '); }
 
 }  // namespace
 
 std::string code_summary_text(const Listing& listing, const sim::Device& device) {
   const frontend::Kernel& kernel = listing.build.kernel;
-  const ListedInstruction& peak = listing.peak();
   const int icache_bytes = device.icache_kib * 1024;
   Table table({{}, {}});
   table.add({"Kernel", fmt::format("{} for {}", kernel.name, listing.build.object->target().name)});
   table.add({"Registers", fmt::format("{} and {}", counted(kernel.vgprs, "VGPR"), counted(kernel.sgprs, "SGPR"))});
-  table.add({"Live VGPRs",
-             fmt::format("{}{} at the peak, first at offset {:#x}{}", listing.liveness_is_complete ? "" : "at least ",
-                         peak.live_vgprs, peak.offset, peak.source ? " (" + place(*peak.source) + ")" : "")});
+  table.add({"Live VGPRs", peak_text(listing, &ListedInstruction::live_vgprs)});
+  table.add({"Live SGPRs", peak_text(listing, &ListedInstruction::live_sgprs)});
   table.add({"Scratch", fmt::format("{} per work-item{}; {} and {} spilled", byte_size(kernel.scratch_bytes),
                                     kernel.dynamic_stack ? ", and a call stack" : "",
                                     counted(kernel.spilled_vgprs, "VGPR"), counted(kernel.spilled_sgprs, "SGPR"))});
@@ -58,21 +50,20 @@ std::string code_summary_text(const Listing& listing, const sim::Device& device)
 }
 
 std::string annotated_code_text(const Listing& listing, const Annotations& annotations) {
-  const std::map<std::uint32_t, std::string> labels = branch_labels(listing);
-  const int most_live = listing.peak().live_vgprs;
+  const int most_vgprs = listing.peak(&ListedInstruction::live_vgprs).live_vgprs;
+  const int most_sgprs = listing.peak(&ListedInstruction::live_sgprs).live_sgprs;
   SourceQuoter quoter;
-  std::string text = "offset  line  live " + annotations.heading + '\n';
+  std::string text = "offset  line VGPRs  SGPRs " + annotations.heading + '\n';
   for (const ListedFunction& listed : listing.functions) {
     text += listed.function.name + ":\n";
-    for (const auto& [offset, assembly, branch_target, source, live_vgprs] : listed.instructions) {
-      if (labels.contains(offset)) text += labels.at(offset) + ":\n";
-      if (source) text += quoter.quote(*source);
-      const std::string remark = annotations.remark(offset);
-      text += fmt::format(
-          "{:06x} {:>5} {:>5}{}{} {}{}\n", offset, source ? std::to_string(source->line) : "", live_vgprs,
-          live_vgprs == most_live ? '*' : ' ', annotations.columns(offset),
-          branch_target ? assembly.substr(0, assembly.rfind(' ') + 1) + labels.at(*branch_target) : assembly,
-          remark.empty() ? "" : "  ; " + remark);
+    for (const ListedInstruction& code : listed.instructions) {
+      if (!code.label.empty()) text += code.label + ":\n";
+      if (code.source) text += quoter.quote(*code.source);
+      const std::string remark = annotations.remark(code.offset);
+      text +=
+          fmt::format("{:06x} {:>5} {} {}{} {}{}\n", code.offset, code.source ? std::to_string(code.source->line) : "",
+                      live_cell(code.live_vgprs, most_vgprs), live_cell(code.live_sgprs, most_sgprs),
+                      annotations.columns(code.offset), code.text, remark.empty() ? "" : "  ; " + remark);
     }
   }
   return text;

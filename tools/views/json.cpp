@@ -46,7 +46,8 @@ Json allocation_fields(const sim::Demand& demand, const sim::Footprint& footprin
 Json listing_fields(const Listing& listing) {
   Json fields = code_fields(listing.build.kernel);
   fields["code_bytes_with_callees"] = listing.code_bytes();
-  fields["peak_live_vgprs"] = listing.peak().live_vgprs;
+  fields["peak_live_vgprs"] = listing.peak(&ListedInstruction::live_vgprs).live_vgprs;
+  fields["peak_live_sgprs"] = listing.peak(&ListedInstruction::live_sgprs).live_sgprs;
   fields["notes"] = notes_tree(listing.build.notes);
   return fields;
 }
@@ -168,9 +169,12 @@ Json source_fields(const std::optional<frontend::SourceLine>& source) {
 Json instruction_fields(const ListedInstruction& instruction) {
   Json fields{{"offset", instruction.offset},
               {"text", instruction.text},
+              {"label", instruction.label.empty() ? Json() : Json(instruction.label)},
+              {"target", or_null(instruction.branch_target)},
               {"branch_target", or_null(instruction.branch_target)}};
   fields.update(source_fields(instruction.source));
   fields["live_vgprs"] = instruction.live_vgprs;
+  fields["live_sgprs"] = instruction.live_sgprs;
   return fields;
 }
 

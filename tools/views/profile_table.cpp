@@ -57,7 +57,7 @@ std::string profile_text(const Profile& profile) {
   const std::string legend = fmt::format(
       "Profile of {}{}. 'time' is the share of them that waves spent at an instruction, and 'stall' the "
       "main reason, unless it was issuing. 'caused' is the share that they waited elsewhere for this access. "
-      "Lanes, cache lines and LDS conflict cycles are means. 'live' counts VGPRs; * marks the peak.",
+      "Lanes, cache lines and LDS conflict cycles are means. VGPRs and SGPRs are those live; * marks a peak.",
       counted(profile.total.wave_cycles(), "wave-cycle"), profile.is_sample ? ", estimated by sampling" : "");
   const Annotations annotations{
       .heading = fmt::format(kProfileColumns, "count", "time", "stall", "caused", "lanes") + " instruction",

@@ -30,7 +30,7 @@ std::string residency_text(const Residency& residency);
 std::string code_summary_text(const Listing& listing, const sim::Device& device);
 // What a view adds to each instruction of a listing, given its offset.
 struct Annotations {
-  std::string heading = " (VGPRs; * marks the peak)";
+  std::string heading = " (live registers; * marks a peak)";
   std::function<std::string(std::uint32_t)> columns = [](std::uint32_t) { return std::string(); };
   std::function<std::string(std::uint32_t)> remark = [](std::uint32_t) { return std::string(); };
 };
