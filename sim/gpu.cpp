@@ -37,7 +37,8 @@ void check_launch(const Device& device, const Launch& launch) {
 // Enough for as many waves as can be resident together.
 std::uint64_t scratch_bytes_needed(const Device& device, const Launch& launch) {
   const Footprint group = footprint(device, launch.demand());
-  const std::uint64_t capacity = static_cast<std::uint64_t>(CuAllocator(device, group).max_waves()) * device.cus;
+  const std::uint64_t capacity =
+      std::min(CuAllocator(device, group).max_waves() * device.cus, scratch_slots(device, group));
   const std::uint64_t waves = std::min(capacity, launch.group_count() * group.waves);
   // A sample that starts midway also runs the waves of a group that have ended by then.
   const std::uint64_t bytes = (waves + group.waves) * scratch_bytes_per_wave(launch);

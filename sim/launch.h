@@ -53,7 +53,9 @@ struct Launch {
 
   Dim3 groups() const;
   std::uint64_t group_count() const;
-  Demand demand() const { return {vgprs, sgprs, lds_bytes, static_cast<int>(local[0] * local[1] * local[2])}; }
+  Demand demand() const {
+    return {vgprs, sgprs, lds_bytes, static_cast<int>(local[0] * local[1] * local[2]), scratch_bytes != 0};
+  }
 };
 
 }  // namespace gcnsim::sim

@@ -22,6 +22,8 @@ namespace {
 constexpr TomlFormat kDeviceFormat{"device", 1};
 constexpr std::string_view kRootFamily = "policies";
 constexpr std::array<std::string_view, 4> kBases{"documented", "measured", "calibrated", "assumed"};
+// Parameters that format 1 gained after its release, which a file that was complete then cannot have.
+constexpr std::array<std::string_view, 2> kLaterParameters{"dispatch.scratch_slots", "simd.trap_sgprs"};
 
 constexpr auto kCards = std::to_array<BuiltInFile>({
 #include "device_cards.inc"
@@ -187,10 +189,22 @@ DeviceFile base_device(std::string_view name) {
   return family != kFamilies.end() ? parse_device(family->text, family->name, family->name) : built_in_device(name);
 }
 
+void take_later_parameters_from_target(DeviceFile& file) {
+  const DeviceFile card = built_in_device(file.device.target->name);
+  for (const std::string_view key : kLaterParameters) {
+    if (!file.sources.contains(key))
+      set_number(file, key, find_parameter(key).get(card.device), card.sources.find(key)->second);
+  }
+}
+
 DeviceFile read_device(const std::filesystem::path& path) {
   DeviceFile file = parse_device(read_text_file(path, kMaxTomlBytes), path.string(), path.stem().string());
   std::vector<std::string_view> missing;
-  if (file.device.target == nullptr) missing.emplace_back("target");
+  if (file.device.target == nullptr) {
+    missing.emplace_back("target");
+  } else {
+    take_later_parameters_from_target(file);
+  }
   for (const sim::Parameter& parameter : sim::parameters()) {
     if (!file.sources.contains(parameter.key)) missing.push_back(parameter.key);
   }

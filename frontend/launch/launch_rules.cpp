@@ -22,7 +22,8 @@ sim::Demand group_demand(const Kernel& kernel, int lds_bytes, const sim::Dim3& g
   return {.vgprs = kernel.vgprs_allocated,
           .sgprs = kernel.sgprs_allocated,
           .lds_bytes = lds_bytes,
-          .group_items = group_items(group)};
+          .group_items = group_items(group),
+          .has_scratch = kernel.scratch_bytes != 0 || kernel.dynamic_stack};
 }
 
 }  // namespace gcnsim::frontend

@@ -7,6 +7,7 @@ DeviceAllocator::DeviceAllocator(const Device& device, const Footprint& footprin
       placer_(device),
       group_waves_(footprint.waves),
       wave_cap_(device.dispatch_wave_cap * device.cus),
+      scratch_slots_(scratch_slots(device, footprint)),
       cus_with_room_(device.cus) {}
 
 DeviceAllocator::Place DeviceAllocator::take_group(int waves) {

@@ -16,7 +16,7 @@ class DeviceAllocator {
 
   bool has_room() const {
     const bool capped = wave_cap_ != 0 && resident_waves_ != 0 && resident_waves_ + group_waves_ > wave_cap_;
-    return cus_with_room_ > 0 && !capped;
+    return cus_with_room_ > 0 && !capped && resident_waves_ + group_waves_ <= scratch_slots_;
   }
 
   struct Place {
@@ -37,6 +37,7 @@ class DeviceAllocator {
   GroupPlacer placer_;
   int group_waves_;
   int wave_cap_;  // 0 if there is none
+  int scratch_slots_;
   int cus_with_room_;
   int resident_waves_ = 0;
   std::uint32_t slots_ = 0;

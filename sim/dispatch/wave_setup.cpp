@@ -84,16 +84,16 @@ WaveSetup::WaveSetup(const Device& device, const Launch& launch, isa::Machine& m
   prototype_.mode = initial_mode(launch.settings.rsrc1);
   prototype_.scratch_bytes = round_up<std::uint32_t>(launch.scratch_bytes, 4) * isa::kLanes;
   prototype_.has_stack = launch.has_stack;
-  limit_sgprs();
+  limit_sgprs(footprint_.sgprs - device.simd_trap_sgprs);
   set_user_sgprs();
   for (int wave = 0; wave < footprint_.waves; ++wave) full_ids_.push_back(local_ids(launch.local, wave));
 }
 
 // Checking each instruction is slow, so only a kernel that could name too high an SGPR pays for it.
-void WaveSetup::limit_sgprs() {
+void WaveSetup::limit_sgprs(int granted) {
   constexpr int kDescriptorGranule = 8;
   const int described = static_cast<int>(field(launch_.settings.rsrc1, 6, 4) + 1) * kDescriptorGranule;
-  const int allocated = std::min(std::max(footprint_.sgprs, described), isa::kScalarRegisters);
+  const int allocated = std::min(std::max(granted, described), isa::kScalarRegisters);
   prototype_.allocated_sgprs = static_cast<std::uint8_t>(allocated);
   prototype_.checks_sgprs =
       launch_.program->sgprs_needed() > allocated &&

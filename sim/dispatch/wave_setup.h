@@ -71,7 +71,7 @@ class WaveSetup {
 
   static LocalIds local_ids(const Dim3& extent, int wave);
   void set_user_sgprs();
-  void limit_sgprs();
+  void limit_sgprs(int granted);
 
   const Launch& launch_;
   isa::Machine& machine_;

@@ -107,6 +107,8 @@ std::string describe_limit(Limiter limiter, const Footprint& group) {
       return fmt::format("SGPRs ({} a wave)", group.sgprs);
     case Limiter::kBarriers:
       return "barriers (one a group)";
+    case Limiter::kScratch:
+      return fmt::format("scratch slots ({} a group)", group.waves);
     default:
       return fmt::format("wave slots ({} a group)", group.waves);
   }

@@ -17,7 +17,7 @@ FunctionalRun::FunctionalRun(const Job& job, Cycle start)
     : job_(job),
       start_(start),
       turn_(job.device.cu_simds),
-      capacity_(static_cast<std::size_t>(occupancy(job.device, job.launch.demand()).groups_per_cu) * job.device.cus),
+      capacity_(occupancy(job.device, job.launch.demand()).groups_on_device),
       wave_slice_(kWaveSlice),
       group_slice_(kGroupSlice) {}
 

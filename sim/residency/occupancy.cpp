@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 
 #include "isa/encoding/operand_codes.h"
 #include "isa/error.h"
@@ -24,6 +25,12 @@ void require_fit(std::string_view what, int wanted, std::string_view holder, int
 
 int largest_share(int total, int holders, int granule) { return total / holders / granule * granule; }
 
+// The most that the code of each wave may take, if a SIMD is to hold `waves`.
+int sgprs_for_waves(const Device& device, int waves) {
+  const int share = std::max(0, device.simd_sgprs / waves - device.simd_trap_sgprs);
+  return largest_share(share, 1, device.simd_sgpr_granule);
+}
+
 }  // namespace
 
 Footprint footprint(const Device& device, const Demand& demand) {
@@ -32,16 +39,17 @@ Footprint footprint(const Device& device, const Demand& demand) {
               "cu.group_waves");
   require_fit("VGPRs", demand.vgprs, "a SIMD has", largest_share(device.simd_vgprs, 1, device.simd_vgpr_granule),
               "simd.vgprs");
-  require_fit("SGPRs", demand.sgprs, "a SIMD has", largest_share(device.simd_sgprs, 1, device.simd_sgpr_granule),
-              "simd.sgprs");
+  require_fit("SGPRs", demand.sgprs, "a SIMD has", sgprs_for_waves(device, 1), "simd.sgprs, less simd.trap_sgprs");
   require_fit("bytes of LDS", demand.lds_bytes, "a group may have",
               largest_share(std::min(device.lds_group_kib, device.lds_kib) * 1024, 1, device.lds_granule),
               "lds.group_kib and lds.kib, in units of lds.granule");
 
-  const Footprint result{.vgprs = round_up(std::max(demand.vgprs, 1), device.simd_vgpr_granule),
-                         .sgprs = round_up(std::max(demand.sgprs, 1), device.simd_sgpr_granule),
-                         .lds_bytes = round_up(demand.lds_bytes, device.lds_granule),
-                         .waves = divide_up(demand.group_items, isa::kLanes)};
+  const Footprint result{
+      .vgprs = round_up(std::max(demand.vgprs, 1), device.simd_vgpr_granule),
+      .sgprs = round_up(std::max(demand.sgprs, 1), device.simd_sgpr_granule) + device.simd_trap_sgprs,
+      .lds_bytes = round_up(demand.lds_bytes, device.lds_granule),
+      .waves = divide_up(demand.group_items, isa::kLanes),
+      .has_scratch = demand.has_scratch};
   const int waves = divide_up(result.waves, device.cu_simds);
   require_fit("wave slots on a SIMD", waves, "there are", device.simd_wave_slots, "simd.wave_slots");
   require_fit(fmt::format("VGPRs on a SIMD ({} waves of {})", waves, result.vgprs), waves * result.vgprs, "there are",
@@ -51,38 +59,51 @@ Footprint footprint(const Device& device, const Demand& demand) {
   return result;
 }
 
+int scratch_slots(const Device& device, const Footprint& group) {
+  if (!group.has_scratch || device.dispatch_scratch_slots == 0) return std::numeric_limits<int>::max();
+  return std::max(device.dispatch_scratch_slots * device.cus, group.waves);
+}
+
 std::string_view name(Limiter limiter) {
-  constexpr std::array kNames{"wave_slots", "barriers", "lds", "vgprs", "sgprs"};
+  constexpr std::array kNames{"wave_slots", "barriers", "scratch", "lds", "vgprs", "sgprs"};
   return kNames[static_cast<std::size_t>(limiter)];
 }
 
 Occupancy occupancy(const Device& device, const Demand& demand) {
   const Footprint group = footprint(device, demand);
   CuAllocator cu(device, group);
+  const int groups_by_scratch = scratch_slots(device, group) / group.waves;
   Occupancy result;
-  for (; cu.has_room(); ++result.groups_per_cu) {
+  const auto has_scratch_for_more = [&] { return (result.groups_per_cu + 1) * device.cus <= groups_by_scratch; };
+  do {
     cu.take_group();
     for (int wave = 0; wave < group.waves; ++wave) cu.take_wave();
-  }
+    ++result.groups_per_cu;
+  } while (cu.has_room() && has_scratch_for_more());
   result.waves_per_cu = result.groups_per_cu * group.waves;
+  result.groups_on_device =
+      cu.has_room() ? groups_by_scratch : std::min(groups_by_scratch, result.groups_per_cu * device.cus);
   result.binding = cu.exhausted();
+  if (!has_scratch_for_more()) result.binding.push_back(Limiter::kScratch);
+  std::ranges::sort(result.binding);
   result.limiter = result.binding.front();
   return result;
 }
 
 std::optional<Demand> demand_for_next_group(const Device& device, const Demand& demand) {
   const Occupancy now = occupancy(device, demand);
-  if (now.limiter == Limiter::kWaveSlots || now.limiter == Limiter::kBarriers) return std::nullopt;
+  if (now.limiter < Limiter::kLds) return std::nullopt;
   const int groups = now.groups_per_cu + 1;
   const int waves = divide_up(groups * footprint(device, demand).waves, device.cu_simds);
   const int vgprs = largest_share(device.simd_vgprs, waves, device.simd_vgpr_granule);
-  const int sgprs = largest_share(device.simd_sgprs, waves, device.simd_sgpr_granule);
+  const int sgprs = sgprs_for_waves(device, waves);
   if (vgprs == 0 || sgprs == 0) return std::nullopt;
   return Demand{
       .vgprs = std::min(demand.vgprs, vgprs),
       .sgprs = std::min(demand.sgprs, sgprs),
       .lds_bytes = std::min(demand.lds_bytes, largest_share(device.lds_kib * 1024, groups, device.lds_granule)),
-      .group_items = demand.group_items};
+      .group_items = demand.group_items,
+      .has_scratch = demand.has_scratch};
 }
 
 int vgprs_for_waves(const Device& device, int waves) {

@@ -21,26 +21,33 @@ struct Demand {
   int sgprs = 0;  // for each wave, with VCC and the other extras
   int lds_bytes = 0;
   int group_items = 64;
+  bool has_scratch = false;
 };
 
 // A demand in the units that the device allocates.
 struct Footprint {
   int vgprs;
-  int sgprs;
+  int sgprs;  // with the trap handler's
   int lds_bytes;
   int waves;
+  bool has_scratch;
 };
 
 // Throws InputError, with the reason, if even one such group cannot fit a CU.
 Footprint footprint(const Device& device, const Demand& demand);
 
+// How many such waves the whole device has scratch for, which is always enough for one group. A CU may hold more than
+// its share of them.
+int scratch_slots(const Device& device, const Footprint& group);
+
 // Of several that bind at once, the first is named: those early in the list no budget can lift.
-enum class Limiter : std::uint8_t { kWaveSlots, kBarriers, kLds, kVgprs, kSgprs };
-std::string_view name(Limiter limiter);  // "wave_slots", "barriers", "lds", "vgprs", "sgprs"
+enum class Limiter : std::uint8_t { kWaveSlots, kBarriers, kScratch, kLds, kVgprs, kSgprs };
+std::string_view name(Limiter limiter);  // "wave_slots", "barriers", "scratch", "lds", "vgprs", "sgprs"
 
 struct Occupancy {
   int waves_per_cu = 0;
-  int groups_per_cu = 0;
+  int groups_per_cu = 0;  // that every CU can hold at once, but at least one
+  int groups_on_device = 0;
   Limiter limiter = Limiter::kWaveSlots;
   std::vector<Limiter> binding;  // every resource that has no room for another group
 };
@@ -48,8 +55,8 @@ struct Occupancy {
 // Fills an empty CU by the dispatcher's own rule. Throws as footprint() does.
 Occupancy occupancy(const Device& device, const Demand& demand);
 
-// The largest demand, nowhere above this one, with which one more group fits. Nothing if wave slots or
-// barriers forbid it.
+// The largest demand, nowhere above this one, with which one more group fits. Nothing if wave slots,
+// barriers or scratch slots forbid it.
 std::optional<Demand> demand_for_next_group(const Device& device, const Demand& demand);
 
 // The most VGPRs that leave room for `waves` on a SIMD, up to the 256 that code can name.

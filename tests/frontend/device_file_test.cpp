@@ -55,6 +55,17 @@ TEST(DeviceFile, CompleteFileNeedNotMentionPolicies) {
   EXPECT_EQ(device.two_level_waves, load_device("vega64").device.two_level_waves);
 }
 
+TEST(DeviceFile, CompleteFileOfTheFirstReleaseTakesLaterParametersFromItsTarget) {
+  const auto stored = [](std::string_view card) {
+    std::string text = to_toml(load_device(card));
+    for (const char* key : {"\nscratch_slots =", "\ntrap_sgprs ="}) text.insert(text.find(key) + 1, "#");
+    const sim::Device device = device_from_text(text).device;
+    return std::pair(device.dispatch_scratch_slots, device.simd_trap_sgprs);
+  };
+  EXPECT_EQ(stored("mi50"), std::pair(32, 16));
+  EXPECT_EQ(stored("hd7970"), std::pair(32, 0));
+}
+
 TEST(DeviceFile, FileChangesItsBase) {
   const sim::Device device = device_from_text(
                                  "\xef\xbb\xbf"

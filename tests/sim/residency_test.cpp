@@ -11,15 +11,16 @@ namespace {
 using sim::Demand;
 using sim::Limiter;
 
-// The most groups that the dispatcher ever had on one CU.
+// The most groups that the dispatcher ever had resident.
 int peak_groups(const sim::Device& device, const Demand& demand) {
   KernelBench bench(device, "s_sleep 100\ns_barrier");
   bench.launch.vgprs = demand.vgprs;
   bench.launch.sgprs = demand.sgprs;
   bench.launch.lds_bytes = demand.lds_bytes;
+  bench.launch.scratch_bytes = demand.has_scratch ? 4 : 0;
   Timeline timeline;
   bench.options.observer = &timeline;
-  bench.run(100, demand.group_items);
+  bench.run(100 * device.cus, demand.group_items);
   const sim::Cycle first_end = timeline.issues(isa::Cost::kEnd).front().start;
   const auto waves = std::ranges::count_if(timeline.entries, [&](const Timeline::Entry& entry) {
     return entry.reason == sim::Stall::kLaunch && entry.start < first_end;
@@ -44,9 +45,16 @@ TEST(Residency, CalculatorAndDispatcherFollowTheHardware) {
       {"hd7970", {24, 16, 16384, 256}, 4, Limiter::kLds},
       {"hd7970", {24, 49, 0, 64}, 36, Limiter::kSgprs},
       {"hd7970", {24, 100, 0, 64}, 16, Limiter::kSgprs},
-      {"r9-nano", {24, 80, 0, 64}, 40, Limiter::kWaveSlots},
-      {"r9-nano", {24, 81, 0, 64}, 32, Limiter::kSgprs},
-      {"r9-nano", {24, 97, 0, 64}, 28, Limiter::kSgprs},
+      {"r9-290x", {24, 48, 0, 64}, 40, Limiter::kWaveSlots},  // no trap handler
+      {"r9-nano", {24, 64, 0, 64}, 40, Limiter::kWaveSlots},  // from gfx8 on, one takes 16 SGPRs
+      {"r9-nano", {24, 65, 0, 64}, 32, Limiter::kSgprs},
+      {"mi50", {24, 77, 0, 256}, 8, Limiter::kSgprs},
+      {"vega64", {24, 92, 0, 64}, 28, Limiter::kSgprs},  // as ROCm's pull request 10618 saw on a card
+      {"r9-nano", {24, 97, 0, 64}, 24, Limiter::kSgprs},
+      {"mi50", {24, 16, 0, 64, true}, 32, Limiter::kScratch},
+      {"hd7970", {28, 16, 0, 256, true}, 8, Limiter::kScratch},
+      {"mi50", {36, 16, 0, 256, true}, 7, Limiter::kVgprs},
+      {"rx580", {24, 16, 0, 64, true}, 32, Limiter::kWaveSlots},
       {"rx580", {24, 16, 0, 64}, 32, Limiter::kWaveSlots},
       {"mi50", {48, 16, 0, 1024}, 1, Limiter::kVgprs},
       {"mi50", {84, 16, 0, 512}, 1, Limiter::kVgprs},
@@ -76,6 +84,24 @@ TEST(Residency, NextGroupNeedsEveryBindingResourceToShrink) {
   ASSERT_TRUE(next);
   EXPECT_EQ(std::tie(next->vgprs, next->sgprs, next->lds_bytes), std::tuple(48, 30, 12800));
   EXPECT_FALSE(sim::demand_for_next_group(device, {24, 30, 0, 128}));
+}
+
+TEST(Residency, NextGroupLeavesRoomForTheTrapHandler) {
+  const sim::Device device = device_with("mi50");
+  EXPECT_EQ(sim::demand_for_next_group(device, {24, 77, 0, 256}).value().sgprs, 64);
+  EXPECT_EQ(sim::occupancy(device_with("mi50", {"simd.trap_sgprs=0"}), {24, 77, 0, 256}).waves_per_cu, 40);
+}
+
+TEST(Residency, ScratchSlotsAreSharedByTheWholeChip) {
+  const Demand three_waves{24, 16, 0, 192, true};
+  const sim::Device device = device_with("mi50", {"cus=3"});
+  const sim::Occupancy occupancy = sim::occupancy(device, three_waves);
+  EXPECT_EQ(occupancy.groups_per_cu, 10);
+  EXPECT_EQ(occupancy.groups_on_device, 32);
+  EXPECT_EQ(peak_groups(device, three_waves), 32);
+  EXPECT_FALSE(sim::demand_for_next_group(device, three_waves));
+  EXPECT_EQ(peak_groups(device_with("mi50", {"cus=3", "dispatch.scratch_slots=0"}), three_waves), 39);
+  EXPECT_EQ(peak_groups(device_with("mi50", {"cus=2", "dispatch.scratch_slots=1"}), three_waves), 1);
 }
 
 TEST(Residency, ChipWideCapHoldsBackGroups) {

@@ -82,6 +82,22 @@ TEST_F(OccupancyCommand, FollowsTheHardwaresResidencyRules) {
   expect("reduction.toml --reserve-vgprs 128", 8, 2, "vgprs");
 }
 
+TEST_F(OccupancyCommand, CountsTheTrapHandlersSgprs) {
+  write("sgprs.cl", R"(kernel void k(global int* o) { __asm volatile("" ::: "s72"); o[get_global_id(0)] = 1; })");
+  EXPECT_THAT(prose("occupancy sgprs.cl --local 256"),
+              AllOf(HasSubstr("(8 per SIMD) in 8 groups, limited by SGPRs"), HasSubstr("at most 64 SGPRs"),
+                    HasSubstr("16 are the trap handler's")));
+}
+
+TEST_F(OccupancyCommand, NamesTheScratchSlotsAsARunDoes) {
+  write("spills.cl", "kernel void k(global int* o) { volatile int a[4] = {1}; o[get_global_id(0)] = a[0]; }");
+  EXPECT_THAT(prose("occupancy spills.cl --local 256"),
+              HasSubstr("32 waves per CU (8 per SIMD) in 8 groups, limited by scratch slots"));
+  const nlohmann::json occupancy = json("run spills.cl --global 65536 --local 256 --set cus=2")["occupancy"];
+  EXPECT_EQ(occupancy["limiter"], "scratch");
+  EXPECT_THAT(occupancy["achieved_waves_per_cu"].get<double>(), AllOf(testing::Gt(24), testing::Le(32)));
+}
+
 TEST_F(OccupancyCommand, SaysWhatItTakesToGainTheNextWave) {
   EXPECT_THAT(prose("occupancy --vgprs 65"),
               AllOf(HasSubstr("limited by VGPRs"), HasSubstr("at most 64 VGPRs (1 fewer)")));

@@ -127,6 +127,9 @@ class Explainer {
         return fmt::format("More waves would fill the gaps, but LDS allows only {}: use less of it for each.", limit);
       case sim::Limiter::kBarriers:
         return fmt::format("More waves would fill the gaps, but barriers allow only {}: use larger groups.", limit);
+      case sim::Limiter::kScratch:
+        return fmt::format(
+            "More waves would fill the gaps, but scratch slots allow only {}: code without scratch needs none.", limit);
       case sim::Limiter::kWaveSlots:
         break;
     }

@@ -102,9 +102,7 @@ double time_left_without(const Suspect& suspect, const Utilisation& use, double 
 
 }  // namespace
 
-std::uint64_t room_for_groups(const frontend::RunResult& run) {
-  return static_cast<std::uint64_t>(run.occupancy.groups_per_cu) * run.device.cus;
-}
+std::uint64_t room_for_groups(const frontend::RunResult& run) { return run.occupancy.groups_on_device; }
 
 double sustained_share(const frontend::RunResult& run) {
   const std::uint64_t waves = std::min(run.groups, room_for_groups(run)) * run.footprint.waves;

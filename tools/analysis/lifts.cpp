@@ -142,7 +142,7 @@ bool twice_the_registers(Device& device, const RunResult& run) {
 bool twice_the_lds(Device& device, const RunResult& run) { return double_capacity(device, run, {"lds.kib"}); }
 
 bool twice_the_slots(Device& device, const RunResult& run) {
-  return double_capacity(device, run, {"simd.wave_slots", "cu.barriers"});
+  return double_capacity(device, run, {"simd.wave_slots", "cu.barriers", "dispatch.scratch_slots"});
 }
 
 }  // namespace
@@ -158,7 +158,8 @@ std::span<const Lift> lifts() {
       {"twice_the_registers", "twice the registers", "The same code, with room for more waves", kLatency,
        twice_the_registers},
       {"twice_the_lds", "twice the LDS", "The same code, with room for more groups", kLatency, twice_the_lds},
-      {"twice_the_wave_slots", "twice the wave slots", "And twice the barriers", kLatency, twice_the_slots},
+      {"twice_the_wave_slots", "twice the wave slots", "And twice the barriers and scratch slots", kLatency,
+       twice_the_slots},
       {"no_memory_latency", "no memory latency", "Caches and DRAM answer at once, at the same rates", kLatency,
        no_memory_latency},
       {"free_vector_alu", "a free vector ALU", "Its instructions take no time", kAlu, free_vector_alu},

@@ -27,7 +27,8 @@ Residency analyse_residency(const sim::Device& device, const sim::Demand& demand
 Residency analyse_residency(const sim::Device& device, sim::Demand demand, const frontend::Kernel& kernel) {
   const sim::Footprint allocated = sim::footprint(device, demand);
   if (allocated.vgprs - kernel.vgprs < device.simd_vgpr_granule) demand.vgprs = std::min(demand.vgprs, kernel.vgprs);
-  if (allocated.sgprs - kernel.sgprs < device.simd_sgpr_granule) demand.sgprs = std::min(demand.sgprs, kernel.sgprs);
+  if (allocated.sgprs - device.simd_trap_sgprs - kernel.sgprs < device.simd_sgpr_granule)
+    demand.sgprs = std::min(demand.sgprs, kernel.sgprs);
   return analyse_residency(device, demand);
 }
 

@@ -62,6 +62,8 @@ std::string_view limiter_label(sim::Limiter limiter) {
       return "wave slots";
     case sim::Limiter::kBarriers:
       return "barriers";
+    case sim::Limiter::kScratch:
+      return "scratch slots";
     case sim::Limiter::kLds:
       return "LDS";
     case sim::Limiter::kVgprs:
@@ -104,7 +106,7 @@ int resident_groups(const frontend::RunResult& run) {
 }
 
 std::string small_grid_warning(const frontend::RunResult& run) {
-  const std::uint64_t room = run.occupancy.groups_per_cu * run.device.cus;
+  const std::uint64_t room = run.occupancy.groups_on_device;
   if (run.groups >= room) return {};
   return fmt::format("The grid is too small to fill the device: it has {}, and {} has room for {} at once.",
                      counted(run.groups, "group"), run.device.name, grouped(room));

@@ -27,7 +27,11 @@ std::string resources_table(const Residency& residency) {
   add(kLds, demand.lds_bytes, footprint.lds_bytes, "group", device.lds_kib * 1024, "CU");
   add(kBarriers, barriers, barriers, "group", device.cu_barriers, "CU");
   add(kWaveSlots, footprint.waves, footprint.waves, "group", device.simd_wave_slots * device.cu_simds, "CU");
-  return table.text();
+  if (footprint.has_scratch && device.dispatch_scratch_slots != 0)
+    add(kScratch, footprint.waves, footprint.waves, "group", sim::scratch_slots(device, footprint), "device");
+  if (device.simd_trap_sgprs == 0) return table.text();
+  return table.text() +
+         paragraph(fmt::format("Of each wave's SGPRs, {} are the trap handler's.", device.simd_trap_sgprs));
 }
 
 std::string steps_table(const Residency& residency) {
@@ -51,6 +55,11 @@ std::string how_to_gain(const Residency& residency) {
           "Only another group size can add waves: a CU has barriers for {} groups, and a group of one "
           "wave needs none.",
           device.cu_barriers);
+    }
+    if (occupancy.limiter == sim::Limiter::kScratch) {
+      return fmt::format(
+          "The runtime sets scratch aside for {} per CU, across the device. Code without scratch has no such limit.",
+          counted(device.dispatch_scratch_slots, "wave"));
     }
     return fmt::format("Only another group size can add waves: the slots that are left cannot take a group of {}.",
                        counted(footprint.waves, "wave"));
