@@ -72,9 +72,8 @@ Involved scalar_memory_sgprs(const Instruction& one) {
   return operands_if(one.encoding() == isa::Encoding::kSmem, {one.src[isa::kBase], one.src[isa::kScalarOffset]});
 }
 
-Involved dpp_vgprs(const Instruction& one) {
-  return operands_if(one.form == isa::Form::kDpp, {one.src[0], one.src[1]});
-}
+// Only the first source crosses lanes. LLVM waits for the others too, but AMD's own reductions do not.
+Involved dpp_vgprs(const Instruction& one) { return operands_if(one.form == isa::Form::kDpp, {one.src[0]}); }
 
 Involved dpp_exec(const Instruction& one) {
   return operands_if(one.form == isa::Form::kDpp, {isa::named_sgprs(isa::kExec, 2)});
@@ -94,8 +93,10 @@ Involved m0_of_message(const Instruction& one) {
 Involved m0_of_address(const Instruction& one) {
   const isa::Opcode& row = *one.opcode;
   const bool moves_relative = row.has(isa::Trait::kRelativeSource) || row.has(isa::Trait::kRelativeDestination);
-  const bool reaches_lds = one.memory.lds || has_source(one, isa::Special::kLdsDirect) ||
-                           (isa::is_memory(one.cost) && row.has(isa::Trait::kReadsM0));
+  // ds_append and ds_consume also read M0, and need no wait.
+  const bool adds_lane_to_m0 =
+      isa::is_memory(one.cost) && one.cost != isa::Cost::kLdsAtomic && row.has(isa::Trait::kReadsM0);
+  const bool reaches_lds = one.memory.lds || has_source(one, isa::Special::kLdsDirect) || adds_lane_to_m0;
   return operands_if((moves_relative && !is_valu(one)) || reaches_lds, {isa::named_sgprs(isa::kM0, 1)});
 }
 
