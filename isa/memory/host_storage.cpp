@@ -4,7 +4,9 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <atomic>
 #include <new>
+#include <utility>
 
 namespace gcnsim::isa {
 namespace {
@@ -16,6 +18,10 @@ constexpr std::uint64_t kLargestDenseBuffer = 256 << 20;
 // Left inaccessible on either side of a reservation. One large page, so that it keeps the alignment of those.
 constexpr std::uint64_t kGuardBytes = 2 << 20;
 constexpr std::uint64_t kHostPageBytes = 4096;
+
+// An island of committed chunks takes two of the process's mappings, of which Linux allows 65,530 by default.
+constexpr int kMostIslands = 4096;
+std::atomic<int> islands_in_process = 0;
 
 }  // namespace
 
@@ -36,6 +42,7 @@ HostStorage::HostStorage(std::uint64_t size) {
 
 HostStorage::~HostStorage() {
   if (committed_chunks_.empty()) return;
+  islands_in_process -= islands_;
   ASAN_UNPOISON_MEMORY_REGION(bytes_.data() + bytes_.size(), kHostPageBytes);
   munmap(bytes_.data() - kGuardBytes, bytes_.size() + 2 * kGuardBytes);
 }
@@ -50,9 +57,26 @@ void HostStorage::expect_dense_use() {
 void HostStorage::commit(std::uint64_t offset) {
   const std::uint64_t chunk = offset / kChunkBytes;
   if (committed_chunks_.empty() || committed_chunks_[chunk]) return;
-  const std::span<std::byte> rest = bytes_.subspan(chunk * kChunkBytes);
-  if (mprotect(rest.data(), std::min(kChunkBytes, rest.size()), PROT_READ | PROT_WRITE) != 0) throw std::bad_alloc();
-  committed_chunks_[chunk] = true;
+  if (is_committed(chunk - 1) || is_committed(chunk + 1)) return commit_chunks(chunk, 1);
+  if (islands_ != 0 && islands_in_process >= kMostIslands) return join_nearest_island(chunk);
+  commit_chunks(chunk, 1);
+  ++islands_;
+  ++islands_in_process;
+}
+
+// The chunks between stay out of the resident set, as long as the host backs none with a large page.
+void HostStorage::join_nearest_island(std::uint64_t chunk) {
+  if (!std::exchange(has_joined_islands_, true)) madvise(bytes_.data(), bytes_.size(), MADV_NOHUGEPAGE);
+  std::uint64_t gap = 1;
+  while (!is_committed(chunk - gap) && !is_committed(chunk + gap)) ++gap;
+  commit_chunks(is_committed(chunk - gap) ? chunk - gap + 1 : chunk, gap);
+}
+
+void HostStorage::commit_chunks(std::uint64_t first, std::uint64_t count) {
+  const std::span<std::byte> rest = bytes_.subspan(first * kChunkBytes);
+  if (mprotect(rest.data(), std::min(count * kChunkBytes, rest.size()), PROT_READ | PROT_WRITE) != 0)
+    throw std::bad_alloc();
+  for (std::uint64_t chunk = first; chunk < first + count; ++chunk) committed_chunks_[chunk] = true;
 }
 
 }  // namespace gcnsim::isa

@@ -30,9 +30,15 @@ class HostStorage {
  private:
   struct alignas(64) CacheLine : std::array<std::byte, 64> {};
 
+  bool is_committed(std::uint64_t chunk) const { return chunk < committed_chunks_.size() && committed_chunks_[chunk]; }
+  void join_nearest_island(std::uint64_t chunk);
+  void commit_chunks(std::uint64_t first, std::uint64_t count);
+
   std::span<std::byte> bytes_;
   std::vector<CacheLine> heap_;         // holds a small buffer
   std::vector<bool> committed_chunks_;  // empty unless the bytes are a reservation
+  int islands_ = 0;                     // chunks that were committed apart from all others
+  bool has_joined_islands_ = false;
 };
 
 }  // namespace gcnsim::isa

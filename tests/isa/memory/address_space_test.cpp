@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <sys/resource.h>
 
+#include <fstream>
+
 #include <algorithm>
 #include <cstdlib>
 #include <set>
@@ -47,6 +49,26 @@ TEST(AddressSpace, HugeBuffersFitUnderASmallDataLimit) {
     std::_Exit(0);
   };
   EXPECT_EXIT(use_64_gib(), testing::ExitedWithCode(0), "");
+}
+
+TEST(AddressSpace, SparseUseStaysWithinTheHostsMappings) {
+  // Each page on its own would take two of the 65,530 mappings that Linux allows.
+  constexpr std::uint64_t kRows = 20'000;
+  constexpr std::uint64_t kPitch = 256 << 10;
+  AddressSpace memory;
+  const Address upward = memory.allocate({.name = "upward", .bytes = kRows * kPitch});
+  const Address scattered = memory.allocate({.name = "scattered", .bytes = kRows * kPitch});
+  const auto places = [&](std::uint64_t row) {
+    return std::array{upward + row * kPitch, scattered + row * 7919 % kRows * kPitch};
+  };
+  for (std::uint64_t row = 0; row < kRows; ++row) {
+    for (const Address at : places(row)) memory.bytes(at, 1)[0] = std::byte(row);
+  }
+  for (std::uint64_t row = 0; row < kRows; ++row) {
+    for (const Address at : places(row)) ASSERT_EQ(memory.bytes(at, 1)[0], std::byte(row));
+  }
+  std::ifstream mappings("/proc/self/maps");
+  EXPECT_LT(std::count(std::istreambuf_iterator(mappings), {}, '\n'), 20'000);
 }
 
 TEST(AddressSpace, ReusesAddressesButNotAtOnce) {
