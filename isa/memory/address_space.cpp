@@ -105,7 +105,7 @@ Address AddressSpace::install(std::unique_ptr<Buffer> buffer) {
 
 const Buffer* AddressSpace::buffer_at(PhysicalAddress address) const {
   const auto found = std::ranges::find_if(slots_, [&](const std::unique_ptr<Buffer>& buffer) {
-    return buffer != nullptr && address - buffer->physical(buffer->address()) < buffer->size();
+    return buffer != nullptr && address - buffer->physical(buffer->address()) < buffer->pages() * kPageBytes;
   });
   return found == slots_.end() ? nullptr : found->get();
 }
@@ -146,7 +146,8 @@ Buffer& AddressSpace::buffer_for(Address address, std::uint64_t size, Intent int
 
 std::uint32_t AddressSpace::without_overrun(Address address, std::uint32_t size, Intent intent) {
   const Buffer* buffer = buffer_near(address);
-  if (buffer == nullptr || address < buffer->address() || intent == Intent::kAtomic) return size;
+  if (buffer == nullptr || address < buffer->address()) return size;
+  if (intent != Intent::kLoad && buffer->contents() != Contents::kWritable) return size;
   const Address end = buffer->address() + buffer->size();
   const auto ends_within = [&](std::uint64_t granule) {
     return address + size <= (end + granule - 1) / granule * granule;

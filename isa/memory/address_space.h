@@ -57,18 +57,18 @@ class AddressSpace {
     const std::uint64_t slot = address >> kSlotBits;
     return slot < slots_.size() ? slots_[slot].get() : nullptr;
   }
-  // The buffer that lies at a physical address, or null.
+  // The buffer that lies, or has its padding, at a physical address; or null.
   const Buffer* buffer_at(PhysicalAddress address) const;
   // The buffer that holds a range and permits the access. Throws a Fault that says why there is none.
   Buffer& buffer_for(Address address, std::uint64_t size, Intent intent, std::optional<int> lane = {}) const;
 
-  // From now on, a load or store may overrun a buffer as far as the next multiple of `granule` bytes, as a
-  // driver's allocations let it. It reads zeros there and stores nothing.
+  // From now on, an access may overrun a buffer into its padding, as a driver's allocations let it. That ends at the
+  // next multiple of `granule` bytes, which divides a page.
   void forgive_overruns(std::uint64_t granule) {
     overrun_granule_ = granule;
     first_overrun_.clear();
   }
-  // How many of an access's bytes to carry out: all, unless it is an overrun that is forgiven.
+  // How many of an access's bytes to look for in its buffer: all, unless the rest are in padding that it may use.
   std::uint32_t without_overrun(Address address, std::uint32_t size, Intent intent);
   // Describes the first one forgiven since forgive_overruns(); empty if there was none.
   const std::string& first_overrun() const { return first_overrun_; }

@@ -37,17 +37,27 @@ void Buffer::touch_pages(std::uint64_t first, std::uint64_t last, Intent intent)
   }
 }
 
+std::span<std::byte> Buffer::padding(Address first, std::uint32_t bytes) {
+  if (padding_.empty()) {
+    padding_.resize(kPageBytes);
+    for (Trial& trial : trials_) trial.original_padding = padding_;
+  }
+  return std::span(padding_).subspan(first - address() - size(), bytes);
+}
+
 // With no page marked as written, each one's first store comes to touch_pages().
-void Buffer::begin_trial() { trials_.push_back({std::exchange(written_, PageSet(size() / kPageBytes + 1))}); }
+void Buffer::begin_trial() { trials_.push_back({std::exchange(written_, PageSet(size() / kPageBytes + 1)), padding_}); }
 
 void Buffer::undo_trial() {
   Trial& trial = trials_.back();
   for (const auto& [number, original] : trial.original_pages) std::ranges::copy(original, page_bytes(number).begin());
+  padding_ = std::move(trial.original_padding);
   written_ = std::move(trial.written_before);
   trials_.pop_back();
 }
 
 bool Buffer::changed_on_trial() const {
+  if (padding_ != trials_.back().original_padding) return true;
   return std::ranges::any_of(trials_.back().original_pages, [&](const auto& saved) {
     const auto& [number, original] = saved;
     return std::memcmp(original.data(), page_bytes(number).data(), original.size()) != 0;

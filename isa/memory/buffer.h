@@ -47,6 +47,7 @@ class Buffer {
   const std::string& name() const { return request_.name; }
   Address address() const { return start_.address; }
   std::uint64_t size() const { return request_.bytes; }
+  std::uint64_t pages() const { return (size() + kPageBytes - 1) / kPageBytes; }
   Contents contents() const { return request_.contents; }
   bool is_internal() const { return request_.is_internal || contents() == Contents::kScratch; }
 
@@ -80,6 +81,9 @@ class Buffer {
     for (const std::uint32_t distance : distances) touch(first + distance, bytes, intent);
   }
 
+  // The host's view of bytes past the end, within the last page. They start as zeros, and only kernels see them.
+  std::span<std::byte> padding(Address first, std::uint32_t bytes);
+
   void for_each_written_page(const PageVisitor& visit) const;
   std::uint64_t touched_extent() const { return touched_extent_; }
 
@@ -92,6 +96,7 @@ class Buffer {
  private:
   struct Trial {
     PageSet written_before;
+    std::vector<std::byte> original_padding;
     std::vector<std::pair<std::uint64_t, std::vector<std::byte>>> original_pages;
   };
 
@@ -104,6 +109,7 @@ class Buffer {
   BufferRequest request_;
   Address writable_from_ = address() + (contents() == Contents::kReadOnly ? size() : request_.constant_bytes);
   HostStorage storage_;
+  std::vector<std::byte> padding_;  // apart from the storage, which may be borrowed; empty until it is used
   PageSet touched_{request_.bytes / kPageBytes + 1};
   PageSet written_{request_.bytes / kPageBytes + 1};
   std::uint64_t touched_extent_ = 0;

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "sim/arithmetic.h"
-
 namespace gcnsim::sim {
 namespace {
 
@@ -103,10 +101,10 @@ void Dependences::note_buffers(const Access& access, std::span<const Line> lines
   } else {
     for_each_dword(access.record, [&](int, isa::PhysicalAddress address) {
       const isa::Buffer* buffer = memory_.buffer_at(address);
-      if (buffer == nullptr) return;  // past the end, and forgiven
+      if (buffer == nullptr) return;  // a swizzled access is recorded only roughly
       if (std::ranges::count(buffers_, buffer, &BufferUse::buffer) == 0) {
         buffers_.push_back({buffer, static_cast<Line>(buffer->physical(buffer->address()) / device_.line_bytes),
-                            divide_up<std::uint64_t>(buffer->size(), device_.line_bytes), watched_.contains(buffer)});
+                            buffer->pages() * isa::kPageBytes / device_.line_bytes, watched_.contains(buffer)});
       }
       note_use(*std::ranges::find(buffers_, buffer, &BufferUse::buffer));
     });

@@ -38,6 +38,7 @@ kernel void gather(global const int* in, global const int* index, global int* ou
   out[get_global_id(0)] = in[index[get_global_id(0)] & 255];
 }
 kernel void wild(global int* out) { out[get_global_id(0) + (1 << 20)] = 1; }
+kernel void overrun(volatile global int* small, global int* out) { small[9] = 7; out[0] = small[9]; }
 kernel void lucky(global int* out) {
   local int seen[65];
   seen[get_local_id(0)] = out[0];
@@ -96,10 +97,10 @@ class Client {
     return name.data();
   }
 
-  cl_mem counting_buffer(int first) const {
-    std::vector<int> values(kItems);
+  cl_mem counting_buffer(int first, std::size_t items = kItems) const {
+    std::vector<int> values(items);
     std::iota(values.begin(), values.end(), first);
-    return create(clCreateBuffer, context_, CL_MEM_COPY_HOST_PTR, kItems * sizeof(int), values.data());
+    return create(clCreateBuffer, context_, CL_MEM_COPY_HOST_PTR, items * sizeof(int), values.data());
   }
 
   template <typename... Arguments>
@@ -184,6 +185,7 @@ void take_steps(const std::vector<std::string>& names) {
       {"gather", [&] { client.launch(client.kernel("gather", in, out, client.counting_buffer(0))); }},
       {"clear", [&] { client.clear(out); }},
       {"wild", [&] { client.launch(client.kernel("wild", out)); }},
+      {"overrun", [&] { client.launch(client.kernel("overrun", client.counting_buffer(0, 8), out)); }},
       {"lucky", [&] { client.launch(client.kernel("lucky", out)); }},
       {"hungry", [&] { client.launch(client.kernel("hungry", out), {64}); }},
       {"everything", [&] { launch_everything(client); }},

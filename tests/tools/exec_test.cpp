@@ -46,6 +46,14 @@ TEST_F(Exec, DoesNotTimeALaunchThatIncompleteResultsSteer) {
               testing::AllOf(HasSubstr("only some of its results"), HasSubstr("argument 'index'")));
 }
 
+TEST_F(Exec, AnOverrunIntoPaddingWorksAsOnACardAndIsCounted) {
+  EXPECT_THAT(run_client("", "overrun overrun save").err, HasSubstr("2 launches of overrun overran a buffer"));
+  EXPECT_EQ(read("out.bin").substr(0, 4), integers(7, 0).substr(0, 4));
+  const nlohmann::json kernel = summary()["kernels"][0];
+  EXPECT_EQ(kernel["overruns"], 2);
+  EXPECT_THAT(kernel["first_overrun"].get<std::string>(), HasSubstr("4 bytes past the end"));
+}
+
 TEST_F(Exec, PassesInputOutputArgumentsAndStatusThrough) {
   write("input", "typed\n");
   const Outcome outcome =

@@ -71,6 +71,8 @@ Json tally_fields(const frontend::KernelTally& tally, const sim::Device& device)
               {"estimates", tally.estimates},
               {"faults", tally.faults},
               {"first_fault", tally.faults != 0 ? Json(tally.first_fault) : Json()},
+              {"overruns", tally.overruns},
+              {"first_overrun", tally.overruns != 0 ? Json(tally.first_overrun) : Json()},
               {"group_items", shape.demand.group_items},
               {"vgprs", shape.vgprs},
               {"sgprs", shape.sgprs},

@@ -44,6 +44,9 @@ std::string kernel_remarks(const frontend::KernelTally& tally, const frontend::B
   if (tally.faults != 0)
     text += fmt::format("{} of {} failed, the first with: {}\n", launch_count(tally.faults), name,
                         tally.first_fault.substr(0, tally.first_fault.find('\n')));
+  if (tally.overruns != 0)
+    text += fmt::format("{} of {} overran a buffer into its padding. The first overrun: {}\n",
+                        launch_count(tally.overruns), name, tally.first_overrun);
   if (shape.vgprs > budget.vgprs.value_or(shape.vgprs) || shape.sgprs > budget.sgprs.value_or(shape.sgprs))
     text += fmt::format("The compiler did not keep {} to the budget.\n", name);
   return text;

@@ -70,11 +70,11 @@ double KernelLaunch::run() const {
       }
       const sim::Statistics result = simulate(dispatch.launch(), settings.run);
       print(dispatch.take_printed_text(object));
-      if (const std::string& overrun = device.memory().first_overrun(); !overrun.empty()) {
-        kernel_->warn_once(fmt::format("in kernel '{}': {}; there, loads gave zeros and stores were dropped",
+      const std::string& overrun = device.memory().first_overrun();
+      if (!overrun.empty())
+        kernel_->warn_once(fmt::format("in kernel '{}': {}; it works only because drivers pad their allocations",
                                        kernel_->info().name, overrun));
-      }
-      return result;
+      return Session::Outcome{result, overrun};
     } catch (const Fault& fault) {
       throw explained(fault);
     }

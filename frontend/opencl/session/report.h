@@ -31,7 +31,7 @@ struct Report {
 
   Figures figures;
   std::string kernel;
-  std::string text;  // the fault, or why the launch was not captured
+  std::string text;  // the first overrun of a launch that ran, the fault, or why the launch was not captured
 };
 
 // Does nothing if the mailbox is gone, since a program may outlive `gcnsim exec`.

@@ -11,7 +11,7 @@ Session::Session(const SessionOptions& options) : settings_(options.settings()),
 
 Session::~Session() = default;
 
-sim::Statistics Session::run(const LaunchRecord& launch, const std::function<sim::Statistics()>& simulate) {
+sim::Statistics Session::run(const LaunchRecord& launch, const std::function<Outcome()>& simulate) {
   const Kernel& kernel = *launch.kernel;
   const KernelShape shape{kernel.vgprs, kernel.sgprs, kernel.scratch_bytes, launch.demand};
   sim::footprint(settings_.device.device, launch.demand);  // a group that cannot fit has no occupancy to report
@@ -21,10 +21,10 @@ sim::Statistics Session::run(const LaunchRecord& launch, const std::function<sim
     if (capture_) capture_->end(launch, pending, report.figures.event == Report::Event::kFaulted);
   };
   try {
-    const sim::Statistics statistics = simulate();
+    const auto [statistics, first_overrun] = simulate();
     const bool is_timed = settings_.run.mode != sim::Mode::kFunctional;
     const double seconds = is_timed ? settings_.device.device.launch_seconds(statistics.cycles) : 0;
-    finish({{Report::Event::kRan, shape, statistics, seconds}, kernel.name});
+    finish({{Report::Event::kRan, shape, statistics, seconds}, kernel.name, first_overrun});
     return statistics;
   } catch (const Fault& fault) {
     finish({{Report::Event::kFaulted, shape}, kernel.name, fault.what()});

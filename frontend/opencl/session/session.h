@@ -21,8 +21,13 @@ class Session {
 
   const SessionSettings& settings() const { return settings_; }
 
+  struct Outcome {
+    sim::Statistics statistics;
+    std::string first_overrun;  // into a buffer's padding; empty if there was none
+  };
+
   // Captures the launch if the user asked, calls `simulate`, and reports its result or its Fault, which passes on.
-  sim::Statistics run(const LaunchRecord& launch, const std::function<sim::Statistics()>& simulate);
+  sim::Statistics run(const LaunchRecord& launch, const std::function<Outcome()>& simulate);
 
  private:
   SessionSettings settings_;

@@ -38,6 +38,8 @@ void Summary::add(const Report& report) {
     ++tally.launches;
     if (statistics.is_estimate()) ++tally.estimates;
     if (event == Report::Event::kFaulted && tally.faults++ == 0) tally.first_fault = report.text;
+    if (event == Report::Event::kRan && !report.text.empty() && tally.overruns++ == 0)
+      tally.first_overrun = report.text;
     tally.seconds += seconds;
     add_statistics(tally.statistics, statistics);
   }

@@ -24,6 +24,8 @@ struct KernelTally {
   std::uint64_t estimates = 0;  // sampled launches, whose results are incomplete
   std::uint64_t faults = 0;
   std::string first_fault;
+  std::uint64_t overruns = 0;  // launches that reached into a buffer's padding
+  std::string first_overrun;
   double seconds = 0;
   sim::Statistics statistics;
 };

@@ -45,8 +45,13 @@ std::uint32_t without_overhang(const Buffer& buffer, ScalarRange range) {
   return harmless ? static_cast<std::uint32_t>(std::min<Address>(range.bytes, end - range.address)) : range.bytes;
 }
 
-// The host's view of a range, less any overhang.
-[[gnu::always_inline]] inline std::span<std::byte> locate_scalar(Wave& wave, ScalarRange range, Intent intent) {
+// The host's view of a range.
+struct ScalarBytes {
+  std::span<std::byte> inside;
+  std::span<std::byte> padding;  // what follows, past the end of the buffer
+};
+
+[[gnu::always_inline]] inline ScalarBytes locate_scalar(Wave& wave, ScalarRange range, Intent intent) {
   Machine& machine = *wave.machine;
   reset_record(machine, range.bytes);
   machine.access.dropped_lanes = range.cut_short ? 1 : 0;
@@ -54,20 +59,25 @@ std::uint32_t without_overhang(const Buffer& buffer, ScalarRange range) {
   Buffer* buffer = machine.memory.buffer_near(range.address);
   const bool scratch = buffer != nullptr && buffer->contents() == Contents::kScratch;
   if (scratch && buffer->holds(range.address, 1)) require_own_scratch(wave, range.address, range.bytes, intent, {});
+  ScalarBytes found;
+  std::uint32_t inside = range.bytes;
   if (buffer == nullptr || !buffer->holds(range.address, range.bytes) || !buffer->permits(intent, range.address))
       [[unlikely]] {
-    if (buffer != nullptr && intent == Intent::kLoad) range.bytes = without_overhang(*buffer, range);
-    range.bytes = machine.memory.without_overrun(range.address, range.bytes, intent);
-    if (range.bytes == 0) return {};
-    buffer = &machine.memory.buffer_for(range.address, range.bytes, intent);
+    if (buffer != nullptr && intent == Intent::kLoad) inside = without_overhang(*buffer, range);
+    inside = machine.memory.without_overrun(range.address, inside, intent);
+    if (buffer == nullptr || inside != 0) buffer = &machine.memory.buffer_for(range.address, inside, intent);
+    found.padding = buffer->padding(range.address + inside, range.bytes - inside);
   }
-  buffer->touch(range.address, range.bytes, intent);
+  if (inside != 0) {
+    buffer->touch(range.address, inside, intent);
+    found.inside = {buffer->host(range.address), inside};
+  }
   if (machine.record_accesses) {
     machine.access.memory_lanes = 1;
     machine.access.scratch = scratch;
     machine.access.address[0] = buffer->physical(range.address);
   }
-  return {buffer->host(range.address), range.bytes};
+  return found;
 }
 
 }  // namespace
@@ -75,17 +85,18 @@ std::uint32_t without_overhang(const Buffer& buffer, ScalarRange range) {
 template <ScalarBase kKind>
 void load_scalar(Wave& wave, const Instruction& instruction) {
   const std::span<std::byte> dst = std::as_writable_bytes(scalar_registers(wave, instruction.dst));
-  const std::span<std::byte> found =
-      locate_scalar(wave, scalar_range<kKind>(wave, instruction, dst.size()), Intent::kLoad);
-  std::fill(std::ranges::copy(found, dst.begin()).out, dst.end(), std::byte{0});
+  const auto [inside, padding] = locate_scalar(wave, scalar_range<kKind>(wave, instruction, dst.size()), Intent::kLoad);
+  const auto after_inside = std::ranges::copy(inside, dst.begin()).out;
+  std::fill(std::ranges::copy(padding, after_inside).out, dst.end(), std::byte{0});
 }
 
 template <ScalarBase kKind>
 void store_scalar(Wave& wave, const Instruction& instruction) {
   const std::span<const std::byte> data = std::as_bytes(scalar_registers(wave, instruction.src[kData]));
-  const std::span<std::byte> found =
+  const auto [inside, padding] =
       locate_scalar(wave, scalar_range<kKind>(wave, instruction, data.size()), Intent::kStore);
-  std::ranges::copy(data.first(found.size()), found.begin());
+  std::ranges::copy(data.first(inside.size()), inside.begin());
+  std::ranges::copy(data.subspan(inside.size(), padding.size()), padding.begin());
 }
 
 template void load_scalar<ScalarBase::kPointer>(Wave&, const Instruction&);
@@ -101,7 +112,11 @@ std::byte* locate_scalar_atomic(Wave& wave, const Instruction& instruction, std:
                           : scalar_range<ScalarBase::kPointer>(wave, instruction, bytes);
   require_aligned_atomic(range.address, bytes, Intent::kAtomic, {});
   if (range.bytes < bytes) range.bytes = 0;
-  return locate_scalar(wave, range, Intent::kAtomic).data();
+  const auto [inside, padding] = locate_scalar(wave, range, Intent::kAtomic);
+  if (inside.empty()) return padding.data();
+  // The two parts lie apart on the host, so one that straddles the end stays a fault.
+  if (!padding.empty()) wave.machine->memory.buffer_for(range.address, bytes, Intent::kAtomic);
+  return inside.data();
 }
 
 }  // namespace gcnsim::isa

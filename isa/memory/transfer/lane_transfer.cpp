@@ -49,19 +49,17 @@ void require_aligned_atomic(Address address, std::uint32_t size, Intent intent, 
 
 void LaneTransfer::add_memory(Address address, std::uint32_t size) {
   Machine& machine = *wave_.machine;
-  const Buffer* near = machine.memory.buffer_near(address);
+  Buffer* near = machine.memory.buffer_near(address);
   const bool scratch = near != nullptr && near->contents() == Contents::kScratch;
   if (scratch && near->holds(address, 1)) require_own_scratch(wave_, address, size, intent_, lane_);
   const std::uint32_t inside = machine.memory.without_overrun(address, size, intent_);
-  if (inside == 0) {
-    add_dropped(size);
-    return;
-  }
-  Buffer& buffer = machine.memory.buffer_for(address, inside, intent_, lane_);
+  Buffer& buffer = inside == 0 ? *near : machine.memory.buffer_for(address, inside, intent_, lane_);
   require_aligned_atomic(address, size, intent_, lane_);
-  if (machine.moves_data) buffer.touch(address, inside, intent_);
-  add(buffer.host(address), inside);
-  if (inside < size) add_dropped(size - inside);
+  if (inside != 0) {
+    if (machine.moves_data) buffer.touch(address, inside, intent_);
+    add(buffer.host(address), inside);
+  }
+  if (inside < size) add(buffer.padding(address + inside, size - inside).data(), size - inside);
 
   MemoryAccess& record = machine.access;
   if (!machine.record_accesses || (record.memory_lanes >> lane_ & 1) != 0) return;

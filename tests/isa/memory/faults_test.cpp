@@ -145,23 +145,43 @@ TEST(MemoryFaults, AWidenedVectorLoadMayFinishTheLastDword) {
   for (int i = 1; i < 4; ++i) EXPECT_THAT(memory_fault(rig, i), EndsWith("past the end of c (14 bytes)")) << i;
 }
 
-TEST(MemoryFaults, AForgivenOverrunReadsZerosAndIsDescribed) {
+TEST(MemoryFaults, AForgivenOverrunUsesThePaddingAndIsDescribed) {
   MemoryRig rig("gfx900", R"(
-      global_store_dword v[0:1], v0, off
+      global_store_dword v[0:1], v3, off
+      global_atomic_add v[0:1], v3, off
       global_load_dword v2, v[0:1], off
       s_load_dword s0, s[8:9], 252
+      s_load_dwordx4 s[4:7], s[8:9], 0
       global_load_dword v2, v[0:1], off offset:4
-      global_atomic_add v[0:1], v2, off)");
-  const isa::Address small = rig.memory.allocate({.name = "c", .bytes = 8});
+      global_atomic_add v[0:1], v2, off offset:4)");
+  std::array<std::uint32_t, 64> host{};
+  const isa::Address small = rig.memory.adopt("c", std::as_writable_bytes(std::span(host)).first(6));
   rig.memory.forgive_overruns(256);
   rig.set_pointers(0, small, 4);
   rig.set_resource(small, 0);
-  rig.s(0) = rig.v(2)[2] = 1;
-  for (int i = 0; i < 3; ++i) EXPECT_EQ(memory_fault(rig, i), "") << i;
-  EXPECT_THAT((std::array{rig.v(2)[1], rig.v(2)[2], rig.s(0)}), ElementsAre(rig.v(0)[1], 0, 0));
+  rig.v(3).fill(0x18001);
+  for (int i = 0; i < 5; ++i) EXPECT_EQ(memory_fault(rig, i), "") << i;
+  EXPECT_THAT(rig.v(2), testing::Each(0x30002));
+  EXPECT_THAT((std::array{rig.s(0), rig.s(4), rig.s(5), rig.s(7)}), testing::Each(0x30002));
+  EXPECT_THAT((std::array{host[0], host[1], host[2]}), ElementsAre(0x30002, 2, 0));
   EXPECT_THAT(rig.memory.first_overrun(),
-              testing::AllOf(StartsWith("store"), EndsWith("0 bytes past the end of c (8 bytes)")));
-  for (int i = 3; i < 5; ++i) EXPECT_THAT(memory_fault(rig, i), EndsWith("past the end of c (8 bytes)")) << i;
+              testing::AllOf(StartsWith("store"), EndsWith("2 bytes past the end of c (6 bytes)")));
+  for (int i = 5; i < 7; ++i) EXPECT_THAT(memory_fault(rig, i), EndsWith("past the end of c (6 bytes)")) << i;
+}
+
+TEST(MemoryFaults, AStoreToPaddingIsUndoneWithItsTrial) {
+  MemoryRig rig("gfx900", "global_atomic_add v2, v[0:1], v3, off glc");
+  rig.set_pointers(0, rig.memory.allocate({.name = "c", .bytes = 4}), 4);
+  rig.memory.forgive_overruns(256);
+  rig.set_exec(0b10);
+  rig.v(3).fill(7);
+  {
+    const isa::AddressSpace::Trial trial(rig.memory);
+    EXPECT_EQ(memory_fault(rig, 0), "");
+    EXPECT_TRUE(trial.has_changed_memory());
+  }
+  EXPECT_EQ(memory_fault(rig, 0), "");
+  EXPECT_EQ(rig.v(2)[1], 0);
 }
 
 TEST(TouchedPages, AreExactlyThoseThatLanesUse) {
