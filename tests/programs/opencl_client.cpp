@@ -124,9 +124,25 @@ class Client {
     check(clReleaseEvent(event));
   }
 
-  void clear(cl_mem buffer) const {
+  void clear(cl_mem buffer, std::size_t first, std::size_t items) const {
     const int zero = 0;
-    check(clEnqueueFillBuffer(queue_, buffer, &zero, sizeof zero, 0, kItems * sizeof(int), 0, nullptr, nullptr));
+    check(clEnqueueFillBuffer(queue_, buffer, &zero, sizeof zero, first * sizeof(int), items * sizeof(int), 0, nullptr,
+                              nullptr));
+  }
+
+  void write_one(cl_mem buffer) const {
+    const int zero = 0;
+    check(clEnqueueWriteBuffer(queue_, buffer, CL_TRUE, 0, sizeof zero, &zero, 0, nullptr, nullptr));
+  }
+
+  void copy_one(cl_mem from, cl_mem to) const {
+    check(clEnqueueCopyBuffer(queue_, from, to, 0, 0, sizeof(int), 0, nullptr, nullptr));
+  }
+
+  void map(cl_mem buffer, cl_map_flags flags) const {
+    void* mapped =
+        create(clEnqueueMapBuffer, queue_, buffer, CL_TRUE, flags, 0, kItems * sizeof(int), 0, nullptr, nullptr);
+    check(clEnqueueUnmapMemObject(queue_, buffer, mapped, 0, nullptr, nullptr));
   }
 
   void save(cl_mem buffer, const char* path) const {
@@ -183,7 +199,13 @@ void take_steps(const std::vector<std::string>& names) {
       {"count", [&] { client.launch(count); }},
       {"grind", [&] { client.launch(client.kernel("grind", out), {1 << 18}); }},
       {"gather", [&] { client.launch(client.kernel("gather", in, out, client.counting_buffer(0))); }},
-      {"clear", [&] { client.clear(out); }},
+      {"clear", [&] { client.clear(out, 0, kItems); }},
+      {"clear-middle", [&] { client.clear(out, 1, kItems - 2); }},
+      {"clear-last", [&] { client.clear(out, kItems - 1, 1); }},
+      {"write-first", [&] { client.write_one(out); }},
+      {"copy-first", [&] { client.copy_one(in, out); }},
+      {"map", [&] { client.map(out, CL_MAP_WRITE); }},
+      {"discard", [&] { client.map(out, CL_MAP_WRITE_INVALIDATE_REGION); }},
       {"wild", [&] { client.launch(client.kernel("wild", out)); }},
       {"overrun", [&] { client.launch(client.kernel("overrun", client.counting_buffer(0, 8), out)); }},
       {"lucky", [&] { client.launch(client.kernel("lucky", out)); }},

@@ -46,6 +46,12 @@ TEST_F(Exec, DoesNotTimeALaunchThatIncompleteResultsSteer) {
               testing::AllOf(HasSubstr("only some of its results"), HasSubstr("argument 'index'")));
 }
 
+TEST_F(Exec, ResultsStayIncompleteWhereTheHostHasNotWritten) {
+  run_client("--mode sampled", "grind clear-middle write-first clear-last gather grind discard gather");
+  EXPECT_THAT(gcnsim("exec --mode sampled -- " + kClient + "grind clear-middle write-first copy-first map gather").err,
+              HasSubstr("only some of its results"));
+}
+
 TEST_F(Exec, AnOverrunIntoPaddingWorksAsOnACardAndIsCounted) {
   EXPECT_THAT(run_client("", "overrun overrun save").err, HasSubstr("2 launches of overrun overran a buffer"));
   EXPECT_EQ(read("out.bin").substr(0, 4), integers(7, 0).substr(0, 4));

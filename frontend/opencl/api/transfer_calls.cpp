@@ -17,6 +17,10 @@ struct DeviceSide {
     whole.require_range(0, box.end());
   }
   std::byte* row(std::size_t number) const { return buffer->bytes(box.row_start(number), box.row_bytes()).data(); }
+  bool is_incomplete(std::size_t number) const { return buffer->is_incomplete(box.row_start(number), box.row_bytes()); }
+  void set_incomplete(std::size_t number, bool incomplete) const {
+    buffer->set_incomplete(box.row_start(number), box.row_bytes(), incomplete);
+  }
 
   std::shared_ptr<Buffer> buffer;
   Box box;
@@ -26,6 +30,8 @@ template <typename Byte>
 struct HostSide {
   HostSide(Byte* pointer, const Box& part) : base(pointer), box(part) { require(base != nullptr, CL_INVALID_VALUE); }
   Byte* row(std::size_t number) const { return base + box.row_start(number); }
+  static bool is_incomplete(std::size_t /*number*/) { return false; }
+  static void set_incomplete(std::size_t /*number*/, bool /*incomplete*/) {}
 
   Byte* base;
   Box box;
@@ -33,15 +39,9 @@ struct HostSide {
 
 // The two sides may be the same bytes, where a buffer uses the host's memory.
 void copy_rows(const auto& from, const auto& to) {
-  for (std::size_t row = 0; row < from.box.rows(); ++row)
+  for (std::size_t row = 0; row < from.box.rows(); ++row) {
     std::memmove(to.row(row), from.row(row), from.box.row_bytes());
-  if constexpr (requires {
-                  from.buffer;
-                  to.buffer;
-                }) {
-    to.buffer->set_incomplete(from.buffer->is_incomplete());
-  } else if constexpr (requires { to.buffer; }) {
-    to.buffer->set_incomplete(false);
+    to.set_incomplete(row, from.is_incomplete(row));
   }
 }
 
@@ -130,7 +130,7 @@ Command fill_buffer(Queue& queue, Buffer& buffer, const void* pattern, std::size
               offset % pattern_size == 0 && size % pattern_size == 0,
           CL_INVALID_VALUE);
   return {CL_COMMAND_FILL_BUFFER, [to, size, unit = std::string(static_cast<const char*>(pattern), pattern_size)] {
-            to.buffer->set_incomplete(false);
+            to.set_incomplete(0, false);
             std::byte* const start = to.row(0);
             std::memcpy(start, unit.data(), unit.size());
             for (std::size_t done = unit.size(); done < size; done *= 2)
@@ -156,6 +156,8 @@ void* map_buffer(Queue& queue, Buffer& buffer, cl_bool blocking, cl_map_flags fl
   if (writes) require_host_may_write(buffer);
   queue.enqueue(mapping_command(CL_COMMAND_MAP_BUFFER, shared, discards ? 0 : size, blocking),
                 {wait_count, wait_list, event});
+  // Under any other map, the program may keep what it finds.
+  if (discards) buffer.set_incomplete(offset, size, false);
   return buffer.map(offset, size, writes);
 }
 

@@ -37,7 +37,6 @@ std::span<std::byte> Buffer::bytes(std::size_t offset, std::size_t count) const 
 }
 
 void* Buffer::map(std::size_t offset, std::size_t count, bool for_writing) {
-  if (for_writing) set_incomplete(false);
   return mappings_.emplace(bytes(offset, count).data(), for_writing ? count : 0)->first;
 }
 
@@ -45,6 +44,15 @@ std::size_t Buffer::unmap(void* pointer) {
   const auto mapping = mappings_.extract(pointer);
   require(!mapping.empty(), CL_INVALID_VALUE);
   return mapping.mapped();
+}
+
+bool Buffer::is_incomplete(std::size_t offset, std::size_t count) const {
+  return (parent_ != nullptr ? *parent_ : *this).incomplete_.meets(origin_ + offset, count);
+}
+
+void Buffer::set_incomplete(std::size_t offset, std::size_t count, bool incomplete) {
+  ByteRanges& ranges = (parent_ != nullptr ? *parent_ : *this).incomplete_;
+  incomplete ? ranges.insert(origin_ + offset, count) : ranges.erase(origin_ + offset, count);
 }
 
 }  // namespace gcnsim::frontend::icd

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "frontend/opencl/objects/byte_ranges.h"
 #include "frontend/opencl/objects/context.h"
 #include "isa/memory/access.h"
 
@@ -38,9 +39,9 @@ class Buffer : public Object<Buffer, cl_mem, CL_INVALID_MEM_OBJECT> {
   std::size_t unmap(void* pointer);
   cl_uint map_count() const { return static_cast<cl_uint>(mappings_.size()); }
 
-  // Whether it holds only some of a sampled launch's results. A sub-buffer is as its parent.
-  bool is_incomplete() const { return parent_ != nullptr ? parent_->is_incomplete_ : is_incomplete_; }
-  void set_incomplete(bool incomplete) { (parent_ != nullptr ? *parent_ : *this).is_incomplete_ = incomplete; }
+  // Whether any of these bytes may lack a sampled launch's results. A sub-buffer shares its parent's record.
+  bool is_incomplete(std::size_t offset, std::size_t count) const;
+  void set_incomplete(std::size_t offset, std::size_t count, bool incomplete);
   isa::Address whole_address() const { return address_ - origin_; }
 
   void on_destruction(std::function<void()> callback) { destructor_callbacks_.push_back(std::move(callback)); }
@@ -53,7 +54,7 @@ class Buffer : public Object<Buffer, cl_mem, CL_INVALID_MEM_OBJECT> {
   std::size_t size_;
   std::byte* host_ = nullptr;
   isa::Address address_;
-  bool is_incomplete_ = false;
+  ByteRanges incomplete_;
   std::multimap<void*, std::size_t> mappings_;
   std::vector<std::function<void()>> destructor_callbacks_;
 };

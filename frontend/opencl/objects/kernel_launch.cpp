@@ -84,7 +84,8 @@ double KernelLaunch::run() const {
 
 sim::Statistics KernelLaunch::simulate(const sim::Launch& launch, sim::RunOptions options) const {
   for (const std::shared_ptr<Buffer>& buffer : buffers_) {
-    if (buffer != nullptr && buffer->is_incomplete()) options.incomplete_buffers.push_back(buffer->whole_address());
+    if (buffer != nullptr && buffer->is_incomplete(0, buffer->size()))
+      options.incomplete_buffers.push_back(buffer->whole_address());
   }
   sim::Statistics statistics = Device::get().gpu().run(launch, options);
   if (options.mode != sim::Mode::kSampled) return statistics;
@@ -93,7 +94,8 @@ sim::Statistics KernelLaunch::simulate(const sim::Launch& launch, sim::RunOption
   // What is computed from incomplete results is incomplete too.
   const bool is_sound = !statistics.is_estimate() && options.incomplete_buffers.empty();
   for (const std::shared_ptr<Buffer>& buffer : buffers_) {
-    if (buffer != nullptr && !is_sound && is_written(buffer->whole_address())) buffer->set_incomplete(true);
+    if (buffer != nullptr && !is_sound && is_written(buffer->whole_address()))
+      buffer->set_incomplete(0, buffer->size(), true);
   }
   return statistics;
 }
