@@ -39,6 +39,7 @@ bool Blocks::is_executed(std::size_t index) const {
 }
 
 Block Blocks::make(std::size_t first) const {
+  if (!sliced_.foresees(first) && code_[first].cost != isa::Cost::kRefused) throw UnforeseenCode{};
   Block block;
   std::size_t end = first;
   for (; block.exit == Block::Exit::kFallsThrough && end - first < kLongestBlock; ++end) {

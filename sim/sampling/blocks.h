@@ -28,8 +28,12 @@ class Blocks {
   // Whether accesses that steer nothing are executed, for their addresses.
   enum class Accesses : std::uint8_t { kSteering, kAll };
 
+  // A wave has gone where the slice says nothing of.
+  struct UnforeseenCode {};
+
   Blocks(const SlicedJob& sliced, Accesses accesses);
 
+  // Throws UnforeseenCode.
   const Block& starting_at(const isa::Instruction* first) {
     std::unique_ptr<Block>& block = blocks_[first - code_.data()];
     if (block == nullptr) [[unlikely]]

@@ -168,6 +168,8 @@ CensusOrRefusal take_census(const Job& job) {
       continue;
     } catch (const TooManyKinds&) {
       return Sampling::in_full(kNeverSteady, groups);
+    } catch (const Blocks::UnforeseenCode&) {
+      return Sampling::in_full(kPathsVary, groups);
     } catch (const Dependences::GroupsCommunicate& found) {
       return Sampling::in_full(kGroupsCommunicate, groups, found.code_offset);
     } catch (const SampleWaits& waits) {

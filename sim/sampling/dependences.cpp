@@ -23,6 +23,15 @@ void for_each_dword(const isa::MemoryAccess& access, Visit visit) {
   }
 }
 
+// A record assumes that an access stays within the elements of its swizzle, and that all of it passes the range check.
+bool gives_exact_bytes(const isa::MemoryAccess& record) {
+  if (record.bytes > kDword || record.dropped_lanes != 0) return false;
+  for (isa::LaneMask lanes = record.consecutive ? 1 : record.memory_lanes; lanes != 0; lanes &= lanes - 1) {
+    if (record.address[std::countr_zero(lanes)] % record.bytes != 0) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 Dependences::Dependences(const Job& job, std::set<const isa::Buffer*> watched)
@@ -62,17 +71,24 @@ void Dependences::note_lds(const Access& access) {
 }
 
 void Dependences::note_scratch(const Access& access) {
-  const auto note_row = [&](isa::LaneMask lanes, isa::PhysicalAddress address) {
-    Row& row = rows_.at((address - scratch_) / kRowBytes);
+  const isa::MemoryAccess& record = access.record;
+  const auto note_lanes = [&](isa::LaneMask lanes, Row& row) {
     if (access.reads && (row.missing & lanes) != 0) throw MissingStores{{row.store}};
     if (!access.steers) row = {row.missing | lanes, access.index};
-    if (access.steers && access.writes && access.record.bytes >= kDword) row.missing &= ~lanes;
   };
-  const isa::MemoryAccess& record = access.record;
+  const auto note_row = [&](isa::LaneMask lanes, isa::PhysicalAddress address) {
+    Row& row = rows_.at((address - scratch_) / kRowBytes);
+    note_lanes(lanes, row);
+    if (access.steers && access.writes && record.bytes >= kDword) row.missing &= ~lanes;
+  };
   if (record.in_rows) {
     const isa::PhysicalAddress first = record.address[std::countr_zero(record.memory_lanes)];
     for (int piece = 0; piece < record.pieces; ++piece)
       note_row(record.memory_lanes, first + std::int64_t{piece} * record.piece_stride);
+    return;
+  }
+  if (!gives_exact_bytes(record)) {
+    for (Row& row : rows_) note_lanes(isa::kAllLanes, row);
     return;
   }
   for_each_dword(record, [&](int, isa::PhysicalAddress address) {

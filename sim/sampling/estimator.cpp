@@ -277,6 +277,9 @@ std::optional<Estimate> estimate_launch(const Job& job, const Census& census, L2
     } catch (const Measurement::PathsDiffer&) {
       l2 = as_found;
       return std::nullopt;
+    } catch (const Blocks::UnforeseenCode&) {
+      l2 = as_found;
+      return std::nullopt;
     }
   }
 }

@@ -1,5 +1,7 @@
 #include "sim/sampling/sliced_job.h"
 
+#include "isa/analysis/control_flow.h"
+
 namespace gcnsim::sim {
 namespace {
 
@@ -20,6 +22,11 @@ SlicedJob::SlicedJob(const Job& whole, const std::set<std::size_t>& steering_sto
                .gds = whole.machine.gds,
                .record_accesses = true},
       setup_(whole.device, launch_, machine_, whole.setup.scratch()),
-      job_{whole.device, launch_, whole.options, setup_, machine_} {}
+      job_{whole.device, launch_, whole.options, setup_, machine_},
+      foreseen_(launch_.program->instructions().size()) {
+  const isa::Program& program = *launch_.program;
+  for (const isa::Instruction* instruction : isa::reachable_instructions(program, *program.at(launch_.entry_offset)))
+    foreseen_[index_of(*instruction)] = true;
+}
 
 }  // namespace gcnsim::sim

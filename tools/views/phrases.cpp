@@ -43,7 +43,7 @@ std::string sampling_sentence(const frontend::RunResult& run) {
                          program.text(*program.at(sampling.communicates_at)));
     }
     case sim::Sampling::Outcome::kPathsVary:
-      return in_full + "the paths of its waves depend on timing.";
+      return in_full + "the paths of its waves depend on timing, or cannot be told from its code.";
     case sim::Sampling::Outcome::kEstimated:
       break;
   }

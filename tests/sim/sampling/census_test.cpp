@@ -70,6 +70,55 @@ TEST(Census, FollowsAnIdThroughASpill) {
       s_cselect_b32 s10, 900, 60)");
 }
 
+TEST(Census, FollowsAValueThroughAMisalignedSpill) {
+  // The store's upper half lands in the next row of scratch.
+  expect_every_group_counted(kLoadOwnDword + R"(
+      s_waitcnt 0
+      v_lshlrev_b32 v2, 16, v2
+      buffer_store_dword v2, off, s[0:3], s7 offset:2
+      buffer_load_ushort v3, off, s[0:3], s7 offset:4
+      s_waitcnt 0
+      v_readfirstlane_b32 s10, v3)");
+}
+
+TEST(Census, TakesAnAccessThatStraddlesWideSwizzledElements) {
+  const auto run = [](Mode mode) {
+    // With elements of 8 bytes, the last lane's last dword is the last of its wave's scratch.
+    KernelBench bench(device_with("r9-nano", {"cus=1"}), R"(
+        s_andn2_b32 s3, s3, 3 << 19
+        s_or_b32 s3, s3, 2 << 19
+        buffer_store_dwordx3 v[2:4], off, s[0:3], s7 offset:4)");
+    bench.launch.scratch_bytes = 16;
+    bench.options.mode = mode;
+    return bench.run(4).instructions;
+  };
+  EXPECT_EQ(run(Mode::kSampled), run(Mode::kFunctional));
+}
+
+TEST(Census, AKernelThatReturnsWhereNoCallWasIsTimedInFull) {
+  const auto run = [](std::string_view unforeseen) {
+    CensusBench bench(fmt::format(R"(
+        s_call_b64 s[12:13], skip_one
+        s_branch join
+        v_mov_b32 v3, 60
+        {}
+      join:
+        s_branch steer
+      skip_one:
+        s_add_u32 s12, s12, 4
+        s_setpc_b64 s[12:13]
+      steer:
+        buffer_load_dword v2, off, s[0:3], s7
+        s_waitcnt 0
+        v_readfirstlane_b32 s10, v2
+        s_add_u32 s10, s10, 1)",
+                                  unforeseen));
+    return bench.run(100).sampling->outcome;
+  };
+  EXPECT_EQ(run("buffer_store_dword v3, off, s[0:3], s7"), sim::Sampling::Outcome::kPathsVary);
+  EXPECT_EQ(run(""), sim::Sampling::Outcome::kPathsVary);
+}
+
 TEST(Census, ProvesAHugeRegularGridAlike) {
   // Looking at each of these groups would take hours.
   constexpr std::uint32_t kHuge = 1U << 31;
