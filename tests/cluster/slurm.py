@@ -79,13 +79,15 @@ SlurmdPidFile={folder}/slurmd.pid
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=1
 PartitionName=only Nodes=localhost Default=YES
+PartitionName=unlisted Nodes=localhost Hidden=YES
+MaxArraySize=6
 """)
     os.environ["SLURM_CONF"] = str(folder / "slurm.conf")
     for command in (["/usr/sbin/slurmctld", "-D"], ["/usr/sbin/slurmd", "-D", "-N", "localhost"]):
         with open(folder / f"{Path(command[0]).name}.log", "w") as log:
             unittest.addModuleCleanup(stop, subprocess.Popen(command, stdout=log, stderr=log))
     unittest.addModuleCleanup(output_of, "scancel", "--me")
-    wait_until(lambda: output_of("sinfo", "--noheader", "--format=%T") == "idle", "the node did not come up")
+    wait_until(lambda: output_of("sinfo", "--noheader", "--partition=only", "--format=%T") == "idle", "the node did not come up")
 
 
 def setUpModule():
@@ -158,6 +160,11 @@ class Slurm(unittest.TestCase):
         self.assertIn("still in the queue", second.stderr.readline())
         output_of("scontrol", "release", queued("%F")[0])
         self.assertNotIn("Submitted", self.finish(second)[1])
+        self.assert_same_as_undisturbed("cluster.h5")
+
+    def test_a_hidden_partition_takes_as_many_tasks_as_the_site_allows(self):
+        messages = self.finish(self.start("cluster.h5", "--slurm", "--tasks", "12", "--sbatch=-p unlisted"))[1]
+        self.assertIn("Submitted tasks 1-5 of 5", messages)
         self.assert_same_as_undisturbed("cluster.h5")
 
     def test_sbatch_says_why_it_refuses(self):

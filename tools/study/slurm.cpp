@@ -11,6 +11,7 @@
 #include "frontend/support/files.h"
 #include "frontend/support/strings.h"
 #include "isa/error.h"
+#include "tools/study/slurm_site.h"
 
 namespace gcnsim::tools {
 namespace {
@@ -22,27 +23,17 @@ shift 2
 exec "$program" "$command" --jobs="${{SLURM_CPUS_PER_TASK:-1}}" "$@" --shard="$SLURM_ARRAY_TASK_ID/{}"
 )";
 
-bool is_queued(const std::string& job) {
-  const std::vector<std::string> command{"squeue", "--me", "--noheader", "--format=%F"};
-  const frontend::ProcessResult queue = frontend::run_process(command);
-  if (!queue.succeeded) {
-    throw std::runtime_error(fmt::format("squeue failed; job {} goes on, and the same command waits for it again:\n{}",
-                                         job, queue.messages));
-  }
-  return frontend::contains('\n' + queue.output, '\n' + job + '\n');
-}
-
 // A cluster's controller should not be asked often, and a short study should not wait long.
-void wait_for_job(const std::string& job, const StudyOutput& output, const SlurmListener& listener) {
+void wait_for_job(const SlurmJob& job, const StudyOutput& output, const SlurmListener& listener) {
   using std::chrono::milliseconds;
   constexpr milliseconds kLongestPause{30'000};
-  for (milliseconds pause{500}; is_queued(job); pause = std::min(kLongestPause, pause + pause / 8)) {
+  for (milliseconds pause{500}; job.is_queued(); pause = std::min(kLongestPause, pause + pause / 8)) {
     listener.progress(output.tally());
     std::this_thread::sleep_for(pause);
   }
 }
 
-std::string submit(const std::vector<int>& shards, const std::filesystem::path& folder, const SlurmOptions& options) {
+SlurmJob submit(const std::vector<int>& shards, const std::filesystem::path& folder, const SlurmOptions& options) {
   const std::filesystem::path script = folder / "task.sh";
   frontend::write_file_atomically(script, {fmt::format(kTaskScript, options.tasks)});
   std::vector<std::string> command{
@@ -52,9 +43,17 @@ std::string submit(const std::vector<int>& shards, const std::filesystem::path& 
   command.insert(command.end(), {"--parsable", "--array=" + array_ranges(shards), script.string()});
   command.insert(command.end(), options.command.begin(), options.command.end());
   const frontend::ProcessResult result = frontend::run_process(command);
-  std::string job = result.output.substr(0, result.output.find_first_not_of("0123456789"));
-  if (!result.succeeded || job.empty()) throw InputError("sbatch did not take the job:\n" + result.messages);
-  return job;
+  const std::optional<SlurmJob> job = SlurmJob::parse(result.output);
+  if (!result.succeeded || !job) throw InputError("sbatch did not take the job:\n" + result.messages);
+  return *job;
+}
+
+int tasks_within_limit(const SlurmOptions& options, const SlurmListener& listener) {
+  const int most = most_array_tasks(options.sbatch_options);
+  if (most < 1) throw InputError("this cluster takes no job arrays (MaxArraySize); submit a job for each --shard I/N");
+  if (options.tasks <= most) return options.tasks;
+  listener.tell(fmt::format("An array may have only {} tasks here, so the points are shared among those.", most));
+  return most;
 }
 
 }  // namespace
@@ -70,24 +69,25 @@ std::string array_ranges(const std::vector<int>& numbers) {
   return fmt::format("{}", fmt::join(ranges, ","));
 }
 
-void run_on_slurm(const StudyOutput& output, const SlurmOptions& options, const SlurmListener& listener) {
+void run_on_slurm(const StudyOutput& output, SlurmOptions options, const SlurmListener& listener) {
   if (output.is_merged()) return;
   const std::filesystem::path folder = std::filesystem::absolute(output.parts_folder());
   const std::filesystem::path job_file = folder / "slurm-job";
   if (std::filesystem::exists(job_file)) {
-    if (const std::string earlier = frontend::read_text_file(job_file); is_queued(earlier)) {
-      listener.tell(fmt::format("Job {} is still in the queue; waiting for it.", earlier));
-      wait_for_job(earlier, output, listener);
+    if (const auto earlier = SlurmJob::parse(frontend::read_text_file(job_file)); earlier && earlier->is_queued()) {
+      listener.tell(fmt::format("Job {} is still in the queue; waiting for it.", earlier->label()));
+      wait_for_job(*earlier, output, listener);
     }
   }
 
+  options.tasks = tasks_within_limit(options, listener);
   const std::vector<int> shards = output.incomplete_shards(options.tasks);
   if (shards.empty()) return;
   std::filesystem::create_directories(folder);
-  const std::string job = submit(shards, folder, options);
-  frontend::write_file_atomically(job_file, {job});
+  const SlurmJob job = submit(shards, folder, options);
+  frontend::write_file_atomically(job_file, {job.parsable()});
   listener.tell(fmt::format("Submitted tasks {} of {} as job {}. It goes on if this command is stopped.",
-                            array_ranges(shards), options.tasks, job));
+                            array_ranges(shards), options.tasks, job.label()));
   wait_for_job(job, output, listener);
 
   if (const std::vector<int> left = output.incomplete_shards(options.tasks); !left.empty()) {

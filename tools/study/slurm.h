@@ -22,9 +22,9 @@ struct SlurmListener {
 };
 
 // Submits the shards that lack points as one job array, and waits for it. An array that an earlier command left in
-// the queue is waited for first.
+// the queue is waited for first. There are fewer shards than `options.tasks` if the site allows no more.
 // Throws InputError if sbatch refuses the job, and std::runtime_error if points are still missing at the end.
-void run_on_slurm(const StudyOutput& output, const SlurmOptions& options, const SlurmListener& listener);
+void run_on_slurm(const StudyOutput& output, SlurmOptions options, const SlurmListener& listener);
 
 // "1-3,7", from ascending numbers.
 std::string array_ranges(const std::vector<int>& numbers);
