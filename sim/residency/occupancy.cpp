@@ -65,7 +65,7 @@ int scratch_slots(const Device& device, const Footprint& group) {
 }
 
 std::string_view name(Limiter limiter) {
-  constexpr std::array kNames{"wave_slots", "barriers", "scratch", "lds", "vgprs", "sgprs"};
+  constexpr std::array kNames{"wave_slots", "barriers", "lds", "scratch", "vgprs", "sgprs"};
   return kNames[static_cast<std::size_t>(limiter)];
 }
 
@@ -92,7 +92,8 @@ Occupancy occupancy(const Device& device, const Demand& demand) {
 
 std::optional<Demand> demand_for_next_group(const Device& device, const Demand& demand) {
   const Occupancy now = occupancy(device, demand);
-  if (now.limiter < Limiter::kLds) return std::nullopt;
+  if (now.limiter == Limiter::kWaveSlots || now.limiter == Limiter::kBarriers || now.is_bound_by(Limiter::kScratch))
+    return std::nullopt;
   const int groups = now.groups_per_cu + 1;
   const int waves = divide_up(groups * footprint(device, demand).waves, device.cu_simds);
   const int vgprs = largest_share(device.simd_vgprs, waves, device.simd_vgpr_granule);

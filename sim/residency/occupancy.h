@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -41,8 +42,8 @@ Footprint footprint(const Device& device, const Demand& demand);
 int scratch_slots(const Device& device, const Footprint& group);
 
 // Of several that bind at once, the first is named: those early in the list no budget can lift.
-enum class Limiter : std::uint8_t { kWaveSlots, kBarriers, kScratch, kLds, kVgprs, kSgprs };
-std::string_view name(Limiter limiter);  // "wave_slots", "barriers", "scratch", "lds", "vgprs", "sgprs"
+enum class Limiter : std::uint8_t { kWaveSlots, kBarriers, kLds, kScratch, kVgprs, kSgprs };
+std::string_view name(Limiter limiter);  // "wave_slots", "barriers", "lds", "scratch", "vgprs", "sgprs"
 
 struct Occupancy {
   int waves_per_cu = 0;
@@ -50,6 +51,8 @@ struct Occupancy {
   int groups_on_device = 0;
   Limiter limiter = Limiter::kWaveSlots;
   std::vector<Limiter> binding;  // every resource that has no room for another group
+
+  bool is_bound_by(Limiter resource) const { return std::ranges::count(binding, resource) != 0; }
 };
 
 // Fills an empty CU by the dispatcher's own rule. Throws as footprint() does.

@@ -54,6 +54,7 @@ TEST(Residency, CalculatorAndDispatcherFollowTheHardware) {
       {"mi50", {24, 16, 0, 64, true}, 32, Limiter::kScratch},
       {"hd7970", {28, 16, 0, 256, true}, 8, Limiter::kScratch},
       {"mi50", {36, 16, 0, 256, true}, 7, Limiter::kVgprs},
+      {"mi50", {24, 16, 8192, 256, true}, 8, Limiter::kLds},  // which no budget can lift
       {"rx580", {24, 16, 0, 64, true}, 32, Limiter::kWaveSlots},
       {"rx580", {24, 16, 0, 64}, 32, Limiter::kWaveSlots},
       {"mi50", {48, 16, 0, 1024}, 1, Limiter::kVgprs},

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "tools/views/phrases.h"
 #include "tools/views/tables.h"
 #include "tools/views/text.h"
@@ -17,7 +15,7 @@ std::string resources_table(const Residency& residency) {
       {{""}, {"resource"}, {"needed", kRight}, {"allocated", kRight}, {"by each"}, {"out of", kRight}, {"in each"}});
   const auto add = [&](sim::Limiter limiter, int needed, int allocated, const char* user, int capacity,
                        const char* owner) {
-    const bool binds = std::ranges::count(residency.occupancy.binding, limiter) != 0;
+    const bool binds = residency.occupancy.is_bound_by(limiter);
     table.add({binds ? "*" : "", std::string(limiter_label(limiter)) + (limiter == kLds ? " bytes" : ""),
                grouped(needed), grouped(allocated), user, grouped(capacity), owner});
   };
@@ -56,7 +54,7 @@ std::string how_to_gain(const Residency& residency) {
           "wave needs none.",
           device.cu_barriers);
     }
-    if (occupancy.limiter == sim::Limiter::kScratch) {
+    if (occupancy.is_bound_by(sim::Limiter::kScratch)) {
       return fmt::format(
           "The runtime sets scratch aside for {} per CU, across the device. Code without scratch has no such limit.",
           counted(device.dispatch_scratch_slots, "wave"));
