@@ -32,8 +32,9 @@ Article::Table experiment_table(const Lesson::Section& section, const Findings::
 
 Article::Chart experiment_chart(const Lesson::Section& section, const Lesson::Column& column,
                                 const Findings::Section& found) {
-  Article::Chart chart{.title = column.title,
-                       .unit = column.figure.text.ends_with('%') ? "%" : column.title,
+  Article::Chart chart{.title = fmt::format("{}: {}", section.heading, column.title),
+                       .category_label = "experiment",
+                       .unit = column.title + (column.figure.text.ends_with('%') ? " (%)" : ""),
                        .series = {{column.title, found.charted}}};
   for (const Lesson::Experiment& experiment : section.experiments) chart.categories.push_back(experiment.label);
   return chart;

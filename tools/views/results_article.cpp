@@ -141,7 +141,7 @@ Article::Chart speed_up_chart(const Results& results, const SpeedUps& found, con
   Article::Chart chart{.title = "Speed-up by " + setting,
                        .category_label = setting,
                        .categories = distinct_settings(*found.points.find(setting)),
-                       .unit = "times"};
+                       .unit = "speed-up (times)"};
   for (const auto& [column, value] : fixed) chart.title += fmt::format(", {}={}", column, setting_text(value));
   const std::vector<std::string> launches = results.launches();
   if (launches.size() > 1)
