@@ -41,7 +41,8 @@ if(GCNSIM_INSTRUMENT)
   set_property(SOURCE tools/limits_test.cpp PROPERTY COMPILE_DEFINITIONS GCNSIM_SANITIZED)
 endif()
 
-add_test(NAME Report.WorksInABrowser COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/report/report_test.py)
+add_test(NAME Report.WorksInABrowser WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/report
+         COMMAND /usr/bin/python3 -B -m unittest discover --pattern *_test.py)
 add_test(NAME Results.OpenInH5pyAndReport COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tools/results_test.py)
 add_test(NAME Npy.AgreesWithNumPy COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tools/npy_test.py)
 set_tests_properties(Report.WorksInABrowser Results.OpenInH5pyAndReport Npy.AgreesWithNumPy

@@ -1,5 +1,6 @@
 """Headless Chromium, for pages in a folder."""
 
+import base64
 import json
 import os
 import shutil
@@ -43,6 +44,24 @@ class Browser(webdriver.Chrome):
         """What has been logged since the last call."""
         return [entry["message"] for entry in self.get_log("browser")]
 
+    def emulate(self, width, theme):
+        self.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
+                             {"width": width, "height": 844, "deviceScaleFactor": 1, "mobile": False})
+        self.execute_cdp_cmd("Emulation.setEmulatedMedia",
+                             {"features": [{"name": "prefers-color-scheme", "value": theme}]})
+
+    def await_frame(self):
+        self.execute_async_script("requestAnimationFrame(() => setTimeout(arguments[0]))")
+
+    def picture_of(self, element):
+        """As PNG. The element is moved to the window's corner, where it lies on whole pixels and under nothing."""
+        size = self.execute_script("""scrollTo(0, 0);
+            arguments[0].style = "position: fixed; left: 0; top: 0; z-index: 9";
+            const {width, height} = arguments[0].getBoundingClientRect();
+            return {width, height};""", element)
+        clip = {"x": 0, "y": 0, "scale": 1, **size}
+        return base64.b64decode(self.execute_cdp_cmd("Page.captureScreenshot", {"clip": clip})["data"])
+
     def one(self, selector):
         return self.find_element("css selector", selector)
 
@@ -53,11 +72,21 @@ class Browser(webdriver.Chrome):
         return self.execute_script(
             "return [...document.querySelectorAll(arguments[0])].map(element => element.textContent)", selector)
 
+    def texts_in_sight(self, selector):
+        """Of the elements whose middles are on the screen, with nothing over them."""
+        return self.execute_script("""return [...document.querySelectorAll(arguments[0])].filter((element) => {
+            const {x, y, width, height} = element.getBoundingClientRect();
+            return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+        }).map((element) => element.textContent)""", selector)
+
     def press(self, keys):
         webdriver.ActionChains(self).send_keys(keys).perform()
 
-    def click(self, element):
+    def scroll_to(self, element):
         self.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
+
+    def click(self, element):
+        self.scroll_to(element)
         element.click()
 
     def click_button(self, label):

@@ -91,7 +91,7 @@ PageData run_data(const ObservedRun& observed, const std::vector<WhatIf>& what_i
   const Profile* profile = observed.profile ? &*observed.profile : nullptr;
   return {{"type", "run"},
           {"result", PageData::parse(run_json(observed.run, profile, what_ifs))},
-          {"notes", run_notes(observed.run)},
+          {"facts", run_notes(observed.run)},
           {"sources", profile != nullptr ? sources_data(*profile) : PageData::object()},
           {"recording", observed.recording ? recording_data(*observed.recording) : PageData()}};
 }
@@ -146,7 +146,7 @@ std::string sweep_html(const Sweep& sweep, const std::optional<ObservedRun>& bes
                        {"result", PageData::parse(sweep_json(sweep))},
                        {"verdict", verdict(sweep)},
                        {"labels", labels},
-                       {"notes", notes},
+                       {"facts", notes},
                        {"best", best ? run_data(*best) : PageData()}};
   return page_of(sweep.baseline().build.kernel.name + ": which register budget is fastest?",
                  launch_heading(sweep.baseline()), PageData::array({block}));

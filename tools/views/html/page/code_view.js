@@ -27,27 +27,59 @@ function stallMeter({stalls, wave_cycles}, most, total) {
 /** @param {number} share */
 const notableShare = (share) => (share >= NEGLIGIBLE_SHARE ? percent(share) : "");
 
-/** @param {Profile} profile */
-function assemblyTable({instructions, total}) {
+/**
+ * The index of the one with the most blamed cycles.
+ * @param {Instruction[]} instructions @param {(instruction: Instruction) => boolean} counts
+ */
+function costliest(instructions, counts = () => true) {
+  const costs = instructions.map((instruction) => (counts(instruction) ? instruction.blamed_cycles + 1 : 0));
+  return costs.indexOf(largest(costs));
+}
+
+/** @param {string} label @param {(label: string) => void} follow */
+function branchLink(label, follow) {
+  const link = html("a", {href: `#${label}`}, label);
+  link.addEventListener("click", (event) => {
+    event.preventDefault();   // which would scroll the page, and not only the pane
+    event.stopPropagation();  // or the branch's own row would be chosen
+    follow(label);
+  });
+  return link;
+}
+
+/** @param {Instruction} instruction @param {boolean} isCostliest @param {(label: string) => void} follow */
+function instructionCell({offset, text, label, origin, lds_conflict_cycles}, isCostliest, follow) {
+  const code = text.split(/(\.L\d+)$/).map((piece, index) => (index === 1 ? branchLink(piece, follow) : piece));
+  const marks = [
+    isCostliest && "costliest", origin !== "kernel" && page.glossary.origins[origin],
+    lds_conflict_cycles > 0 && "bank conflicts"
+  ];
+  return html(
+    "div", {title: `offset 0x${offset.toString(16)}`}, label === null ? null : html("b", {class: "label"}, `${label}:`),
+    html("div", {class: "line"}, ...code, ...marks.map((mark) => (mark ? html("mark", {}, mark) : null))));
+}
+
+/** @param {Profile} profile @param {(label: string) => void} follow */
+function assemblyTable({instructions, total}, follow) {
   const mostCycles = largest(instructions.map((instruction) => instruction.wave_cycles));
   const mostLive = largest(instructions.map((instruction) => instruction.live_vgprs)) || 1;
+  const worst = costliest(instructions);
   const columns = [
-    {title: "stood here"}, {title: "caused wait", numeric: true}, {title: "live VGPRs"}, {title: "instruction"},
-    {title: "count", numeric: true}, {title: "lanes", numeric: true}
+    {title: "stood here"}, {title: "caused wait", numeric: true}, {title: "live VGPRs"},
+    {title: "live SGPRs", numeric: true}, {title: "count", numeric: true}, {title: "lanes", numeric: true},
+    {title: "instruction"}
   ];
   return table(
     columns,
     instructions.map(
-      (instruction) =>
+      (instruction, index) =>
         [stallMeter(instruction, mostCycles, total.wave_cycles),
          notableShare(instruction.caused_wait / total.wave_cycles),
          meter([[instruction.live_vgprs / mostLive, "var(--muted)"]], String(instruction.live_vgprs)),
-         html(
-           "span", {title: `offset 0x${instruction.offset.toString(16)}`},
-           instruction.origin === "kernel" ? null : html("mark", {}, page.glossary.origins[instruction.origin]),
-           instruction.lds_conflict_cycles ? html("mark", {}, "bank conflicts") : null, instruction.text),
+         String(instruction.live_sgprs),
          compact(instruction.count),
          instruction.active_lanes?.toFixed(0) ?? "",
+         instructionCell(instruction, index === worst, follow),
   ]));
 }
 
@@ -70,7 +102,7 @@ function sourceTable({lines, total}, sources) {
       const cycles = costs.get(key);
       const cost =
         cycles === undefined ? "" : meter([[cycles / most, "var(--best)"]], notableShare(cycles / total.wave_cycles));
-      rows.push({key, cells: [cost, String(line), texts[line - 1] ?? ""]});
+      rows.push({key, cells: [cost, String(line), html("div", {class: "line"}, texts[line - 1] ?? "")]});
     }
   }
   const columns = [{title: "time caused"}, {title: "line", numeric: true}, {title: "source"}];
@@ -79,33 +111,51 @@ function sourceTable({lines, total}, sources) {
 
 /** @param {Profile} profile @param {RunBlock["sources"]} sources */
 function codeView(profile, sources) {
+  const {instructions} = profile;
   const source = sourceTable(profile, sources);
-  const assembly = {...assemblyTable(profile), keys: profile.instructions.map(placeKey)};
+  const assembly = {...assemblyTable(profile, follow), keys: instructions.map(placeKey)};
   const panes = source.rows.length ? [source, assembly] : [assembly];
+  const linked = new Set(profile.lines.filter(({file}) => file !== null).map(placeKey));
+  assembly.element.classList.add("assembly");
 
-  /** @param {string} key @param {typeof source | null} chosenIn the pane to leave where it is */
-  function select(key, chosenIn) {
+  /**
+   * Marks an instruction, its source line, and that line's other instructions.
+   * @param {number} chosen @param {typeof source | null} chosenIn the pane to leave where it is
+   */
+  function select(chosen, chosenIn) {
+    const key = assembly.keys[chosen];
+    assembly.rows.forEach((row, index) => row.classList.toggle("current", index === chosen));
     for (const pane of panes) {
-      pane.rows.forEach((row, index) => row.classList.toggle("selected", pane.keys[index] === key));
-      const first = pane.rows[pane.keys.indexOf(key)];
-      if (first && pane !== chosenIn) pane.element.scrollTop = first.offsetTop - pane.element.clientHeight / 3;
+      pane.rows.forEach((row, index) => row.classList.toggle("selected", linked.has(key) && pane.keys[index] === key));
+      const row = pane.rows[pane === assembly ? chosen : pane.keys.indexOf(key)];
+      if (row && pane !== chosenIn) pane.element.scrollTop = row.offsetTop - pane.element.clientHeight / 3;
     }
   }
 
-  const linked = new Set(profile.lines.filter(({file}) => file !== null).map(placeKey));
-  for (const pane of panes) {
-    pane.rows.forEach(
-      (row, index) => linked.has(pane.keys[index]) && makeSelectable(row, () => select(pane.keys[index], pane)));
+  /** @param {string} label */
+  function follow(label) {
+    const index = instructions.findIndex((instruction) => instruction.label === label);
+    select(index, null);
+    assembly.rows[index].focus();
   }
-  assembly.rows.forEach((row) => row.removeAttribute("tabindex"));  // thousands of stops would trap the Tab key
-  const hottest = profile.lines.map(placeKey).find((key) => linked.has(key));
-  if (hottest) requestAnimationFrame(() => select(hottest, null));  // once the rows have their places
+
+  source.rows.forEach((row, index) => {
+    const key = source.keys[index];
+    if (linked.has(key))
+      makeSelectable(row, () => select(costliest(instructions, (one) => placeKey(one) === key), source));
+  });
+  assembly.rows.forEach((row, index) => {
+    makeSelectable(row, () => select(index, assembly));
+    row.tabIndex = -1;  // thousands of stops would trap the Tab key
+  });
+  requestAnimationFrame(() => select(costliest(instructions), null));  // once the rows have their places
 
   return html(
     "section", {}, html("h2", {}, "The code"),
     prose(
       "Shares of all wave-cycles. A wave stands at an `s_waitcnt`, but the wait is caused by a load, " +
-        "and counts at that load’s source line. Click a row to find it on the other side.",
+        "and counts at that load’s source line. " +
+        "Click a row to find it on the other side, or a branch’s label to follow it.",
       {class: "remark"}),
     swatches(page.glossary.stalls.filter(
       ({key}) => profile.total.stalls[key] / profile.total.wave_cycles >= NEGLIGIBLE_SHARE)),

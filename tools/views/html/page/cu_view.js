@@ -58,7 +58,7 @@ function drawTimeline(plot, waves, cycle, recording, device, seek) {
   const PIXELS_PER_CYCLE = 3;
   const ROW_HEIGHT = 6;
   const span = Math.round((plot.right - plot.left) / PIXELS_PER_CYCLE);
-  const from = Math.max(recording.start, Math.min(cycle - Math.round(span / 2), recording.end - span));
+  const from = clamped(cycle - Math.round(span / 2), recording.start, recording.end - span);
   const to = Math.min(from + span, recording.end);
   const x = linearScale(from, to, plot.left, plot.right);
   const slots = largest(waves.map((wave) => wave.slot)) + 1;
@@ -66,11 +66,12 @@ function drawTimeline(plot, waves, cycle, recording, device, seek) {
 
   const used = new Set(waves.flatMap((wave) => wave.stretches.map(([, reason]) => reason)));
   plot.legend(stallLegend(page.glossary.stalls.filter((_, reason) => used.has(reason))));
-  const top = plot.bottom + 4;
+  plot.verticalAxisName("wave slots");
+  const top = plot.bottom + 8;
   plot.bottom = top + device.simds * simdHeight;
   for (const simd of indices(device.simds)) {
     plot.box(plot.left, top + simd * simdHeight, plot.right, top + (simd + 1) * simdHeight - 6, "var(--well)");
-    plot.text(plot.left - 6, top + (simd + 0.5) * simdHeight + 1, `SIMD ${simd}`, "end");
+    plot.text([plot.left - 6, top + (simd + 0.5) * simdHeight - 3], `SIMD ${simd}`, "end");
   }
   for (const wave of waves.filter(({start, end}) => start < to && end > from)) {
     const y = top + wave.simd * simdHeight + wave.slot * ROW_HEIGHT;
@@ -84,13 +85,12 @@ function drawTimeline(plot, waves, cycle, recording, device, seek) {
     }
   }
   plot.line([[x(cycle + 0.5), top - 5], [x(cycle + 0.5), plot.bottom]], "var(--ink)");
-  const target = plot.box(plot.left, top, plot.right, plot.bottom, "transparent");
-  target.setAttribute("class", "seek");
+  const target = plot.target(plot.left, plot.right, top, "seek");
   target.addEventListener("pointerdown", (event) => {
     const {left, width} = target.getBoundingClientRect();
     seek(linearScale(left, left + width, from, to)(/** @type {PointerEvent} */ (event).clientX));
   });
-  const step = roundTicks(to - from, plot.width / 130, 1)[1];
+  const step = roundTicks(to - from, plot.width / 100, 1)[1];
   const ticks = indices(Math.ceil((to - from) / step) + 1).map((index) => (Math.ceil(from / step) + index) * step);
-  plot.axis("cycle", ticks.filter((tick) => x(tick) < plot.right - 10).map((tick) => [x(tick), grouped(tick)]));
+  plot.axis("time (cycles)", ticks.filter((tick) => tick <= to), x, grouped);
 }

@@ -37,6 +37,12 @@ function duration(seconds) {
 /** @param {number[]} values */
 const largest = (values) => values.reduce((most, value) => Math.max(most, value), 0);
 
+/** @param {number} value @param {number} least @param {number} most */
+const clamped = (value, least, most) => Math.max(least, Math.min(value, most));
+
+/** @param {number} x @param {number} y @returns {Point} */
+const point = (x, y) => [x, y];
+
 /**
  * 0, 1, ... count - 1.
  * @param {number} count
@@ -44,7 +50,7 @@ const largest = (values) => values.reduce((most, value) => Math.max(most, value)
 const indices = (count) => [...Array(count).keys()];
 
 /** @param {StallReason} reason */
-const stallColour = (reason) => `var(--${reason.key}, var(--muted))`;
+const stallColour = (reason) => `var(--${reason.key})`;
 
 /** @param {StallReason[]} reasons @returns {LegendEntry[]} */
 const stallLegend = (reasons) => reasons.map((reason) => ({label: reason.label, colour: stallColour(reason)}));

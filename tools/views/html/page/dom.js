@@ -36,16 +36,6 @@ function menu(label, options, choose) {
 }
 
 /**
- * Lets the mouse and the keyboard choose a row.
- * @param {HTMLElement} row @param {() => void} choose
- */
-function makeSelectable(row, choose) {
-  row.tabIndex = 0;
-  row.addEventListener("click", choose);
-  row.addEventListener("keydown", (event) => event.key === "Enter" && choose());
-}
-
-/**
  * Prose in which `backquotes` mark code.
  * @param {string} text @param {Attributes} attributes
  */
@@ -54,37 +44,34 @@ function prose(text, attributes = {}) {
   return html("p", attributes, ...pieces.map((piece, index) => (index % 2 ? html("code", {}, piece) : piece)));
 }
 
+/** @type {WeakMap<Element, () => void>} */
+const fitters = new WeakMap();
+
 /**
- * The last cell of a short row runs across the remaining columns.
- * @param {Column[]} columns @param {Child[][]} rows
+ * Marks an element whose layout depends on the width that it gets.
+ * @template {HTMLElement} T @param {T} element @param {() => void} fit
  */
-function table(columns, rows) {
-  /** @param {number} index */
-  const aligned = (index) => ({class: columns[index]?.numeric ? "number" : ""});
-  const body = html("tbody");
-  for (const cells of rows) {
-    const isRemark = (/** @type {number} */ index) => index === cells.length - 1 && cells.length < columns.length;
-    const row = cells.map(
-      (cell, index) => html("td", isRemark(index) ? {colspan: columns.length - index} : aligned(index), cell));
-    body.append(html("tr", {}, ...row));
-  }
-  const titles = html("tr", {}, ...columns.map((column, index) => html("th", aligned(index), column.title)));
-  const head = columns.some((column) => column.title) ? html("thead", {}, titles) : null;
-  return {element: html("div", {class: "table"}, html("table", {}, head, body)), rows: [...body.rows]};
+function fitted(element, fit) {
+  fitters.set(element, fit);
+  element.dataset.fitted = "";
+  return element;
+}
+
+/** @param {Element} within */
+function fitAll(within) {
+  for (const element of within.querySelectorAll("[data-fitted]")) fitters.get(element)?.();
 }
 
 /**
- * Binds single keys, whatever has the focus, unless that is a control with its own use for the key.
+ * Binds single keys, whatever has the focus. A button still has Enter, and a menu has Enter, Up and Down.
  * @param {Record<string, (event: KeyboardEvent) => void>} actions by key, in lower case
  * @param {() => boolean} applies
  */
 function bindKeys(actions, applies = () => true) {
   document.addEventListener("keydown", (event) => {
     const key = event.key.toLowerCase();
-    const isTaken =
-      event.target instanceof HTMLSelectElement || (event.target instanceof HTMLButtonElement && key === " ");
     const isShortcut = event.metaKey || (event.ctrlKey !== event.altKey);  // AltGr, which is both, types [ and ]
-    if (!Object.hasOwn(actions, key) || isTaken || isShortcut || event.defaultPrevented || !applies()) return;
+    if (!Object.hasOwn(actions, key) || isShortcut || !applies()) return;
     event.preventDefault();
     actions[key](event);
   });

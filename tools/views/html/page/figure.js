@@ -1,23 +1,23 @@
 // A chart's frame: it is drawn at the width that it is given, and saves as a file that needs no style sheet.
 
 const LEAST_CHART_WIDTH = 240;
-const EXPORTED_STYLES = [
-  "fill", "stroke", "stroke-width", "stroke-dasharray", "stroke-linejoin", "paint-order", "opacity", "font-family",
-  "font-size", "font-weight", "text-anchor"
-];
+const EXPORT_BUTTON_WIDTH = 44;
 
-/** @type {WeakMap<Element, () => void>} */
-const figureDrawers = new WeakMap();
-
-/** @param {SVGSVGElement} chart */
+/**
+ * The chart with the theme's colours written out.
+ * @param {SVGSVGElement} chart
+ */
 function standaloneSvg(chart) {
+  const theme = getComputedStyle(chart);
   const copy = /** @type {SVGSVGElement} */ (chart.cloneNode(true));
-  const originals = chart.querySelectorAll("*");
-  copy.querySelectorAll("*").forEach((element, index) => {
-    const style = getComputedStyle(originals[index]);
+  for (const target of copy.querySelectorAll(".target")) target.remove();
+  for (const element of copy.querySelectorAll("*")) {
     element.removeAttribute("class");
-    for (const name of EXPORTED_STYLES) element.setAttribute(name, style.getPropertyValue(name));
-  });
+    for (const paint of ["fill", "stroke"]) {
+      const variable = element.getAttribute(paint)?.match(/^var\((.*)\)$/);
+      if (variable) element.setAttribute(paint, theme.getPropertyValue(variable[1]).trim());
+    }
+  }
   return new XMLSerializer().serializeToString(copy);
 }
 
@@ -29,22 +29,21 @@ function saveSvg(chart, title) {
 }
 
 /**
- * It stays empty until drawFigures() finds it in the page.
+ * It stays empty until fitAll() finds it in the page.
  * @param {string} title @param {(plot: Plot) => void} draw
+ * @param {number} leastWidth in less room, it scrolls
  */
-function figure(title, draw) {
+function figure(title, draw, leastWidth = 0) {
   const holder = html("div");
   const save = () => saveSvg(/** @type {SVGSVGElement} */ (holder.firstChild), title);
-  const element = html("figure", {}, holder, button("SVG", save, {class: "export", title: `Save “${title}” as SVG`}));
-  figureDrawers.set(element, () => {
-    const plot = new Plot(title, Math.max(holder.clientWidth, LEAST_CHART_WIDTH));
+  const hint = html("figcaption", {}, "Scroll sideways for the rest →");
+  const element =
+    html("figure", {}, holder, hint, button("SVG", save, {class: "export", title: `Save “${title}” as SVG`}));
+  return fitted(element, () => {
+    const room = Math.max(Math.floor(holder.getBoundingClientRect().width), LEAST_CHART_WIDTH);
+    const plot = new Plot(title, Math.max(room, leastWidth), room);
     draw(plot);
     holder.replaceChildren(plot.finish());
+    hint.hidden = plot.width <= holder.clientWidth;
   });
-  return element;
-}
-
-/** @param {Element} within */
-function drawFigures(within) {
-  for (const element of within.querySelectorAll("figure")) figureDrawers.get(element)?.();
 }

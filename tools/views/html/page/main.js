@@ -10,7 +10,7 @@ function blockView(block) {
     case "code":
       return html("pre", {}, block.text);
     case "table":
-      return table(block.columns, block.rows).element;
+      return foldingTable(block.columns, block.rows).element;
     case "chart":
       return articleChart(block);
     case "run":
@@ -35,6 +35,10 @@ addEventListener("DOMContentLoaded", () => {
   document.body.classList.toggle("article", !page.blocks.some(({type}) => type === "run" || type === "sweep"));
   main.replaceChildren(
     html("h1", {}, page.title), html("p", {class: "subtitle"}, page.subtitle), ...page.blocks.map(blockView));
-  drawFigures(main);
-  addEventListener("resize", () => drawFigures(main));
+  fitAll(main);
+  let fittedWidth = innerWidth;
+  addEventListener("resize", () => {
+    if (innerWidth !== fittedWidth) fitAll(main);  // a phone's height changes as it scrolls
+    fittedWidth = innerWidth;
+  });
 });

@@ -2,6 +2,11 @@
 
 const CYCLES_PER_SECOND = [16, 4, 64, 256, 1024, 4096];  // the default first
 const LONG_STEP = 100;
+/** @type {Record<Landmark, string>} */
+const LANDMARK_EVENTS = {
+  issue: "instruction issues",
+  wave: "wave starts or ends"
+};
 
 class Player {
   /** @param {Recording} recording @param {Instruction[]} instructions @param {Device} device */
@@ -16,6 +21,11 @@ class Player {
     this.frame = null;
 
     this.playButton = button("Play", () => this.toggle(), {class: "play", "aria-keyshortcuts": "Space"});
+    this.skipButtons = /** @type {Landmark[]} */ (["issue", "wave"]).map((landmark) => {
+      const title = `The next cycle in which any ${LANDMARK_EVENTS[landmark]}`;
+      return {landmark, element: button(`Next ${landmark}`, () => this.skipTo(landmark, 1), {title})};
+    });
+    this.message = html("output", {class: "message"});
     this.slider = html("input", {type: "range", min: recording.start, max: recording.end - 1, "aria-label": "Cycle"});
     this.slider.addEventListener("input", () => this.stopAt(this.slider.valueAsNumber));
     this.clock = html("output", {class: "clock"});
@@ -29,7 +39,8 @@ class Player {
 
     this.listenForKeys();
     // Waves that have only just been launched show nothing, so it opens in the thick of their work.
-    this.showUnit(this.replay.issues[Math.floor(this.replay.issues.length / 2)] ?? recording.start);
+    const issues = this.replay.landmarks.issue;
+    this.showUnit(issues[Math.floor(issues.length / 2)] ?? recording.start);
   }
 
   controls() {
@@ -46,16 +57,14 @@ class Player {
       "div", {class: "controls"}, this.playButton,
       button("−1", () => this.stopAt(this.cycle - 1), {title: "One cycle back"}),
       button("+1", () => this.stopAt(this.cycle + 1), {title: "One cycle on"}),
-      button("Next issue", () => this.skipTo(this.replay.issues)),
-      button(
-        "Next wave", () => this.skipTo(this.replay.changes), {title: "The next cycle in which a wave starts or ends"}),
-      speeds, cus.length > 1 ? units : null, this.slider, this.clock);
+      ...this.skipButtons.map(({element}) => element), speeds, cus.length > 1 ? units : null, this.slider, this.clock,
+      this.message);
   }
 
   keysHelp() {
     const keys = [
-      ["Space", "play"], ["← →", "step"], ["Shift", `by ${LONG_STEP}`], ["I", "next issue"], ["W", "next wave"],
-      ["0", "rewind"]
+      ["Space", "play"], ["← →", "step"], ["Shift ← →", `by ${LONG_STEP}`], ["I", "next issue"], ["W", "next wave"],
+      ["Shift I W", "previous"], ["0", "rewind"]
     ];
     return html(
       "p", {class: "remark"}, `Cycles ${grouped(this.recording.start)} to ${grouped(this.recording.end - 1)}. `,
@@ -65,6 +74,8 @@ class Player {
   listenForKeys() {
     /** @param {number} direction @returns {(event: KeyboardEvent) => void} */
     const step = (direction) => (event) => this.stopAt(this.cycle + direction * (event.shiftKey ? LONG_STEP : 1));
+    /** @param {Landmark} landmark @returns {(event: KeyboardEvent) => void} */
+    const skip = (landmark) => (event) => this.skipTo(landmark, event.shiftKey ? -1 : 1);
     const isInView = () => {
       const {top, bottom} = this.element.getBoundingClientRect();
       return top < innerHeight && bottom > 0;
@@ -74,8 +85,8 @@ class Player {
         " ": () => this.toggle(),
         arrowleft: step(-1),
         arrowright: step(1),
-        i: () => this.skipTo(this.replay.issues),
-        w: () => this.skipTo(this.replay.changes),
+        i: skip("issue"),
+        w: skip("wave"),
         0: () => this.stopAt(this.recording.start),
       },
       isInView);
@@ -84,9 +95,14 @@ class Player {
   /** @param {number} cycle */
   showUnit(cycle) {
     const {start, end, held} = this.recording;
-    this.cycle = Math.max(start, Math.min(Math.floor(cycle), end - 1));
+    this.cycle = clamped(Math.floor(cycle), start, end - 1);
     this.slider.valueAsNumber = this.cycle;
     this.clock.textContent = `cycle ${grouped(this.cycle)}`;
+    this.message.textContent = "";
+    for (const {landmark, element} of this.skipButtons) {
+      // A button that is truly disabled would swallow the keys while it has the focus.
+      element.setAttribute("aria-disabled", String((this.replay.landmarks[landmark].at(-1) ?? start) <= this.cycle));
+    }
     this.unit.replaceChildren(
       ...cuView(this.replay.residents(this.cycle), this.cycle, held, this.instructions, this.device));
   }
@@ -94,7 +110,7 @@ class Player {
   /** @param {number} cycle */
   show(cycle) {
     this.showUnit(cycle);
-    drawFigures(this.element);
+    fitAll(this.element);
   }
 
   /** @param {number} cycle */
@@ -105,9 +121,14 @@ class Player {
     this.show(cycle);
   }
 
-  /** @param {number[]} cycles in order */
-  skipTo(cycles) {
-    this.stopAt(cycles.find((cycle) => cycle > this.cycle) ?? this.recording.end);
+  /** @param {Landmark} landmark @param {number} direction */
+  skipTo(landmark, direction) {
+    const found = this.replay.nearest(landmark, this.cycle, direction);
+    this.stopAt(found ?? this.cycle);
+    if (found !== undefined) return;
+    this.message.textContent =
+      `No ${LANDMARK_EVENTS[landmark]} ${direction > 0 ? "later" : "earlier"} in these cycles. ` +
+      "The options --from and --cycles record others.";
   }
 
   toggle() {

@@ -1,10 +1,19 @@
-// Draws one chart from the top down: a title, a legend, and then panels with their axes.
+// Draws one chart from the top down: a title, a legend, and then panels with their axes. A shape's look is in its own
+// SVG 1.1 attributes, and not in a style sheet, so that every drawing program shows a saved chart as a browser does.
 
-const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
-ruler.font = "12px system-ui, sans-serif";  // that of the labels
+const MARGIN = 16;
+const AXIS_MARGIN = 58;
+const LEAST_BAND_WIDTH = LINE_HEIGHT + 1;  // that of a name on its side
 
-/** @param {string[]} labels */
-const widest = (...labels) => largest(labels.map((label) => ruler.measureText(label).width));
+/** @type {Point[]} */
+const ABOVE = [[0, -1]];
+/** @type {Point[]} */
+const ANY_SIDE = [...ABOVE, [0, 1], [1, -1], [-1, -1], [1, 1], [-1, 1], [1, 0], [-1, 0]];
+
+const DASHED = {
+  "stroke-width": 1.2,
+  "stroke-dasharray": "5 4"
+};
 
 /**
  * Round values from 0 to at least `most`.
@@ -20,25 +29,34 @@ function roundTicks(most, count = 4, leastStep = 0) {
 /** @param {number} from @param {number} to @param {number} start @param {number} end @returns {Scale} */
 const linearScale = (from, to, start, end) => (value) => start + ((value - from) / (to - from)) * (end - start);
 
+/**
+ * The width of a chart with so many bands.
+ * @param {number} count @param {number} each
+ */
+const widthOfBands = (count, each = LEAST_BAND_WIDTH) => AXIS_MARGIN + count * each + MARGIN;
+
 class Plot {
-  /** @param {string} title @param {number} width */
-  constructor(title, width) {
+  /** @param {string} title @param {number} width @param {number} shownWidth less, if the chart scrolls */
+  constructor(title, width, shownWidth) {
     this.width = width;
-    this.left = 64;
-    this.right = width - 18;
-    this.bottom = 12;  // of what has been drawn so far
-    this.root = svg("svg", {role: "img", "aria-label": title, width});
-    this.add("rect", {width, height: "100%", rx: 10, fill: "var(--card)"});
-    const room = Math.floor((width - 70) / 8.2);
-    for (const line of title.match(new RegExp(`\\S.{0,${Math.max(room, 1)}}(?=\\s|$)|\\S+`, "g")) ?? []) {
+    this.left = AXIS_MARGIN;
+    this.right = width - MARGIN;
+    this.bottom = 14;  // of what has been drawn so far
+    this.textWidth = shownWidth - 2 * MARGIN;
+    this.obstacles = new Obstacles();
+    this.root = svg("svg", {role: "img", "aria-label": title, width, "font-family": CHART_FONT});
+    this.card = this.add("rect", {width, rx: 10, fill: "var(--card)"});
+    this.backdrop = this.add("g", {"shape-rendering": "crispEdges"});
+    for (const line of wrapped(title, this.textWidth - EXPORT_BUTTON_WIDTH, "title")) {
+      this.text([MARGIN, this.bottom + 8], line, "start", "title");
       this.bottom += 18;
-      this.text(16, this.bottom - 3, line, "title");
     }
-    this.bottom += 8;
+    this.bottom += 6;
   }
 
   finish() {
-    const height = this.bottom + 14;
+    const height = Math.ceil(this.bottom) + 12;
+    furnish(this.card, {height}, []);
     return furnish(this.root, {height, viewBox: `0 0 ${this.width} ${height}`}, []);
   }
 
@@ -47,9 +65,45 @@ class Plot {
     return this.root.appendChild(svg(tag, attributes, tip ? svg("title", {}, tip) : null));
   }
 
-  /** @param {number} x @param {number} y @param {string} text @param {string} classes @param {Attributes} more */
-  text(x, y, text, classes = "", more = {}) {
-    this.add("text", {x, y, class: classes, ...more}).append(text);
+  /**
+   * @param {Point} place halfway up the letters
+   * @param {string} text @param {Anchor} anchor @param {TextStyle} style
+   */
+  text([x, y], text, anchor, style = "label") {
+    const {size, weight, fill} = TEXT_STYLES[style];
+    const width = widest([text], style);
+    this.obstacles.boxes.push(
+      boxAround([x + {start: 0.5, middle: 0, end: -0.5}[anchor] * width, y], width, LINE_HEIGHT));
+    const look = {"font-size": size, "font-weight": weight, "text-anchor": anchor, fill, class: style};
+    return furnish(this.add("text", {x, y: y + 4, ...look}), {}, [text]);
+  }
+
+  /**
+   * Lines of text, one below another. Returns their height.
+   * @param {Point} corner at the top @param {string[]} lines @param {Anchor} anchor @param {TextStyle} style
+   */
+  lines([x, top], lines, anchor, style = "label") {
+    lines.forEach((line, index) => this.text([x, top + (index + 0.5) * LINE_HEIGHT], line, anchor, style));
+    return lines.length * LINE_HEIGHT;
+  }
+
+  /**
+   * Writes beside the first place that has a free side in the present panel, or not at all. It avoids only what has
+   * been drawn, so the shapes go first, and then the labels that matter most.
+   * @param {Point[]} places @param {string} text @param {TextStyle} style @param {Point[]} sides
+   * @param {number} gap
+   */
+  annotate(places, text, style = "label", sides = ANY_SIDE, gap = 2) {
+    const [width, height] = [widest([text], style) + 4, LINE_HEIGHT];
+    const centres = places.flatMap(([x, y]) => sides.map(([across, down]) => {
+      const wanted = x + across * (gap + width / 2);
+      return point(clamped(wanted, this.left + width / 2, this.width - width / 2), y + down * (gap + height / 2));
+    }));
+    const free = centres.find((centre) => {
+      const box = boxAround(centre, width, height);
+      return box.bottom <= this.bottom && !this.obstacles.block(box);
+    });
+    if (free) this.text(free, text, "middle", style);
   }
 
   /**
@@ -61,70 +115,119 @@ class Plot {
     return this.add("rect", {x, y, width: Math.abs(x2 - x1), height: Math.abs(y2 - y1), fill}, tip);
   }
 
-  /** @param {number[][]} points @param {string} stroke @param {string} classes */
-  line(points, stroke, classes = "") {
-    return this.add("polyline", {points: points.join(" "), stroke, class: `line ${classes}`});
+  /**
+   * An unseen box for the pointer, down to the present bottom. It is not saved with the chart.
+   * @param {number} left @param {number} right @param {number} top @param {string} kind @param {string} [tip]
+   */
+  target(left, right, top, kind, tip) {
+    return furnish(this.box(left, top, right, this.bottom, "none", tip), {class: `target ${kind}`}, []);
+  }
+
+  /** @param {Point} centre @param {number} r @param {string} fill @param {string} [tip] */
+  dot([cx, cy], r, fill, tip) {
+    this.obstacles.boxes.push(boxAround([cx, cy], 2 * r, 2 * r));
+    this.add("circle", {cx, cy, r, fill, stroke: "var(--card)", "stroke-width": 2}, tip);
+  }
+
+  /**
+   * Points up, at a value that is off the scale.
+   * @param {Point} centre
+   */
+  arrowhead([x, y]) {
+    this.obstacles.boxes.push(boxAround([x, y], 10, 10));
+    this.add("polygon", {points: [[x - 5, y + 4], [x, y - 5], [x + 5, y + 4]].join(" "), fill: "var(--ink)"});
+  }
+
+  /** @param {Point[]} points @param {string} stroke @param {Attributes} look */
+  line(points, stroke, look = {}) {
+    this.obstacles.lines.push(points);
+    const plain = {fill: "none", "stroke-width": 2, "stroke-linejoin": "round"};
+    this.add("polyline", {points: points.join(" "), stroke, ...plain, ...look});
+  }
+
+  /**
+   * A line of the grid, which is faint enough to write over.
+   * @param {Point} from @param {Point} to @param {string} stroke
+   */
+  rule([x1, y1], [x2, y2], stroke = "var(--rule)") {
+    this.add("line", {x1, y1, x2, y2, stroke});
   }
 
   /**
    * A line with the area below it filled.
-   * @param {number[][]} points @param {number} floor @param {string} colour
+   * @param {Point[]} points @param {string} colour
    */
-  area(points, floor, colour) {
+  area(points, colour) {
     if (points.length === 0) return;
-    const outline = [[points[0][0], floor], ...points, [points[points.length - 1][0], floor]];
-    this.add("polygon", {points: outline.join(" "), fill: colour, opacity: 0.22});
+    const outline = [[points[0][0], this.bottom], ...points, [points[points.length - 1][0], this.bottom]];
+    this.add("polygon", {points: outline.join(" "), fill: colour, "fill-opacity": 0.22});
     this.line(points, colour);
   }
 
   /** @param {LegendEntry[]} entries */
   legend(entries) {
-    let x = 16;
+    const SWATCH = 16;
+    let [x, top] = [0, this.bottom];
     for (const {label, colour} of entries) {
-      const width = 30 + widest(label);
-      if (x > 16 && x + width > this.width) [x, this.bottom] = [16, this.bottom + 18];
-      this.box(x, this.bottom + 2, x + 11, this.bottom + 13, colour);
-      this.text(x + 16, this.bottom + 12, label);
-      x += width;
+      const lines = wrapped(label, this.textWidth - SWATCH);
+      const width = SWATCH + widest(lines);
+      if (x + width > this.textWidth) [x, top] = [0, this.bottom];
+      this.box(MARGIN + x, top + 2, MARGIN + x + 11, top + 13, colour);
+      this.bottom = Math.max(this.bottom, top + this.lines([MARGIN + x + SWATCH, top], lines, "start") + 3);
+      x += width + 14;
     }
-    this.bottom += 22;
+    this.bottom += 10;
+  }
+
+  /**
+   * Names the vertical axis, from above: on its side, a name could outgrow its panel.
+   * @param {string} name
+   */
+  verticalAxisName(name) {
+    this.bottom += this.lines([MARGIN, this.bottom], wrapped(name, this.textWidth), "start", "axis");
+  }
+
+  /**
+   * Names the horizontal axis, in the part of the chart that shows without scrolling.
+   * @param {string} name
+   */
+  horizontalAxisName(name) {
+    const lines = wrapped(name, this.textWidth);
+    const end = MARGIN + this.textWidth;
+    const middle = Math.min((this.left + Math.min(this.right, end)) / 2, end - widest(lines) / 2);
+    this.bottom += 3 + this.lines([middle, this.bottom + 3], lines, "middle", "axis");
   }
 
   /**
    * Adds a panel with a vertical axis, and returns that axis's scale.
-   * @param {number} height @param {string} label @param {number[]} ticks @param {(tick: number) => string} wording
+   * @param {number} height @param {string} name @param {number[]} ticks @param {(tick: number) => string} wording
    */
-  panel(height, label, ticks, wording = compact) {
-    const top = this.bottom + 14;
+  panel(height, name, ticks, wording = compact) {
+    this.verticalAxisName(name);
+    const top = this.bottom + LINE_HEIGHT + 3;  // room for a label on the highest value
     this.bottom = top + height;
     const y = linearScale(ticks[0], ticks[ticks.length - 1], this.bottom, top);
     for (const tick of ticks) {
-      this.line([[this.left, y(tick)], [this.right, y(tick)]], "var(--rule)", "thin");
-      this.text(this.left - 6, y(tick) + 4, wording(tick), "end");
+      this.rule([this.left, y(tick)], [this.right, y(tick)]);
+      this.text([this.left - 6, y(tick)], wording(tick), "end");
     }
-    this.text(0, 0, label, "middle", {transform: `translate(16 ${top + height / 2}) rotate(-90)`});
     return y;
   }
 
   /**
-   * Labels the horizontal axis.
-   * @param {string} label @param {[x: number, text: string][]} marks
+   * A horizontal axis of evenly spaced numbers. Where they would touch, only every second or third is written.
+   * @param {string} name @param {number[]} ticks @param {Scale} x @param {(tick: number) => string} wording
    */
-  axis(label, marks) {
-    const longest = widest(...marks.map(([, text]) => text));
-    const overlap = marks.some(
-      ([x, text], index) =>
-        index > 0 && x - marks[index - 1][0] < (widest(text) + widest(marks[index - 1][1])) / 2 + 4);
-    for (const [x, text] of marks) {
-      if (overlap)
-        this.text(0, 0, text, "end", {transform: `translate(${x + 4} ${this.bottom + 10}) rotate(-60)`});
-      else
-        this.text(x, this.bottom + 17, text, "middle");
-    }
-    this.bottom += overlap ? 0.87 * longest + 12 : 20;
-    if (!label) return;
-    this.bottom += 16;
-    this.text((this.left + this.right) / 2, this.bottom, label, "middle");
+  axis(name, ticks, x, wording = compact) {
+    const width = widest(ticks.map(wording));
+    const stride = ticks.length > 1 ? Math.ceil((width + 8) / (x(ticks[1]) - x(ticks[0]))) : 1;
+    ticks.forEach((tick, index) => {
+      this.rule([x(tick), this.bottom], [x(tick), this.bottom + 5], "var(--muted)");
+      if (index % stride === 0 && x(tick) + widest([wording(tick)]) / 2 < this.width)
+        this.text([x(tick), this.bottom + LINE_HEIGHT + 1], wording(tick), "middle");
+    });
+    this.bottom += LINE_HEIGHT + 8;
+    this.horizontalAxisName(name);
   }
 
   /**
@@ -136,20 +239,43 @@ class Plot {
   }
 
   /**
-   * Horizontal bars.
-   * @param {{label: string, value: number, text: string, colour: string, tip?: string}[]} rows
-   * @param {number} most
+   * A horizontal axis of bands. Their names lie on their sides if a word is wider than a band.
+   * @param {string} name @param {string[]} categories
    */
-  bars(rows, most) {
-    const left = 24 + widest(...rows.map((row) => row.label));
-    const x = linearScale(0, most, left, Math.max(left, this.right - 14 - widest(...rows.map((row) => row.text))));
-    for (const {label, value, text, colour, tip} of rows) {
-      const top = this.bottom + 4;
-      this.bottom += 22;
-      this.text(left - 8, top + 12, label, "end");
-      this.box(left, top, x(most), top + 15, "var(--well)");
-      this.box(left, top, x(value), top + 15, colour, tip);
-      this.text(this.right, top + 12, text, "end value");
-    }
+  bandAxis(name, categories) {
+    const x = this.bands(categories.length);
+    const room = x(1) - x(0) - 4;
+    const top = this.bottom + 8;
+    const upright = widest(categories.flatMap(words)) <= room;
+    const heights = categories.map((category, index) => {
+      const middle = x(index + 0.5);
+      if (upright) return this.lines([middle, top], wrapped(category, room), "middle");
+      furnish(this.text([middle, top], category, "end"), {transform: `rotate(-90 ${middle} ${top})`}, []);
+      return widest([category]);
+    });
+    this.bottom = top + largest(heights);
+    this.horizontalAxisName(name);
+  }
+
+  /**
+   * Horizontal bars, from the first tick.
+   * @param {{label: string, value: number, text: string, colour: string, tip?: string}[]} rows
+   * @param {string} name of the axis @param {number[]} ticks @param {(tick: number) => string} wording
+   */
+  bars(rows, name, ticks, wording = compact) {
+    const labels = rows.map((row) => wrapped(row.label, 0.4 * this.textWidth));
+    this.left = MARGIN + widest(labels.flat()) + 8;
+    const end = this.right - widest(rows.map((row) => row.text), "value") - 10;
+    const x = linearScale(ticks[0], largest(ticks), this.left, end);
+    rows.forEach(({value, text, colour, tip}, index) => {
+      const height = this.lines([this.left - 8, this.bottom + 4], labels[index], "end");
+      const middle = this.bottom + 4 + height / 2;
+      this.box(this.left, middle - 7.5, end, middle + 7.5, "var(--well)");
+      this.box(this.left, middle - 7.5, x(Math.max(value, ticks[0])), middle + 7.5, colour, tip);
+      this.text([this.right, middle], text, "end", "value");
+      this.bottom += height + 7;
+    });
+    this.right = end;
+    this.axis(name, ticks, x, wording);
   }
 }

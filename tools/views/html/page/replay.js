@@ -6,10 +6,24 @@ class Replay {
   /** @param {Recording} recording @param {number} cu */
   constructor(recording, cu) {
     this.waves = recording.waves.filter((wave) => wave.cu === cu);
-    this.issues =
-      this.waves.flatMap((wave) => wave.stretches.filter(([, reason]) => reason === ISSUING).map(([start]) => start));
-    this.changes = this.waves.flatMap((wave) => [wave.start, wave.end]);
-    for (const cycles of [this.issues, this.changes]) cycles.sort((a, b) => a - b);
+    /** @param {number[]} cycles */
+    const recorded = (cycles) =>
+      cycles.filter((cycle) => recording.start <= cycle && cycle < recording.end).sort((a, b) => a - b);
+    /** @type {Record<Landmark, number[]>} the cycles of each, in order */
+    this.landmarks = {
+      issue: recorded(this.waves.flatMap(
+        (wave) => wave.stretches.filter(([, reason]) => reason === ISSUING).map(([start]) => start))),
+      wave: recorded(this.waves.flatMap((wave) => [wave.start, wave.end])),
+    };
+  }
+
+  /**
+   * The nearest cycle with a landmark, if the recording has one on that side.
+   * @param {Landmark} landmark @param {number} cycle @param {number} direction
+   */
+  nearest(landmark, cycle, direction) {
+    const beyond = this.landmarks[landmark].filter((other) => Math.sign(other - cycle) === direction);
+    return beyond.at(direction > 0 ? 0 : -1);
   }
 
   /**

@@ -1,6 +1,7 @@
 // The charts of one launch.
 
 const NEGLIGIBLE_SHARE = 0.0005;
+const QUARTERS = [0, 0.25, 0.5, 0.75, 1];
 
 /** @param {RunResult} result */
 function stallsFigure({stalls, wave_cycles}) {
@@ -14,18 +15,23 @@ function stallsFigure({stalls, wave_cycles}) {
                  .filter((row) => row.value >= NEGLIGIBLE_SHARE)
                  .sort((a, b) => b.value - a.value);
   return figure(
-    "Where the waves’ time went", (plot) => plot.bars(rows.map((row) => ({...row, text: percent(row.value)})), 1));
+    "Where the waves’ time went",
+    (plot) => plot.bars(
+      rows.map((row) => ({...row, text: percent(row.value)})), "share of all wave-cycles", QUARTERS, percent));
 }
 
-/** @param {string} title @param {Record<string, number | null>} shares @param {Record<string, string>} labels */
-function sharesFigure(title, shares, labels) {
+/**
+ * @param {string} title @param {string} axisName @param {Record<string, number | null>} shares
+ * @param {Record<string, string>} labels
+ */
+function sharesFigure(title, axisName, shares, labels) {
   const rows = Object.entries(shares).map(([key, share]) => ({
                                             label: labels[key],
                                             value: share ?? 0,
                                             text: share === null ? "unused" : percent(share),
                                             colour: "var(--accent)"
                                           }));
-  return figure(title, (plot) => plot.bars(rows, 1));
+  return figure(title, (plot) => plot.bars(rows, axisName, QUARTERS, percent));
 }
 
 /** @param {WhatIf[]} outcomes */
@@ -33,14 +39,15 @@ function whatIfFigure(outcomes) {
   const rows =
     outcomes.filter(({applies}) => applies).map(({lift, status, speed_up}) => ({
                                                   label: page.glossary.lifts[lift],
-                                                  value: Math.max(0, (speed_up ?? 1) - 1),
+                                                  value: speed_up ?? 1,
                                                   text: speed_up === null ? "failed" : `${speed_up.toFixed(2)}×`,
                                                   colour: "var(--best)",
                                                   tip: status,
                                                 }));
+  const ticks = roundTicks(Math.max(0.1, ...rows.map((row) => row.value - 1))).map((gain) => 1 + gain);
   return figure(
-    "What if? Speed-up with one limit lifted",
-    (plot) => plot.bars(rows, Math.max(0.1, ...rows.map((row) => row.value))));
+    "What if one limit were lifted?",
+    (plot) => plot.bars(rows, "speed-up over this run", ticks, (tick) => `${rounded(tick)}×`));
 }
 
 /**
@@ -59,23 +66,26 @@ function rooflineFigure(roofline) {
   const across = decades(Math.min(ridge - 1, intensity - 0.2), Math.max(ridge + 1, intensity + 0.2));
   const [first, last] = [across[0], across[across.length - 1]];
 
+  const standing = roofline.operations_per_byte === null ?
+    "no DRAM traffic" :
+    `${percent(10 ** (rate - Math.min(peak, bandwidth + intensity)))} of its roof`;
+
   return figure("Roofline", (plot) => {
+    plot.legend([{label: `this launch: ${standing}`, colour: "var(--best)"}]);
     const up = decades(Math.min(rate - 0.2, bandwidth + first), peak + 0.25);
     const y = plot.panel(190, "lane operations per second", up, (decade) => compact(10 ** decade).replace("B", "G"));
     const x = linearScale(first, last, plot.left, plot.right);
-    plot.area(
-      [[x(first), y(bandwidth + first)], [x(ridge), y(peak)], [x(last), y(peak)]], plot.bottom, "var(--accent)");
-    plot.text(x(last), y(peak) - 6, "vector ALU peak", "end halo");
-    const slope = (Math.atan2(y(1) - y(0), x(1) - x(0)) * 180) / Math.PI;
-    plot.text(
-      12, -7, "DRAM peak", "halo", {transform: `translate(${x(first)} ${y(bandwidth + first)}) rotate(${slope})`});
-    plot.add("circle", {cx: x(intensity), cy: y(rate), r: 6, class: "dot", fill: "var(--best)"});
-    const label = roofline.operations_per_byte === null ?
-      "no DRAM traffic" :
-      `${percent(10 ** (rate - Math.min(peak, bandwidth + intensity)))} of its roof`;
-    const onLeft = intensity > (first + last) / 2;
-    plot.text(x(intensity) + (onLeft ? -9 : 9), y(rate) + 16, label, onLeft ? "end halo value" : "halo value");
-    plot.axis("operations per DRAM byte", across.map((decade) => [x(decade), compact(10 ** decade)]));
+    /** @param {number} decade of intensity */
+    const roof = (decade) => point(x(decade), y(Math.min(peak, bandwidth + decade)));
+    /** @param {number} from @param {number} to */
+    const alongRoof = (from, to) => [0.5, 0.75, 0.25, 1, 0].map((share) => roof(from + share * (to - from)));
+    const betweenRules = roof(Math.round(peak) - 0.65 - bandwidth);  // or its label would seem to name one of them
+    const place = point(x(intensity), y(rate));
+    plot.area([first, ridge, last].map(roof), "var(--accent)");
+    plot.dot(place, 6, "var(--best)");
+    plot.annotate(alongRoof(ridge, last), "vector ALU peak");
+    plot.annotate([betweenRules, ...alongRoof(first, ridge)], "DRAM peak");
+    plot.axis("operations per DRAM byte", across, x, (decade) => compact(10 ** decade));
   });
 }
 
@@ -86,11 +96,10 @@ function occupancyFigure({resident, cycles, is_sample}, limit, device) {
     const x = linearScale(0, cycles, plot.left, plot.right);
     const steps = resident.waves.flatMap(
       (waves, bucket) => [bucket, bucket + 1].map(
-        (edge) => [x(Math.min(edge * resident.bucket_cycles, cycles)), y(waves / device.cus)]));
-    plot.area(steps, plot.bottom, "var(--accent)");
-    plot.line([[plot.left, y(limit)], [plot.right, y(limit)]], "var(--ink)", "dashed");
-    plot.text(plot.right, y(limit) - 6, `room for ${limit}`, "end halo value");
-    const ticks = roundTicks(cycles, plot.width / 110, 1).filter((tick) => tick <= cycles);
-    plot.axis("cycles", ticks.map((tick) => [x(tick), compact(tick)]));
+        (edge) => point(x(Math.min(edge * resident.bucket_cycles, cycles)), y(waves / device.cus))));
+    plot.area(steps, "var(--accent)");
+    plot.line([[plot.left, y(limit)], [plot.right, y(limit)]], "var(--ink)", DASHED);
+    plot.text([plot.right, y(limit) - 10], `room for ${limit}`, "end", "value");
+    plot.axis("time (cycles)", roundTicks(cycles, plot.width / 80, 1).filter((tick) => tick <= cycles), x);
   });
 }

@@ -5,27 +5,34 @@ const OFF_SCALE_SLOWDOWN = 5;
 /** @typedef {{sweep: SweepBlock, selected: number, select: (index: number) => void}} SweepState */
 
 /**
+ * Shades a band, behind all else.
+ * @param {Plot} plot @param {Scale} x @param {number} index @param {number} top @param {string} colour
+ */
+const shadeBand = (plot, x, index, top, colour) =>
+  plot.backdrop.appendChild(plot.box(x(index), top, x(index + 1), plot.bottom, colour));
+
+/**
  * Labels the bands, and makes each a target for the mouse.
  * @param {Plot} plot @param {number} top @param {SweepState} state
  */
 function finishBands(plot, top, {sweep, selected, select}) {
   const x = plot.bands(sweep.labels.length);
-  sweep.result.points.forEach((point, index) => {
-    const tip = `${sweep.labels[index]}: ${sweep.notes[index] ? duration(point.seconds) : point.status}`;
-    const band = plot.box(x(index), top, x(index + 1), plot.bottom, "transparent", tip);
-    band.setAttribute("class", index === selected ? "band selected" : "band");
-    band.addEventListener("click", () => select(index));
+  furnish(shadeBand(plot, x, selected, top, "var(--accent)"), {"fill-opacity": 0.16}, []);
+  sweep.result.points.forEach(({seconds, status}, index) => {
+    const tip = `${sweep.labels[index]}: ${sweep.facts[index] ? duration(seconds) : status}`;
+    if (!sweep.facts[index]) plot.text([x(index + 0.5), plot.bottom - 10], "×", "middle", "value");
+    plot.target(x(index), x(index + 1), top, "band", tip).addEventListener("click", () => select(index));
   });
   const kinds = [[/^\d/, "VGPR budget"], [/s\d/, "s: SGPR budget"], [/r\d/, "r: VGPRs reserved"]];
   const title = kinds.filter(([pattern]) => sweep.labels.some((label) => label.match(pattern))).map(([, name]) => name);
-  plot.axis(title.join("; "), sweep.labels.map((label, index) => [x(index + 0.5), label]));
+  plot.bandAxis(title.join("; ") || "budget", sweep.labels);
 }
 
 /** @param {SweepBlock} sweep */
-function pointsThatRan({result, notes}) {
-  return result.points.flatMap((point, index) => {
-    const note = notes[index];
-    return note ? [{index, point, note}] : [];
+function pointsThatRan({result, facts}) {
+  return result.points.flatMap((run, index) => {
+    const fact = facts[index];
+    return fact ? [{index, run, fact}] : [];
   });
 }
 
@@ -43,63 +50,67 @@ function greatestOnScale(values) {
 function drawTimes(plot, sweep) {
   const ran = pointsThatRan(sweep);
   const x = plot.bands(sweep.labels.length);
-  const slowest = greatestOnScale(ran.map(({point}) => point.seconds));
+  const slowest = greatestOnScale(ran.map(({run}) => run.seconds));
   const unit = timeUnit(slowest);
   const ticks = roundTicks(1.05 * slowest * unit.perSecond, 7);
   const y = plot.panel(230, `time (${unit.name})`, ticks);
-  const ceiling = y(largest(ticks));
-  /** @param {number} index */
-  const place = (index) => [x(index + 0.5), Math.max(ceiling, y(sweep.result.points[index].seconds * unit.perSecond))];
+  const marks = ran.map(({index, run}) => {
+    const time = run.seconds * unit.perSecond;
+    const place = point(x(index + 0.5), y(Math.min(time, largest(ticks))));
+    return {place, text: rounded(time), isOffScale: time > largest(ticks), isBest: index === sweep.result.best.point};
+  });
+  const [own, ...budgets] = marks;
 
-  plot.line([place(0), [plot.right, place(0)[1]]], "var(--muted)", "dashed");
-  plot.line(ran.slice(1).map(({index}) => place(index)), "var(--accent)");
-  for (const {index, point} of ran) {
-    const [cx, cy] = place(index);
-    const time = rounded(point.seconds * unit.perSecond);
-    if (cy === ceiling) {
-      plot.text(cx, cy, `▲ ${time}`, "middle halo value");
-      continue;
-    }
-    const isBest = index === sweep.result.best.point;
-    const colour = index === 0 ? "var(--muted)" : "var(--accent)";
-    plot.add("circle", {cx, cy, r: isBest ? 8 : 4.5, class: "dot", fill: isBest ? "var(--best)" : colour});
-    if (isBest) plot.text(cx, cy + (plot.bottom - cy > 30 ? 24 : -28), "fastest", "middle halo value");
-    if (isBest || x(1) - x(0) > 36) plot.text(cx, cy - 13, time, `middle halo ${isBest ? "value" : ""}`);
+  plot.line([own.place, [plot.right, own.place[1]]], "var(--muted)", DASHED);
+  plot.line(budgets.map(({place}) => place), "var(--accent)");
+  for (const mark of marks) {
+    if (mark.isOffScale)
+      plot.arrowhead(mark.place);
+    else if (!mark.isBest)
+      plot.dot(mark.place, 4.5, mark === own ? "var(--muted)" : "var(--accent)");
   }
-  sweep.notes.forEach((note, index) => note || plot.text(x(index + 0.5), plot.bottom - 8, "✕", "middle"));
+  for (const {place, text} of marks.filter(({isBest}) => isBest)) {
+    plot.dot(place, 8, "var(--best)");
+    plot.annotate([place], text, "value", ANY_SIDE, 9);
+  }
+  const haveRoom = widest(marks.map(({text}) => text)) + 8 < x(1) - x(0);
+  for (const {place, text, isOffScale, isBest} of marks) {
+    if (!isBest && (haveRoom || isOffScale)) plot.annotate([place], text, isOffScale ? "value" : "label", ANY_SIDE, 7);
+  }
 }
 
 /** @param {Plot} plot @param {SweepBlock} sweep */
 function drawStaircase(plot, sweep) {
   const ran = pointsThatRan(sweep);
   const x = plot.bands(sweep.labels.length);
-  plot.bottom += 8;
-  const y = plot.panel(90, "waves per SIMD", roundTicks(ran[0].note.device.wave_slots, 2, 1));
+  plot.bottom += 14;
+  const y = plot.panel(80, "waves per SIMD", roundTicks(ran[0].fact.device.wave_slots, 2, 1));
   /** @param {number} index */
-  const tread = (index) => [index, index + 1].map((edge) => [x(edge), y(sweep.notes[index]?.waves_per_simd ?? 0)]);
-  plot.area(tread(0), plot.bottom, "var(--muted)");
-  plot.area(indices(sweep.labels.length).slice(1).flatMap(tread), plot.bottom, "var(--issue)");
-  for (const {index, note} of ran)
-    plot.text(x(index + 0.5), y(note.waves_per_simd) - 5, rounded(note.waves_per_simd), "middle halo");
+  const tread = (index) => [index, index + 1].map((edge) => point(x(edge), y(sweep.facts[index]?.waves_per_simd ?? 0)));
+  plot.area(tread(0), "var(--muted)");
+  plot.area(indices(sweep.labels.length).slice(1).flatMap(tread), "var(--issue)");
+  for (const {index, fact} of ran)
+    plot.annotate([[x(index + 0.5), y(fact.waves_per_simd)]], rounded(fact.waves_per_simd), "label", ABOVE);
 }
+
+/** @param {string} title @param {SweepBlock} sweep @param {(plot: Plot) => void} draw */
+const bandsFigure = (title, sweep, draw) => figure(title, draw, widthOfBands(sweep.labels.length));
 
 /** @param {SweepState} state */
 function timesFigure(state) {
   const {sweep} = state;
-  const spilling = pointsThatRan(sweep).filter(({note}) => note.spilled_vgprs > 0);
-  return figure("Time against budget, over the occupancy staircase", (plot) => {
+  const spilling = pointsThatRan(sweep).filter(({fact}) => fact.spilled_vgprs > 0);
+  return bandsFigure("Time against budget, over the occupancy staircase", sweep, (plot) => {
     plot.legend([
-      {label: "time", colour: "var(--accent)"}, {label: "the compiler’s own choice", colour: "var(--muted)"},
-      {label: "occupancy", colour: "var(--issue)"},
+      {label: "time", colour: "var(--accent)"}, {label: "fastest", colour: "var(--best)"},
+      {label: "the compiler’s own choice", colour: "var(--muted)"}, {label: "occupancy", colour: "var(--issue)"},
       ...(spilling.length ? [{label: "spills", colour: "var(--spilling)"}] : [])
     ]);
-    const top = plot.bottom;
-    const backdrop = plot.add("g", {"shape-rendering": "crispEdges"});
+    const top = plot.bottom + LINE_HEIGHT;
     drawTimes(plot, sweep);
     drawStaircase(plot, sweep);
     const x = plot.bands(sweep.labels.length);
-    for (const {index} of spilling)
-      backdrop.append(plot.box(x(index), top, x(index + 1), plot.bottom, "var(--spilling)"));
+    for (const {index} of spilling) shadeBand(plot, x, index, top, "var(--spilling)");
     finishBands(plot, top, state);
   });
 }
@@ -110,24 +121,27 @@ function timesFigure(state) {
  */
 function stacksFigure(state) {
   const ran = pointsThatRan(state.sweep);
-  const reasons = page.glossary.stalls.filter(({key}) => ran.some(({point}) => point.stalls[key] > 0));
-  const visible = reasons.filter(({key}) => ran.some(({point}) => point.stalls[key] / point.wave_cycles > 0.005));
-  return figure("Each point’s cycles, divided as its waves spent them", (plot) => {
+  const reasons = page.glossary.stalls.filter(({key}) => ran.some(({run}) => run.stalls[key] > 0));
+  const visible = reasons.filter(({key}) => ran.some(({run}) => run.stalls[key] / run.wave_cycles > 0.005));
+  return bandsFigure("Each point’s cycles, divided as its waves spent them", state.sweep, (plot) => {
     plot.legend(stallLegend(visible));
-    const top = plot.bottom;
-    const ticks = roundTicks(greatestOnScale(ran.map(({point}) => point.cycles)), 7);
-    const y = plot.panel(220, "cycles", ticks);
+    const top = plot.bottom + LINE_HEIGHT;
+    const ticks = roundTicks(greatestOnScale(ran.map(({run}) => run.cycles)), 7);
+    const y = plot.panel(220, "time (cycles)", ticks);
     const x = plot.bands(state.sweep.labels.length);
-    for (const {index, point} of ran) {
-      const height = Math.min(point.cycles, largest(ticks));
-      if (height < point.cycles) plot.text(x(index + 0.5), y(height) - 3, `▲ ${compact(point.cycles)}`, "middle value");
+    for (const {index, run} of ran) {
+      const height = Math.min(run.cycles, largest(ticks));
       let below = 0;
       for (const reason of reasons) {
-        const cycles = (height * point.stalls[reason.key]) / point.wave_cycles;
+        const cycles = (height * run.stalls[reason.key]) / run.wave_cycles;
         plot.box(x(index + 0.17), y(below), x(index + 0.83), y(below + cycles), stallColour(reason));
         below += cycles;
       }
     }
+    const offScale = ran.filter(({run}) => run.cycles > largest(ticks))
+                       .map(({index, run}) => ({place: point(x(index + 0.5), y(largest(ticks)) - 9), run}));
+    for (const {place} of offScale) plot.arrowhead(place);
+    for (const {place, run} of offScale) plot.annotate([place], compact(run.cycles), "value", [[1, 0]], 6);
     finishBands(plot, top, state);
   });
 }

@@ -20,7 +20,9 @@ interface Place {
 interface Instruction extends Costs, Place {
   offset: number;
   text: string;
+  label: string | null;  // ".L1" if a branch leads here; that branch's text ends with it
   live_vgprs: number;
+  live_sgprs: number;
   origin: string;
 }
 
@@ -53,6 +55,11 @@ interface WhatIf {
   speed_up: number | null;
 }
 
+interface Note {
+  kind: string;
+  text: string;
+}
+
 interface RunResult {
   mode: string;
   vgprs: number;
@@ -68,15 +75,18 @@ interface RunResult {
   stalls: Shares;
   utilisation: Utilisation | null;
   sampling: { note: string } | null;
+  notes: Note[];
+  check?: { warnings: Note[] };
   profile?: Profile;
   what_if?: WhatIf[];
 }
 
 interface SweepResult {
-  // A point that failed has only its status.
+  // A point that failed has only its status and notes.
   points: (RunResult & { status: string; attribute: string; speed_up: number })[];
   best: { point: number; attribute: string };
   same_output: boolean;
+  notes: Note[];
 }
 
 interface Device {
@@ -88,7 +98,8 @@ interface Device {
   lds_bytes: number;
 }
 
-interface RunNotes {
+// What a run's document leaves out.
+interface RunFacts {
   waves_per_simd: number;
   limiter: string;
   spilled_vgprs: number;
@@ -124,7 +135,7 @@ interface Recording {
 interface RunBlock {
   type: "run";
   result: RunResult;
-  notes: RunNotes;
+  facts: RunFacts;
   sources: Record<string, string[]>;
   recording: Recording | null;
 }
@@ -134,7 +145,7 @@ interface SweepBlock {
   result: SweepResult;
   verdict: string[];
   labels: string[];
-  notes: (RunNotes | null)[];
+  facts: (RunFacts | null)[];
   best: RunBlock | null;
 }
 
@@ -178,6 +189,17 @@ interface Page {
 type Attributes = Record<string, string | number>;
 type Child = Node | string | null;
 type Scale = (value: number) => number;
+type Point = [x: number, y: number];
+type Landmark = "issue" | "wave";  // a cycle in which one issues, or in which one starts or ends
+type Anchor = "start" | "middle" | "end";
+type TextStyle = "label" | "axis" | "value" | "title";
+
+interface Box {
+  left: number;
+  right: number;
+  top: number;
+  bottom: number;
+}
 
 interface LegendEntry {
   label: string;
