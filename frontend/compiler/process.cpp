@@ -2,16 +2,14 @@
 
 #include <fmt/core.h>
 #include <poll.h>
-#include <sys/wait.h>
 
 #include <algorithm>
 #include <array>
 #include <csignal>
 #include <thread>
 
-#include "frontend/support/leftover.h"
+#include "frontend/support/child_group.h"
 #include "frontend/support/memory_file.h"
-#include "frontend/support/spawn.h"
 #include "isa/error.h"
 
 namespace gcnsim::frontend {
@@ -19,45 +17,6 @@ namespace gcnsim::frontend {
 namespace {
 
 constexpr std::uint64_t kMaxOutputBytes = std::uint64_t{1} << 30;
-
-// A child in a process group of its own, so that its children can be ended with it.
-class ChildGroup {
- public:
-  ChildGroup(std::span<const std::string> command, const std::function<void()>& redirect) {
-    const auto prepare = [&] {
-      setpgid(0, 0);
-      redirect();
-      sigset_t none;
-      sigemptyset(&none);
-      sigprocmask(SIG_SETMASK, &none, nullptr);
-    };
-    leftover_.emplace([this] { end_all(); }, [&] { leader_ = spawn(command, prepare); });
-  }
-  ~ChildGroup() {
-    end_all();
-    leftover_.reset();
-    waitpid(leader_, nullptr, 0);  // last, as it frees the id for another process
-  }
-  ChildGroup(const ChildGroup&) = delete;
-  ChildGroup& operator=(const ChildGroup&) = delete;
-
-  // Nothing while it runs.
-  std::optional<siginfo_t> ending() const {
-    siginfo_t ending{};
-    checked_system_call(waitid(P_PID, leader_, &ending, WEXITED | WNOWAIT | WNOHANG));
-    return ending.si_pid == 0 ? std::nullopt : std::optional(ending);
-  }
-
- private:
-  void end_all() const {
-    kill(-leader_, SIGKILL);
-    siginfo_t ending{};
-    TEMP_FAILURE_RETRY(waitid(P_PID, leader_, &ending, WEXITED | WNOWAIT));
-  }
-
-  pid_t leader_ = 0;
-  std::optional<Leftover> leftover_;
-};
 
 // The first error is at the start, and the reason for giving up at the end.
 void drop_middle(std::string& messages) {
