@@ -1,6 +1,7 @@
 #include "frontend/code_object/bundle.h"
 
 #include "frontend/code_object/elf_file.h"
+#include "frontend/code_object/foreign_format.h"
 #include "frontend/code_object/processor.h"
 #include "frontend/support/binary.h"
 
@@ -56,6 +57,7 @@ bool is_bundle(std::string_view file) {
 }  // namespace
 
 void require_binary_start(std::string_view start) {
+  refuse_foreign_format(start);
   if (!is_bundle(start) && !ElfFile::recognises(start))
     throw InputError(
         "it is neither a code object nor an offload bundle, and its name does not end in .cl, .hip, .ll, .bc, .s or "
@@ -69,6 +71,8 @@ std::vector<GpuImage> find_gpu_images(std::string_view file) {
   for (const ElfFile::Section& section : elf.sections())
     if (section.name == ".hip_fatbin")
       return read_bundles(slice(file, section.header.sh_offset, section.contents.size()));
+  for (const ElfFile::Section& section : elf.sections())
+    if (section.name == ".nv_fatbin" || section.name == ".llvm.offloading") refuse_foreign_format(section.contents);
   return {{processor_name(elf), file}};
 }
 

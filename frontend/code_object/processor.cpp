@@ -16,7 +16,7 @@ struct OtherProcessor {
   std::string_view name;
 };
 
-// EF_AMDGPU_MACH as LLVM 19 writes it.
+// EF_AMDGPU_MACH as LLVM 22 writes it.
 constexpr auto kOtherProcessors = std::to_array<OtherProcessor>({
     {0x30, "gfx908"},       {0x33, "gfx1010"},         {0x34, "gfx1011"},         {0x35, "gfx1012"},
     {0x36, "gfx1030"},      {0x37, "gfx1031"},         {0x38, "gfx1032"},         {0x39, "gfx1033"},
@@ -25,7 +25,8 @@ constexpr auto kOtherProcessors = std::to_array<OtherProcessor>({
     {0x45, "gfx1036"},      {0x46, "gfx1101"},         {0x47, "gfx1102"},         {0x48, "gfx1200"},
     {0x4a, "gfx1151"},      {0x4b, "gfx941"},          {0x4c, "gfx942"},          {0x4e, "gfx1201"},
     {0x51, "gfx9-generic"}, {0x52, "gfx10-1-generic"}, {0x53, "gfx10-3-generic"}, {0x54, "gfx11-generic"},
-    {0x55, "gfx1152"},      {0x59, "gfx12-generic"},
+    {0x55, "gfx1152"},      {0x59, "gfx12-generic"},   {0x49, "gfx1250"},         {0x4f, "gfx950"},
+    {0x58, "gfx1153"},      {0x5a, "gfx1251"},         {0x5f, "gfx9-4-generic"},
 });
 
 }  // namespace
