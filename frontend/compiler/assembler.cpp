@@ -18,6 +18,8 @@ std::optional<std::string_view> find_directive(std::string_view text, std::strin
   return std::nullopt;
 }
 
+bool is_for_v2(std::string_view text) { return find_directive(text, ".amd_kernel_code_t").has_value(); }
+
 std::string kernel_name_for(const std::filesystem::path& path, std::string_view text) {
   std::string name = path.stem().string();
   constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
@@ -70,21 +72,38 @@ std::string assembly_processor(std::string_view text) {
   return std::string(split(target_id(text), ":+").front());
 }
 
-bool is_bare_assembly(std::string_view text) {
-  return !find_directive(text, ".amdhsa_kernel") && !find_directive(text, ".amd_kernel_code_t");
+bool is_bare_assembly(std::string_view text) { return !find_directive(text, ".amdhsa_kernel") && !is_for_v2(text); }
+
+Clang assembler_for(std::string_view text, std::string_view compiler) {
+  constexpr int kFirstWithoutV2 = 18;
+  constexpr std::string_view kV2Assembler = "clang-14";
+  if (!is_for_v2(text)) return Clang(compiler);
+  try {
+    Clang clang(compiler.empty() ? kV2Assembler : compiler);
+    if (clang.major_version() >= kFirstWithoutV2) throw InputError(fmt::format("{} no longer reads it", compiler));
+    return clang;
+  } catch (const InputError& error) {
+    throw InputError(
+        fmt::format("the assembly is for code object v2, which needs {0}: {1}. Install {0} and its lld, "
+                    "or give --compiler a clang before {2}",
+                    kV2Assembler, error.what(), kFirstWithoutV2));
+  }
 }
 
 Clang::Output assemble(const Clang& clang, const std::filesystem::path& path, std::string_view text,
                        const Clang::Arguments& options, const isa::Target& target) {
   // The assembler insists on the features that the file names, but no longer reads v3's spelling, "gfx900+xnack".
   const std::string_view id = target_id(text);
+  const bool is_generic = contains(id, "-generic");
   Clang::Arguments arguments{"--target=amdgcn-amd-amdhsa",
-                             fmt::format("-mcpu={}", contains(id, ":") ? id : target.name), "-nogpulib", "-c"};
+                             fmt::format("-mcpu={}", contains(id, ":") || is_generic ? id : target.name), "-nogpulib",
+                             "-c"};
+  if (is_generic) arguments.emplace_back("-mcode-object-version=6");
   std::string listing(text);
   if (contains(id, "+") && !contains(id, ":")) listing.replace(id.data() - text.data(), id.size(), target.name);
   // A compiler's listing has a line table of its own.
   if (!find_directive(text, ".file")) arguments.emplace_back("-g");
-  if (find_directive(text, ".amd_kernel_code_t")) arguments.emplace_back("-mcode-object-version=2");
+  if (is_for_v2(text)) arguments.emplace_back("-mcode-object-version=2");
   arguments.insert(arguments.end(), options.begin(), options.end());
   arguments.insert(arguments.end(), {"-I" + path_argument(path.parent_path() / "."), "-x", "assembler", "-"});
 

@@ -15,6 +15,9 @@ std::string assembly_processor(std::string_view text);
 // Whether it is a mere list of instructions, with no kernel descriptor.
 bool is_bare_assembly(std::string_view text);
 
+// The compiler named, or else one that reads this text. Throws InputError.
+Clang assembler_for(std::string_view text, std::string_view compiler);
+
 // Assembles and links a code object. A bare list becomes a kernel named after its file, which starts with
 // the address of its arguments in s[0:1], the group's ids in s2 to s4, and the work-item's in v0 to v2.
 // Throws CompileError.

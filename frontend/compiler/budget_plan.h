@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,10 +10,6 @@
 #include "frontend/support/note.h"
 
 namespace gcnsim::frontend {
-
-// A function that stays a call ignores its kernel's budget. These inline all that are not marked noinline.
-inline constexpr std::array kInliningOptions{"-mllvm", "-amdgpu-function-calls=false", "-mllvm",
-                                             "-amdgpu-early-inline-all=true"};
 
 // How to compile one kernel under a budget.
 struct BudgetPlan {

@@ -56,6 +56,12 @@ std::string failure_text(const std::string& program, std::string_view messages) 
 
 }  // namespace
 
+Clang::Arguments joined(std::initializer_list<Clang::Arguments> parts) {
+  Clang::Arguments whole;
+  for (const Clang::Arguments& part : parts) whole.insert(whole.end(), part.begin(), part.end());
+  return whole;
+}
+
 std::string path_argument(const std::filesystem::path& path) {
   return path.native().starts_with('-') || path.native().starts_with('@') ? "." / path : path;
 }
@@ -73,6 +79,8 @@ Clang::Arguments linking_arguments(std::string_view processor) {
 Clang::Clang(std::string_view program) : program_(program.empty() ? kDefaultCompiler : program) {
   version_ = run_compiler({program_, "--version"}).output;
 }
+
+int Clang::major_version() const { return parse_number<int>(text_after(version_, "clang version ", ".")).value_or(0); }
 
 Clang::Output Clang::run(const Arguments& arguments, std::string_view input) const {
   // Crash reports would leave files behind, and the working directory would tie cache entries to it.

@@ -30,8 +30,11 @@ class Clang {
   // An empty name means the default. Throws InputError if it cannot run.
   explicit Clang(std::string_view program);
 
+  const std::string& program() const { return program_; }
   // All that --version prints.
   const std::string& version() const { return version_; }
+  // 0 if it does not say.
+  int major_version() const;
 
   // Gives it `input` as the file "-", and collects the file that it writes. Throws CompileError; InputError past
   // the limit on compile time; or, if it was killed or ran out of memory or disk, which is no fault of the input,
@@ -46,6 +49,7 @@ class Clang {
   Cache cache_;
 };
 
+Clang::Arguments joined(std::initializer_list<Clang::Arguments> parts);
 // A path as a word that clang cannot take for an option or a file of options.
 std::string path_argument(const std::filesystem::path& path);
 // Has clang read a source by its path, so that it finds the headers beside it. Its input must be empty.

@@ -150,13 +150,25 @@ std::string without_literal_use_orders(std::string ir) {
   return ir;
 }
 
-std::string with_live_printf(std::string ir) {
-  constexpr std::string_view kStub = "define internal i32 @printf";
-  const std::size_t stub = ir.find(std::string(kStub) + '(');
-  if (stub == ir.npos) return ir;
-  // The renamed stub keeps __printf_alloc linked, which the lowered calls need.
-  ir.insert(stub + kStub.size(), ".stub");
-  return ir.insert(stub, "declare i32 @printf(ptr addrspace(4), ...)\n");
+std::string without_quad_sad(std::string ir) {
+  constexpr std::string_view kCall = "call i64 @llvm.amdgcn.qsad.pk.u16.u8(";
+  if (!contains(ir, kCall)) return ir;
+  ir = replaced(std::move(ir), kCall, "call i64 @quad.sad(");
+  if (!contains(ir, "declare i32 @llvm.amdgcn.sad.u8(")) ir += "declare i32 @llvm.amdgcn.sad.u8(i32, i32, i32)\n";
+  ir += "define internal i64 @quad.sad(i64 %window, i32 %pattern, i64 %sums) {\n  %result0 = add i64 0, 0\n";
+  for (int i = 0; i < 4; ++i)
+    ir += fmt::format(R"(
+  %from{0} = lshr i64 %window, {2}
+  %bytes{0} = trunc i64 %from{0} to i32
+  %before{0} = lshr i64 %sums, {3}
+  %start{0} = trunc i64 %before{0} to i32
+  %sum{0} = call i32 @llvm.amdgcn.sad.u8(i32 %bytes{0}, i32 %pattern, i32 %start{0})
+  %short{0} = trunc i32 %sum{0} to i16
+  %long{0} = zext i16 %short{0} to i64
+  %placed{0} = shl i64 %long{0}, {3}
+  %result{1} = or i64 %result{0}, %placed{0})",
+                      i, i + 1, 8 * i, 16 * i);
+  return ir + "\n  ret i64 %result4\n}\n";
 }
 
 }  // namespace gcnsim::frontend

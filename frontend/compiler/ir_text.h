@@ -63,8 +63,7 @@ std::string without_target(std::string ir);
 // fewer entries than it then expects to read.
 std::string without_literal_use_orders(std::string ir);
 
-// The device library's printf is a stub that prints nothing. This makes it a declaration again, whose calls
-// the back end turns into writes to the printf buffer.
-std::string with_live_printf(std::string ir);
+// The device library's amd_qsad is an instruction that gfx6 lacks. This builds it of four that gfx6 has.
+std::string without_quad_sad(std::string ir);
 
 }  // namespace gcnsim::frontend

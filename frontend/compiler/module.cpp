@@ -1,8 +1,12 @@
 #include "frontend/compiler/module.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
-#include "frontend/compiler/printf_strings.h"
+#include "frontend/compiler/callees.h"
+#include "frontend/compiler/printf_calls.h"
+#include "frontend/compiler/recipe.h"
 #include "frontend/compiler/source_types.h"
 #include "frontend/support/files.h"
 #include "frontend/support/strings.h"
@@ -10,10 +14,6 @@
 namespace gcnsim::frontend {
 
 namespace {
-
-void append(Clang::Arguments& arguments, const Clang::Arguments& more) {
-  arguments.insert(arguments.end(), more.begin(), more.end());
-}
 
 // The order of each value's uses sways the optimiser, so it must survive the trip through text.
 Clang::Arguments unoptimised_ir_arguments() {
@@ -41,28 +41,14 @@ std::string missing_header_hint(Language language, std::string_view messages) {
   return language == Language::kHip && lacks_indices ? "\nHIP source starts with #include <hip/hip_runtime.h>" : "";
 }
 
-}  // namespace
-
-Clang::Arguments language_arguments(Language language, const isa::Target& target) {
-  const std::string processor(target.name);
-  switch (language) {
-    case Language::kOpenCl:
-      return {"-x", "cl", "-cl-std=CL1.2", "--target=amdgcn-amd-amdhsa", "-mcpu=" + processor, "-cl-kernel-arg-info"};
-    case Language::kHip:
-      return {"-x",
-              "hip",
-              "--offload-arch=" + processor,
-              "--cuda-device-only",
-              "--rocm-path=/usr",
-              "-std=c++17",
-              "-fuse-cuid=none",
-              "-Xclang",
-              "-cl-kernel-arg-info"};
-    case Language::kIr:
-      break;
-  }
-  return {"-x", "ir", "--target=amdgcn-amd-amdhsa", "-mcpu=" + processor};
+void require_readable_libraries(const Clang& clang, std::string_view messages) {
+  const std::string_view producer = text_after(messages, "(Producer: 'LLVM", ".");
+  if (producer.empty() || !contains(messages, GCNSIM_DEVICE_LIBRARIES)) return;
+  throw InputError(fmt::format("{} is too old to read the ROCm device libraries; use --compiler clang-{} or later",
+                               clang.program(), producer));
 }
+
+}  // namespace
 
 Module::Module(Clang clang, Source source, Clang::Arguments options, const isa::Target& target)
     : clang_(std::move(clang)),
@@ -76,15 +62,26 @@ Module::Module(Clang clang, Source source, Clang::Arguments options, const isa::
   } else if (!source_.is_self_contained) {
     included_.add(clang_.run(front_end_arguments({"-E"}), input_).contents);
   }
-  Clang::Output output;
-  try {
-    output = clang_.run_cached(front_end_arguments(unoptimised_ir_arguments()), input_, included_);
-  } catch (const CompileError& error) {
-    throw CompileError(error.what() + missing_header_hint(language(), error.what()));
-  }
-  ir_ = with_padded_printf_strings(with_live_printf(without_literal_use_orders(std::move(output.contents))));
+  Clang::Output output = run_front_end();
+  ir_ = with_working_printf(without_literal_use_orders(std::move(output.contents)), clang_);
+  if (target.generation == isa::Generation::kGfx6) ir_ = without_quad_sad(std::move(ir_));
   warnings_ = std::move(output.warnings);
   kernels_ = IrText(ir_).kernels();
+}
+
+Clang::Output Module::run_front_end() try {
+  return clang_.run_cached(front_end_arguments(unoptimised_ir_arguments()), input_, included_);
+} catch (const CompileError& error) {
+  // Only clang's full header declares AMD's media operations. It is slow to read, and clashes with the stand-ins
+  // that some programs define, so it is kept for those that fail without it.
+  constexpr const char* kFullHeader = "opencl-c.h";
+  if (language() == Language::kOpenCl && contains(error.what(), "amd_") &&
+      std::ranges::count(options_, kFullHeader) == 0) {
+    options_.insert(options_.begin(), {"-include", kFullHeader});
+    return run_front_end();
+  }
+  require_readable_libraries(clang_, error.what());
+  throw CompileError(error.what() + missing_header_hint(language(), error.what()));
 }
 
 void Module::prepare_ir_input() {
@@ -93,43 +90,42 @@ void Module::prepare_ir_input() {
   input_ = without_literal_use_orders(clang_.run_cached(front_end_arguments(as_it_is), input_).contents);
   // The processor that its functions name would win over the device's.
   original_processor_ = text_after(input_, R"("target-cpu"=")", "\"");
+  if (contains(input_, "+wavefrontsize32"))
+    throw InputError(
+        fmt::format("the IR is for {} with waves of 32 work-items, but a GCN wave has 64", original_processor_));
   if (original_processor_ != target_->name) input_ = without_target(std::move(input_));
   // Left alone, the device libraries and the back end may assume different layouts of the hidden arguments.
   options_.insert(options_.begin(), uses_v5_arguments(input_) ? "-mcode-object-version=5" : "-mcode-object-version=4");
 }
 
 Clang::Arguments Module::front_end_arguments(const Clang::Arguments& action) const {
-  Clang::Arguments arguments = language_arguments(language(), *target_);
-  append(arguments, {"-O3", "-gline-tables-only", "--rocm-device-lib-path=" GCNSIM_DEVICE_LIBRARIES});
-  append(arguments, options_);
-  append(arguments, action);
   const bool is_piped = source_.text || language() == Language::kIr;
-  append(arguments, is_piped ? Clang::Arguments{"-"} : source_arguments(source_.path));
-  return arguments;
+  return joined({front_end_recipe(clang_, language(), *target_, options_), action,
+                 is_piped ? Clang::Arguments{"-"} : source_arguments(source_.path)});
 }
 
-Clang::Arguments Module::back_end_arguments() const {
-  Clang::Arguments arguments = language_arguments(Language::kIr, *target_);
-  append(arguments, {"-O3", "-gline-tables-only", "-nogpulib", "-mllvm", "-amdgpu-internalize-symbols"});
-  // Of the user's options, those about the language have done their work.
-  for (std::size_t i = 0; i < options_.size(); ++i) {
-    const std::string& option = options_[i];
-    if (option == "-Xclang") {
-      ++i;
-    } else if (option == "-mllvm" && i + 1 < options_.size()) {
-      append(arguments, {option, options_[++i]});
-    } else if (option == "-cl-opt-disable") {
-      arguments.emplace_back("-O0");
-    } else if (option == "-w" || (option.size() > 1 && option[0] == '-' && contains("OfmR", option.substr(1, 1)))) {
-      arguments.push_back(option);
-    }
-  }
-  append(arguments, {"-c", "-"});
-  return arguments;
+Module::Output Module::compile(const std::vector<IrKernel>& changed) const {
+  Output output = compile_without_needless_calls(changed);
+  if (language() == Language::kIr || !may_lose_apertures(output.contents, *target_)) return output;
+  std::call_once(with_apertures_made_, [this] {
+    with_apertures_ =
+        std::make_unique<Module>(clang_, source_, joined({options_, options_keeping_apertures(*target_)}), *target_);
+  });
+  return with_apertures_->compile_without_needless_calls(changed);
 }
 
-Clang::Output Module::compile(const std::vector<IrKernel>& changed) const {
-  const Clang::Output object = clang_.run_cached(back_end_arguments(), IrText(ir_).with_attributes(changed));
+// Inlining early reorders other code too, so a program without calls stays exactly as plain clang makes it.
+Module::Output Module::compile_without_needless_calls(const std::vector<IrKernel>& changed) const {
+  const std::string ir = IrText(ir_).with_attributes(changed);
+  Clang::Output plain = run_back_end(ir, options_);
+  const std::ptrdiff_t callees = count_callees(plain.contents);
+  if (callees == 0) return {std::move(plain)};
+  Clang::Output inlined = run_back_end(ir, joined({inlining_options(), options_}));
+  return count_callees(inlined.contents) < callees ? Output{std::move(inlined), true} : Output{std::move(plain)};
+}
+
+Clang::Output Module::run_back_end(std::string_view ir, const Clang::Arguments& options) const {
+  const Clang::Output object = clang_.run_cached(back_end_recipe(clang_, *target_, options), ir);
   Clang::Output linked = clang_.run_cached(linking_arguments(target_->name), object.contents);
   linked.warnings.insert(0, object.warnings);
   return linked;
@@ -141,8 +137,7 @@ void Module::complete_types(Kernel& kernel, std::span<DeviceVariable> variables)
   if (variables.empty() && std::ranges::all_of(kernel.parameters, is_known)) return;
   // Full debug information can change the code, so it comes from a run of its own.
   std::call_once(debug_ir_made_, [this] {
-    Clang::Arguments action = unoptimised_ir_arguments();
-    append(action, {"-g", "-fstandalone-debug", "-nogpulib"});
+    const Clang::Arguments action = joined({unoptimised_ir_arguments(), {"-g", "-fstandalone-debug", "-nogpulib"}});
     debug_ir_ = clang_.run_cached(front_end_arguments(action), input_, included_).contents;
   });
   add_debug_types(debug_ir_, kernel, variables);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -12,13 +13,14 @@
 
 namespace gcnsim::frontend {
 
-// What makes clang read a language and compile it for a target.
-Clang::Arguments language_arguments(Language language, const isa::Target& target);
-
 // A source after the compiler's front end: unoptimised IR, linked with the device libraries. Attributes set
 // here act exactly as if the source had them. Several threads may share one.
 class Module {
  public:
+  struct Output : Clang::Output {
+    bool needed_inlining_options = false;
+  };
+
   // Throws CompileError.
   Module(Clang clang, Source source, Clang::Arguments options, const isa::Target& target);
 
@@ -30,7 +32,7 @@ class Module {
   const std::string& original_processor() const { return original_processor_; }
 
   // Optimises and links it into a code object, with new attributes on the kernels given. Throws CompileError.
-  Clang::Output compile(const std::vector<IrKernel>& changed = {}) const;
+  Output compile(const std::vector<IrKernel>& changed = {}) const;
 
   // Finds the types that a code object's metadata leaves out.
   void complete_types(Kernel& kernel, std::span<DeviceVariable> variables) const;
@@ -38,7 +40,9 @@ class Module {
  private:
   void prepare_ir_input();
   Clang::Arguments front_end_arguments(const Clang::Arguments& action) const;
-  Clang::Arguments back_end_arguments() const;
+  Clang::Output run_front_end();
+  Output compile_without_needless_calls(const std::vector<IrKernel>& changed) const;
+  Clang::Output run_back_end(std::string_view ir, const Clang::Arguments& options) const;
 
   Clang clang_;
   Source source_;
@@ -52,6 +56,8 @@ class Module {
   std::vector<IrKernel> kernels_;
   mutable std::once_flag debug_ir_made_;
   mutable std::string debug_ir_;
+  mutable std::once_flag with_apertures_made_;
+  mutable std::unique_ptr<const Module> with_apertures_;
 };
 
 }  // namespace gcnsim::frontend

@@ -7,6 +7,7 @@
 #include "frontend/arguments/buffer_value.h"
 #include "frontend/code_object/names.h"
 #include "frontend/compiler/budget_plan.h"
+#include "frontend/compiler/callees.h"
 #include "frontend/device/device_file.h"
 #include "frontend/launch/group_size.h"
 #include "frontend/launch/input_file.h"
@@ -58,6 +59,13 @@ void note_unsized_lds(Build& build, const LaunchSpec& spec) {
        "reads zeros and its occupancy may be too high. Give its size with --dynamic-lds BYTES."});
 }
 
+void note_printf_stub(Build& build) {
+  if (std::ranges::count(build.object->functions(), "printf", &Function::name) == 0) return;
+  build.notes.push_back({Note::Kind::kCompilerWarning,
+                         "This code was linked with the device library's printf, a stub that prints nothing on a GPU "
+                         "either. To see the text, give gcnsim the source."});
+}
+
 void add_default_lds(Build& build, const LaunchSpec& spec) {
   constexpr int kDefaultLdsKib = 16;
   if (gives_lds(spec)) return;
@@ -96,8 +104,8 @@ BudgetPlan plan_launch(const Module& module, const LaunchSpec& spec, const Budge
   return plan;
 }
 
-Clang::Output compile_plan(const Module& module, const LaunchSpec& spec, const BudgetPlan& plan,
-                           const Budget& budget) try {
+Module::Output compile_plan(const Module& module, const LaunchSpec& spec, const BudgetPlan& plan,
+                            const Budget& budget) try {
   return module.compile({plan.kernel});
 } catch (const CompileError& error) {
   if (!budget.is_set()) throw;
@@ -155,13 +163,15 @@ Build KernelBuilder::build(const Budget& budget) const {
   const Stopwatch stopwatch;
   Build build = has_source() ? compile(budget) : machine_code_;
   note_unsized_lds(build, spec_);
+  require_apertures(*build.object, build.kernel);
+  note_printf_stub(build);
   build.compile_seconds = opening_seconds_ + stopwatch.seconds();
   return build;
 }
 
 Build KernelBuilder::compile(const Budget& budget) const {
   const BudgetPlan plan = plan_launch(*module_, spec_, budget);
-  Clang::Output output = compile_plan(*module_, spec_, plan, budget);
+  Module::Output output = compile_plan(*module_, spec_, plan, budget);
   const auto object = std::make_shared<CodeObject>(std::move(output.contents));
   Build build = planned_build(object, plan, budget);
   module_->complete_types(build.kernel, build.variables);
@@ -172,12 +182,15 @@ Build KernelBuilder::compile(const Budget& budget) const {
   if (!processor.empty() && processor != object->target().name)
     build.notes.push_back({Note::Kind::kTarget, fmt::format("The IR was made for {}, and was compiled for {}.",
                                                             processor, object->target().name)});
-  if (!build.meets_budget() && object->functions().size() > object->kernels().size())
+  if (output.needed_inlining_options)
     build.notes.push_back(
         {Note::Kind::kBudget,
-         fmt::format("Functions that stay calls do not keep to the kernel's budget. To inline them, add "
-                     "--build-options '{}'.",
-                     fmt::join(kInliningOptions, " "))});
+         fmt::format("Functions were inlined as ROCm 5 does. Plain clang needs '{}' for the same code.",
+                     fmt::join(inlining_options(), " "))});
+  if (!build.meets_budget() && object->functions().size() > object->kernels().size())
+    build.notes.push_back({Note::Kind::kBudget,
+                           "Functions that are recursive or marked noinline stay calls, and do not keep to the "
+                           "kernel's budget."});
   return build;
 }
 

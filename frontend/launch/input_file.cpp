@@ -10,6 +10,7 @@
 #include "frontend/code_object/names.h"
 #include "frontend/code_object/processor.h"
 #include "frontend/compiler/assembler.h"
+#include "frontend/compiler/recipe.h"
 #include "frontend/support/files.h"
 #include "frontend/support/shell_words.h"
 #include "frontend/support/strings.h"
@@ -65,7 +66,7 @@ MachineCode open_assembly(const LaunchSpec& spec, const isa::Target& target) {
   if (trimmed(text).empty()) throw InputError(spec.file.string() + ": the file is empty");
   if (const std::string processor = assembly_processor(text); !processor.empty())
     at_place(spec.file.string(), [&] { require_target({processor}, target); });
-  Clang::Output output = assemble(Clang(spec.compiler), spec.file, text, compiler_options(spec), target);
+  Clang::Output output = assemble(assembler_for(text, spec.compiler), spec.file, text, compiler_options(spec), target);
   return {std::make_shared<CodeObject>(std::move(output.contents)), std::move(output.warnings),
           is_bare_assembly(text) && contains(text, "ds_")};
 }
@@ -133,11 +134,12 @@ std::shared_ptr<const Module> open_source(const LaunchSpec& spec, const isa::Tar
 }
 
 std::vector<std::filesystem::path> included_files(const LaunchSpec& spec, const isa::Target& target) try {
-  Clang::Arguments arguments = language_arguments(*source_language(spec.file), target);
-  std::ranges::copy(compiler_options(spec), std::back_inserter(arguments));
-  arguments.insert(arguments.end(), {"-O3", "-nogpulib", "-MM", "-MT", "rule"});
-  std::ranges::copy(source_arguments("." / spec.file), std::back_inserter(arguments));
-  std::string rule = Clang(spec.compiler).run(arguments, {}).contents;
+  const Clang clang(spec.compiler);
+  const Clang::Arguments arguments =
+      joined({front_end_recipe(clang, *source_language(spec.file), target, compiler_options(spec)),
+              {"-nogpulib", "-MM", "-MT", "rule"},
+              source_arguments("." / spec.file)});
+  std::string rule = clang.run(arguments, {}).contents;
   // Make's escapes are nearly the shell's.
   for (const auto& [in_make, in_shell] :
        {std::pair("\\\n", " "), {"$$", "$"}, {"\\#", "#"}, {"'", "\\'"}, {"\"", "\\\""}})

@@ -7,10 +7,10 @@
 #include <ranges>
 
 #include "frontend/arguments/npy.h"
+#include "frontend/compiler/option_words.h"
 #include "frontend/launch/launch_file.h"
 #include "frontend/launch/launch_rules.h"
 #include "frontend/support/files.h"
-#include "frontend/support/shell_words.h"
 #include "frontend/support/strings.h"
 #include "frontend/support/suggestion.h"
 
@@ -123,7 +123,7 @@ void apply_option(LaunchSpec& spec, std::string_view option, std::string_view va
   } else if (option == "include") {
     spec.includes.push_back(directory / value);
   } else if (option == "build-options") {
-    std::ranges::move(split_words(value), std::back_inserter(spec.build_options));
+    std::ranges::move(split_build_options(value), std::back_inserter(spec.build_options));
   } else if (option == "compiler") {
     spec.compiler = located_if(contains(value, "/"), value);
   } else if (option == "device") {

@@ -9,7 +9,7 @@
 #include <map>
 #include <vector>
 
-#include "frontend/compiler/printf_strings.h"
+#include "frontend/compiler/printf_calls.h"
 #include "frontend/support/binary.h"
 #include "frontend/support/strings.h"
 #include "isa/error.h"
@@ -33,7 +33,7 @@ std::string unescaped_format(std::string format) {
   for (const auto& [escape, character] : std::initializer_list<std::pair<std::string_view, std::string_view>>{
            {"\\a", "\a"}, {"\\b", "\b"}, {"\\f", "\f"}, {"\\n", "\n"}, {"\\r", "\r"}, {"\\v", "\v"}, {"\\72", ":"}})
     format = replaced(std::move(format), escape, character);
-  return format;
+  return replaced(std::move(format), std::string{'\\', kPrintfMark}, "\\");
 }
 
 // An entry is "id:count:size:...:format", and the format's own colons are escaped.
@@ -146,7 +146,7 @@ std::string take_string(const PrintfConversion& conversion, std::string_view& ar
   if (bytes > kPrintfWordBytes && !ends_in_last_word) text.remove_suffix(kPrintfWordBytes);
   arguments.remove_prefix(text.size());
   text = text.substr(0, length);
-  if (text.ends_with(kPrintfStringPadding)) text.remove_suffix(1);
+  if (text.ends_with(kPrintfMark)) text.remove_suffix(1);
   return c_formatted(conversion, "s", std::string(text).c_str());
 }
 

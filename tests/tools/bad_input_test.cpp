@@ -57,7 +57,7 @@ TEST_F(Usage, AMisspeltNameGetsTheNearestRightOne) {
 TEST_F(Usage, NumbersThatCouldBeMisreadAreRefused) {
   expect_failure(2, "run gemm.toml --global 1,024", {"--global: '1,024'", "thousands"});
   expect_failure(2, "run gemm.toml --offset 0x100", {"--offset: '0x100'", "hexadecimal"});
-  expect_failure(2, R"(run gemm.toml --build-options "-DA=it's -DB")", {"--build-options", "never closed"});
+  expect_failure(2, R"(run gemm.toml --build-options '-DA="it -DB')", {"--build-options", "never closed"});
   for (const std::string number : {"0", "-1", "nan", "inf", "1.5", "99999999999999999999"}) {
     for (const std::string option : {"--global", "--local", "--vgprs", "--max-cycles", "--dimensions"})
       expect_failure(2, "run gemm.toml " + option + '=' + number, {option, number});

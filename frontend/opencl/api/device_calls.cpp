@@ -4,10 +4,10 @@
 #include <cmath>
 #include <optional>
 
+#include "frontend/compiler/recipe.h"
 #include "frontend/launch/dispatch.h"
 #include "frontend/opencl/api/entry.h"
 #include "frontend/opencl/objects/device.h"
-#include "frontend/opencl/program/build_options.h"
 
 namespace gcnsim::frontend::icd {
 

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "frontend/compiler/clang.h"
-#include "frontend/support/shell_words.h"
+#include "frontend/compiler/option_words.h"
 #include "frontend/support/strings.h"
 
 namespace gcnsim::frontend {
@@ -23,7 +23,7 @@ constexpr auto kCompileOptionPrefixes =
     std::to_array<std::string_view>({"-D", "-U", "-cl-", "-W", "-O", "-f", "-m", "-R"});
 
 std::vector<std::string> option_words(std::string_view text) try {
-  return split_words(text);
+  return split_build_options(text);
 } catch (const InputError& error) {
   throw OptionsError(fmt::format("cannot read the options '{}': {}", text, error.what()));
 }
@@ -35,8 +35,6 @@ void check_compile_option(std::string_view option) {
   if (option.starts_with("-cl-std=") && !contains(lower_case(option), "=cl1."))
     throw OptionsError(fmt::format("'{}': the device supports OpenCL C up to CL1.2", option));
 }
-
-bool has_half_arithmetic(const isa::Target& target) { return target.generation >= isa::Generation::kGfx8; }
 
 }  // namespace
 
@@ -71,27 +69,6 @@ ProgramType parse_link_options(std::string_view text) {
     if (std::ranges::count(kArithmeticOptions, word) == 0)
       throw OptionsError(fmt::format("'{}' is not an option of the OpenCL linker", word));
   return creates_library ? ProgramType::kLibrary : ProgramType::kExecutable;
-}
-
-std::vector<std::string_view> language_extensions(const isa::Target& target) {
-  std::vector<std::string_view> extensions{"cl_khr_byte_addressable_store",
-                                           "cl_khr_fp64",
-                                           "cl_khr_global_int32_base_atomics",
-                                           "cl_khr_global_int32_extended_atomics",
-                                           "cl_khr_local_int32_base_atomics",
-                                           "cl_khr_local_int32_extended_atomics",
-                                           "cl_khr_int64_base_atomics",
-                                           "cl_khr_int64_extended_atomics",
-                                           "cl_amd_media_ops",
-                                           "cl_amd_media_ops2"};
-  if (has_half_arithmetic(target)) extensions.emplace_back("cl_khr_fp16");
-  return extensions;
-}
-
-Clang::Arguments device_options(const isa::Target& target) {
-  // Clang offers these two on every AMD GPU.
-  const std::string absent = has_half_arithmetic(target) ? "" : ",-cl_khr_fp16";
-  return {"-D__OPENCL_VERSION__=120", "-Xclang", "-cl-ext=-cl_khr_3d_image_writes" + absent};
 }
 
 }  // namespace gcnsim::frontend

@@ -54,7 +54,7 @@ const std::vector<KernelParameter>& Executable::typed_parameters(const Kernel& k
 std::string Executable::add_builds(std::span<const BudgetPlan> plans) const {
   std::vector<IrKernel> changed;
   std::ranges::transform(plans, std::back_inserter(changed), &BudgetPlan::kernel);
-  Clang::Output output = module_.compile(changed);
+  Module::Output output = module_.compile(changed);
   const auto object = std::make_shared<const CodeObject>(std::move(output.contents));
   for (const BudgetPlan& plan : plans)
     builds_[{plan.kernel.symbol, group_bound(plan.kernel)}] = planned_build(object, plan, budget_);

@@ -4,7 +4,7 @@
 #include <map>
 #include <ranges>
 
-#include "frontend/compiler/module.h"
+#include "frontend/compiler/recipe.h"
 #include "frontend/support/memory_file.h"
 #include "frontend/support/strings.h"
 
@@ -36,7 +36,7 @@ std::string with_headers_in_place(const Clang& clang, std::string source, const 
                                   std::span<const EmbeddedHeader> embedded, const isa::Target& target) {
   if (!contains(source, "include")) return source;
 
-  Clang::Arguments arguments = language_arguments(Language::kOpenCl, target);
+  Clang::Arguments arguments;
   std::map<std::string, std::string> names{{"<stdin>", std::string(kSourceInMemory)}};
   std::deque<MemoryFile> files;
   if (!embedded.empty()) arguments.emplace_back("-I.");
@@ -47,8 +47,8 @@ std::string with_headers_in_place(const Clang& clang, std::string source, const 
     const std::filesystem::path place = std::filesystem::path(".") / header.name;
     arguments.insert(arguments.end(), {"-Xclang", "-remap-file", "-Xclang", place.string() + ';' + file});
   }
-  arguments.insert(arguments.end(), options.begin(), options.end());
-  arguments.insert(arguments.end(), {"-O3", "-nogpulib", "-E", "-frewrite-includes", "-"});
+  arguments = front_end_recipe(clang, Language::kOpenCl, target,
+                               joined({arguments, options, {"-nogpulib", "-E", "-frewrite-includes", "-"}}));
 
   const auto with_own_names = [&](std::string text) {
     // Backwards, as a file's name may begin another's.

@@ -1,9 +1,10 @@
 #include "frontend/opencl/program/program_compiler.h"
-#include "frontend/compiler/budget_plan.h"
 
 #include <algorithm>
 #include <deque>
 
+#include "frontend/compiler/callees.h"
+#include "frontend/compiler/recipe.h"
 #include "frontend/support/memory_file.h"
 #include "frontend/support/strings.h"
 
@@ -68,15 +69,11 @@ BuiltProgram ProgramCompiler::link(std::span<const ProgramBinary> inputs, std::s
 
 ProgramUnit ProgramCompiler::read_unit(std::string_view source, std::string_view options,
                                        std::span<const EmbeddedHeader> headers) const {
-  auto [search, others] = parse_compile_options(options);
-  ProgramUnit unit{.options = device_options(*target_)};
-  unit.options.insert(unit.options.end(), others.begin(), others.end());
-  search.insert(search.end(), unit.options.begin(), unit.options.end());
+  const auto [search, others] = parse_compile_options(options);
   // Programs often count a string's terminator in its length, and a captured source must be text.
   std::string text = plain_text(std::string(source));
   std::ranges::replace(text, '\0', ' ');
-  unit.text = with_headers_in_place(clang_, std::move(text), search, headers, *target_);
-  return unit;
+  return {with_headers_in_place(clang_, std::move(text), joined({search, others}), headers, *target_), others};
 }
 
 ProgramBinary ProgramCompiler::binary_of(ProgramType type, std::vector<ProgramUnit> units) const {
@@ -84,17 +81,16 @@ ProgramBinary ProgramCompiler::binary_of(ProgramType type, std::vector<ProgramUn
 }
 
 Module ProgramCompiler::unlinked_module(ProgramUnit unit) const {
-  unit.options.emplace_back("-nogpulib");
-  return {clang_, source_in_memory(Language::kOpenCl, std::move(unit.text)), std::move(unit.options), *target_};
+  // Linked IR cannot be compiled again for another version of code object.
+  return {clang_, source_in_memory(Language::kOpenCl, std::move(unit.text)),
+          joined({unit.options, options_keeping_apertures(*target_), {"-nogpulib"}}), *target_};
 }
 
 std::string ProgramCompiler::linked_ir(std::span<const ProgramUnit> units) const {
-  Clang::Arguments as_it_is = language_arguments(Language::kIr, *target_);
-  as_it_is.insert(as_it_is.end(), {"-O3", "-nogpulib", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-"});
-  Clang::Arguments to_bitcode = as_it_is;
-  to_bitcode.emplace_back("-c");
-  Clang::Arguments link = as_it_is;
-  link.emplace_back("-S");
+  const Clang::Arguments as_it_is = front_end_recipe(
+      clang_, Language::kIr, *target_, {"-nogpulib", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-"});
+  const Clang::Arguments to_bitcode = joined({as_it_is, {"-c"}});
+  Clang::Arguments link = joined({as_it_is, {"-S"}});
 
   std::deque<MemoryFile> files;
   for (const ProgramUnit& unit : units.subspan(1)) {
@@ -108,8 +104,6 @@ std::string ProgramCompiler::linked_ir(std::span<const ProgramUnit> units) const
 BuiltProgram ProgramCompiler::make_executable(std::vector<ProgramUnit> units) const {
   PortableSource source = units.size() == 1 ? PortableSource{".cl", units[0].text, units[0].options}
                                             : PortableSource{".ll", linked_ir(units), shared_arithmetic(units)};
-  // With or without a budget, so that a sweep of a captured launch starts from the code that the program ran.
-  source.options.insert(source.options.end(), kInliningOptions.begin(), kInliningOptions.end());
   const auto executable = std::make_shared<const Executable>(clang_, std::move(source), *target_, budget_);
   return {binary_of(ProgramType::kExecutable, std::move(units)), executable->warnings(), executable};
 }

@@ -143,13 +143,13 @@ TEST_F(Budgets, FailApartFromCompileErrors) {
   EXPECT_THAT(refusal([&] { build(spec("k.cl"), {64}); }), AllOf(HasSubstr("clang-19 failed"), HasSubstr("absent")));
 }
 
-TEST_F(Budgets, CallsMayExceedThemUntilInlined) {
-  folder.write("k.cl", "kernel void k(global float16* x) { x[get_global_id(0)] = pow(x[get_global_id(0)], x[0]); }");
-  const Build calling = build(spec("k.cl", {"device gfx803"}), {24});
+TEST_F(Budgets, OnlyFunctionsThatMustStayCallsExceedThem) {
+  folder.write("k.cl", R"(MARK float16 raise(float16 x, float16 y) { return pow(x, y); }
+    kernel void k(global float16* x) { x[get_global_id(0)] = raise(x[get_global_id(0)], x[0]); })");
+  EXPECT_TRUE(build(spec("k.cl", {"device gfx803", "define MARK="}), {24}).meets_budget());
+  const Build calling = build(spec("k.cl", {"device gfx803", "define MARK=__attribute__((noinline))"}), {24});
   EXPECT_FALSE(calling.meets_budget());
-  const std::string inlining = "-mllvm -amdgpu-function-calls=false -mllvm -amdgpu-early-inline-all=true";
-  EXPECT_THAT(calling.notes, HasNote(inlining));
-  EXPECT_TRUE(build(spec("k.cl", {"device gfx803", "build-options " + inlining}), {24}).meets_budget());
+  EXPECT_THAT(calling.notes, Contains(::testing::Field(&Note::text, HasSubstr("noinline"))));
 }
 
 TEST_F(Budgets, ThreadsShareABuilder) {

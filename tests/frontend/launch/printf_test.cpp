@@ -23,6 +23,8 @@ TEST_F(Printf, ShowsEveryConversion) {
       {R"("%f %.2f %e %G %a", n / 2.0f, n / 3.0, n * 1e10, n * 1e-10, n * 1.0f)",
        "32.500000 21.67 6.500000e+11 6.5E-09 0x1.04p+6"},
       {R"("%f %f %f", 1.5, n * INFINITY, (half)n)", "1.500000 inf 65.000000"},
+      {R"("%.12f %.1f %f", 0.1, 16777217.0, 1e39)",
+       "0.100000000000 16777217.0 999999999999999939709166371603178586112.000000"},
       {R"("%v2hhd %v3hhu %#v4hx", (char2)(n, -n), (uchar3)(1, 2, -n), (ushort4)(1, 2, 3, n))",
        "65,-65 1,2,191 0x1,0x2,0x3,0x41"},
       {R"("%v3hld %v2ld %v8hld", (int3)(1, -2, n), (long2)(-1, n), (int8)(n))",
@@ -31,6 +33,8 @@ TEST_F(Printf, ShowsEveryConversion) {
        "1.00,2.00,65.00 0.5,65 0.25,65"},
       {R"("[%s] [%5s] [%.2s] [%s] %d", "", "abc", "hello", "a, b@c", n)", "[] [  abc] [he] [a, b@c] 65"},
       {R"("%s %d %s %s %c", "four", n, "8 chars\n", "four", n)", "four 65 8 chars\n four A"},
+      {R"x("%s|%s|%d", "a\\00\"", "(é)", n)x", "a\\00\"|(é)|65"},
+      {R"("a\\n \\72 \\\\%d", n)", R"(a\n \72 \\65)"},
       {R"("%p", (global int*)(long)n)", "0x41"},
       {R"(" a:b\t\"é\"\r\n ")", " a:b\t\"é\"\r\n "}};
   std::string body;
@@ -39,7 +43,9 @@ TEST_F(Printf, ShowsEveryConversion) {
     body += "printf(" + arguments + "); printf(\"\\n\");\n";
     expected += text + '\n';
   }
-  for (const char* device : {"device hd7970", "device mi50"}) EXPECT_EQ(printed(body, {"global 1", device}), expected);
+  EXPECT_EQ(printed(body, {"global 1", "device hd7970", "build-options -Xclang -cl-ext=+cl_khr_fp16"}), expected);
+  for (const char* compiler : {"compiler clang-15", "compiler clang-16", "compiler clang-19", "compiler clang-22"})
+    EXPECT_EQ(printed(body, {"global 1", compiler}), expected) << compiler;
 }
 
 TEST_F(Printf, AWarmLaunchPrintsOnceForEachWorkItem) {

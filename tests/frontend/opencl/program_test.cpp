@@ -1,3 +1,4 @@
+#include "frontend/compiler/recipe.h"
 #include "frontend/opencl/program/program_compiler.h"
 #include "tests/frontend/frontend_test.h"
 

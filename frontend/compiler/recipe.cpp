@@ -1,0 +1,112 @@
+#include "frontend/compiler/recipe.h"
+
+#include <fmt/core.h>
+
+#include "frontend/support/strings.h"
+
+namespace gcnsim::frontend {
+
+namespace {
+
+bool has_half_arithmetic(const isa::Target& target) { return target.generation >= isa::Generation::kGfx8; }
+
+// 120, 200 or 300: the oldest version of OpenCL, from 1.2 on, that has the language which the options choose.
+int opencl_version(const Clang::Arguments& options) {
+  std::string standard;
+  for (const std::string& option : options)
+    if (option.starts_with("-cl-std=")) standard = lower_case(text_after(option, "=", ""));
+  if (standard == "cl3.0" || standard == "clc++2021") return 300;
+  return standard == "cl2.0" || standard.starts_with("clc++") ? 200 : 120;
+}
+
+// Clang leaves the macros that describe the device to the driver, and offers images and half on every AMD GPU.
+Clang::Arguments opencl_device_arguments(const isa::Target& target, int version) {
+  constexpr int kLargestVariableBytes = 256 << 20;
+  std::string extensions =
+      "-cl-ext=-cl_khr_3d_image_writes,-cl_khr_mipmap_image,-cl_khr_mipmap_image_writes,-__opencl_c_images,"
+      "-__opencl_c_3d_image_writes";
+  if (!has_half_arithmetic(target)) extensions += ",-cl_khr_fp16";
+  Clang::Arguments arguments{fmt::format("-D__OPENCL_VERSION__={}", version), "-Xclang", extensions};
+  if (version >= 200)
+    arguments.push_back(fmt::format("-DCL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE={}", kLargestVariableBytes));
+  return arguments;
+}
+
+Clang::Arguments language_arguments(Language language, const isa::Target& target, const Clang::Arguments& options) {
+  const std::string processor(target.name);
+  if (language == Language::kHip)
+    return {"-x",
+            "hip",
+            "--offload-arch=" + processor,
+            "--cuda-device-only",
+            "--rocm-path=/usr",
+            "-std=c++17",
+            "-fuse-cuid=none",
+            "-Xclang",
+            "-cl-kernel-arg-info"};
+  const Clang::Arguments for_target{"--target=amdgcn-amd-amdhsa", "-mcpu=" + processor};
+  if (language == Language::kIr) return joined({{"-x", "ir"}, for_target});
+  return joined({{"-x", "cl", "-cl-std=CL1.2", "-cl-kernel-arg-info"},
+                 for_target,
+                 opencl_device_arguments(target, opencl_version(options))});
+}
+
+// Later compilers default to code object v6, for which there is no device library, and drop a macro that HIP's
+// headers need.
+Clang::Arguments version_arguments(const Clang& clang) {
+  if (clang.major_version() < 20) return {};
+  Clang::Arguments arguments{"-mcode-object-version=5"};
+  if (clang.major_version() >= 22) arguments.emplace_back("-D__AMDGCN_WAVEFRONT_SIZE=64");
+  return arguments;
+}
+
+// Of the user's options, those about the language have done their work.
+Clang::Arguments back_end_options(const Clang::Arguments& options) {
+  Clang::Arguments kept;
+  for (std::size_t i = 0; i < options.size(); ++i) {
+    const std::string& option = options[i];
+    if (option == "-Xclang") {
+      ++i;
+    } else if (option == "-mllvm" && i + 1 < options.size()) {
+      kept.insert(kept.end(), {option, options[++i]});
+    } else if (option == "-cl-opt-disable") {
+      kept.emplace_back("-O0");
+    } else if (option == "-w" || (option.size() > 1 && option[0] == '-' && contains("OfmR", option.substr(1, 1)))) {
+      kept.push_back(option);
+    }
+  }
+  return kept;
+}
+
+}  // namespace
+
+std::vector<std::string_view> language_extensions(const isa::Target& target) {
+  std::vector<std::string_view> extensions{"cl_khr_byte_addressable_store",
+                                           "cl_khr_fp64",
+                                           "cl_khr_global_int32_base_atomics",
+                                           "cl_khr_global_int32_extended_atomics",
+                                           "cl_khr_local_int32_base_atomics",
+                                           "cl_khr_local_int32_extended_atomics",
+                                           "cl_khr_int64_base_atomics",
+                                           "cl_khr_int64_extended_atomics",
+                                           "cl_amd_media_ops",
+                                           "cl_amd_media_ops2"};
+  if (has_half_arithmetic(target)) extensions.emplace_back("cl_khr_fp16");
+  return extensions;
+}
+
+Clang::Arguments front_end_recipe(const Clang& clang, Language language, const isa::Target& target,
+                                  const Clang::Arguments& options) {
+  return joined({language_arguments(language, target, options),
+                 version_arguments(clang),
+                 {"-O3", "-gline-tables-only", "--rocm-device-lib-path=" GCNSIM_DEVICE_LIBRARIES},
+                 options});
+}
+
+Clang::Arguments back_end_recipe(const Clang& clang, const isa::Target& target, const Clang::Arguments& options) {
+  return joined({front_end_recipe(clang, Language::kIr, target, {"-mllvm", "-amdgpu-internalize-symbols"}),
+                 back_end_options(options),
+                 {"-nogpulib", "-c", "-"}});
+}
+
+}  // namespace gcnsim::frontend
