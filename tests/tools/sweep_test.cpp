@@ -26,7 +26,8 @@ TEST_F(SweepCommand, TriesTheCompilersChoiceAndEachOccupancyStep) {
   const nlohmann::json sweep = json("sweep " + kLatencyBound);
   EXPECT_EQ(sweep["schema"], 1);
   EXPECT_EQ(column(sweep, "/budget"), R"([null, 24, 28, 32, 36, 40, 48, 64, 84, 128, 256])"_json);
-  EXPECT_EQ(column(sweep, "/occupancy/waves_per_cu"), R"([40, 40, 36, 32, 28, 24, 20, 16, 12, 8, 4])"_json);
+  // For 9 waves LLVM pads to 65 SGPRs, which take 96 with the trap handler's, so a SIMD holds only 8.
+  EXPECT_EQ(column(sweep, "/occupancy/waves_per_cu"), R"([40, 40, 32, 32, 28, 24, 20, 16, 12, 8, 4])"_json);
   EXPECT_EQ(sweep["same_output"], true);
   const nlohmann::json& best = sweep["points"][sweep["best"]["point"].get<int>()];
   EXPECT_EQ(best["budget"], sweep["best"]["budget"]);
