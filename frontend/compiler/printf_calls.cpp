@@ -17,9 +17,10 @@ std::string without_printf_stub(std::string ir) {
   constexpr std::string_view kStub = "define internal i32 @printf";
   const std::size_t stub = ir.find(std::string(kStub) + '(');
   if (stub == ir.npos) return ir;
-  // The renamed stub keeps __printf_alloc linked, which the lowered calls need.
-  ir.insert(stub + kStub.size(), ".stub");
-  return ir.insert(stub, "declare i32 @printf(ptr addrspace(4), ...)\n");
+  // The renamed stub keeps __printf_alloc linked, which the lowered calls need. At -O0, clang-19 crashes on an internal
+  // function that nothing calls.
+  return ir.replace(stub, kStub.size(),
+                    "declare i32 @printf(ptr addrspace(4), ...)\ndefine linkonce_odr hidden i32 @stub.printf");
 }
 
 // As IR spells it, up to its terminator, and with every backslash followed by two hex digits.

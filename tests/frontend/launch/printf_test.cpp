@@ -48,6 +48,11 @@ TEST_F(Printf, ShowsEveryConversion) {
     EXPECT_EQ(printed(body, {"global 1", compiler}), expected) << compiler;
 }
 
+TEST_F(Printf, WorksUnoptimised) {
+  EXPECT_EQ(printed(R"(printf("%s %d", "four", n);)", {"global 1", "device rx580", "build-options -cl-opt-disable"}),
+            "four 65");
+}
+
 TEST_F(Printf, AWarmLaunchPrintsOnceForEachWorkItem) {
   EXPECT_EQ(printed(R"(printf("x");)", {"global 128", "warm true"}), std::string(128, 'x'));
 }
