@@ -17,6 +17,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 from browser import Browser
 
 DESKTOP, PHONE = 1280, 390
+WORKLOADS = pathlib.Path(__file__).parents[2] / "workloads"
 
 MARKUP = "</script><!--<script><img src=x onerror=alert(1)>&amp;{data}"
 # Its 40 values are all live at once, so it spills under a budget of 24 VGPRs. Each group takes 4 KiB of LDS.
@@ -103,6 +104,7 @@ def gallery():
     lessons = [lesson["name"] for lesson in json.loads(output_of("lesson", "--json"))["lessons"]]
     return {
         "run": spilling_run(),
+        "run far up the roofline": page_of("run", WORKLOADS / "bottlenecks" / "too_few_groups.toml"),
         "sweep": short_sweep(),
         "crowded sweep": page_of("sweep", KERNEL, *LAUNCH, "--vgprs", "24,64",
                                  "--reserve-vgprs", ",".join(map(str, range(64, 257, 16)))),

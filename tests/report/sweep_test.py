@@ -30,7 +30,7 @@ class SweepTest(PageTest):
                 with self.subTest(width=width, selector=selector, index=index):
                     self.browser.click(self.browser.one(".band"))
                     self.browser.click(self.browser.all(selector)[index])
-                    self.assertRegex(self.in_sight(), f"budget 24.*speed-up {points[2]['speed_up']:.2f}×")
+                    self.assertRegex(self.in_sight(), f"budget 24.*speed-up\u00a0{points[2]['speed_up']:.2f}×")
 
     def test_the_buttons_step_and_lead_to_the_detail(self):
         self.show(short_sweep(), PHONE)

@@ -1,7 +1,7 @@
 // Draws one chart from the top down: a title, a legend, and then panels with their axes. A shape's look is in its own
 // SVG 1.1 attributes, and not in a style sheet, so that every drawing program shows a saved chart as a browser does.
 
-const MARGIN = 16;
+const MARGIN = 18;
 const AXIS_MARGIN = 58;
 const LEAST_BAND_WIDTH = LINE_HEIGHT + 1;  // that of a name on its side
 
@@ -223,7 +223,7 @@ class Plot {
     const stride = ticks.length > 1 ? Math.ceil((width + 8) / (x(ticks[1]) - x(ticks[0]))) : 1;
     ticks.forEach((tick, index) => {
       this.rule([x(tick), this.bottom], [x(tick), this.bottom + 5], "var(--muted)");
-      if (index % stride === 0 && x(tick) + widest([wording(tick)]) / 2 < this.width)
+      if (index % stride === 0 && x(tick) + widest([wording(tick)]) / 2 + 2 < this.width)
         this.text([x(tick), this.bottom + LINE_HEIGHT + 1], wording(tick), "middle");
     });
     this.bottom += LINE_HEIGHT + 8;

@@ -75,7 +75,10 @@ function drawTimes(plot, sweep) {
   }
   const haveRoom = widest(marks.map(({text}) => text)) + 8 < x(1) - x(0);
   for (const {place, text, isOffScale, isBest} of marks) {
-    if (!isBest && (haveRoom || isOffScale)) plot.annotate([place], text, isOffScale ? "value" : "label", ANY_SIDE, 7);
+    if (isOffScale)
+      plot.annotate([place], text, "value", ABOVE, 7);
+    else if (haveRoom && !isBest)
+      plot.annotate([place], text, "label", ANY_SIDE, 7);
   }
 }
 

@@ -44,7 +44,7 @@ function pointInBrief({result, labels, facts}, index) {
   const figures = [
     ...(run.mode === "functional" ? [] : [duration(run.seconds), `speed-up ${run.speed_up.toFixed(2)}×`]),
     `${run.vgprs} VGPRs`, `${byteSize(run.scratch_bytes)} of scratch`, `waves per SIMD: ${rounded(fact.waves_per_simd)}`
-  ];
+  ].map((phrase) => phrase.replaceAll(" ", "\u00a0"));
   return html("p", {}, name, `${figures.join(", ")}. ${fact.diagnosis?.headline ?? ""}`);
 }
 
