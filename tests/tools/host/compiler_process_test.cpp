@@ -97,10 +97,10 @@ TEST_F(CompileCache, ADamagedEntryIsRebuilt) {
 }
 
 TEST_F(CompileCache, ProcessesShareIt) {
-  const Outcome outcome =
-      shell(fmt::format("for i in 1 2 3; do GCNSIM_CACHE_DIR=cache '{}' {} --compiler ./cc --dump x=x.npy >$i.txt || "
-                        "echo failed & done; wait",
-                        GCNSIM_PROGRAM, kRun));
+  const Outcome outcome = shell(fmt::format(
+      "for i in 1 2 3; do GCNSIM_CACHE_DIR=cache '{}' {} --compiler ./cc --arg x=int[64] --dump x=x.npy >$i.txt || "
+      "echo failed & done; wait",
+      GCNSIM_PROGRAM, kRun));
   EXPECT_EQ(outcome.out + outcome.err, "");
   EXPECT_EQ(read("x.npy").at(128), 7);
   EXPECT_FALSE(compiles());
