@@ -87,7 +87,8 @@ MaxArraySize=6
         with open(folder / f"{Path(command[0]).name}.log", "w") as log:
             unittest.addModuleCleanup(stop, subprocess.Popen(command, stdout=log, stderr=log))
     unittest.addModuleCleanup(output_of, "scancel", "--me")
-    wait_until(lambda: output_of("sinfo", "--noheader", "--partition=only", "--format=%T") == "idle", "the node did not come up")
+    wait_until(lambda: output_of("sinfo", "--noheader", "--partition=only", "--format=%T") == "idle",
+               "the node did not come up")
 
 
 def setUpModule():
