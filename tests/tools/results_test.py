@@ -22,6 +22,19 @@ PROGRAM = os.environ["GCNSIM_PROGRAM"]
 GEMM = [ROOT / "workloads/gemm.cl", "--global", "16,16", "--local", "16,16", "--arg", "n=8", "--set", "cus=1"]
 FORMULA = '=HYPERLINK("x"), é <b>'
 NAN = math.nan
+# Each work-item takes TILE elements, so on one grid a larger tile does more work.
+TILE = """kernel void scale(global const float* a, global float* b) {
+  for (int k = 0; k < TILE; ++k) { size_t i = get_global_id(0) + k * get_global_size(0); b[i] = 2 * a[i]; }
+}"""
+FLOAT_SUM = """kernel void add(global const float* a, volatile global float* sum) {
+  if (get_local_id(0) != 0) return;
+  for (int k = 0; k < 8; ++k) {
+    const float term = a[get_global_id(0) + k] / 3;
+    int seen;
+    do seen = as_int(*sum);
+    while (atomic_cmpxchg((volatile global int*)sum, seen, as_int(as_float(seen) + term)) != seen);
+  }
+}"""
 
 
 def flattened(tree, prefix=""):
@@ -47,6 +60,14 @@ class ResultsTest(unittest.TestCase):
 
     def json(self, *words):
         return json.loads(self.run_program(PROGRAM, *words, "--json"))
+
+    def prose(self, *words):
+        return " ".join(self.run_program(PROGRAM, *words).split())
+
+    def study(self, source, varied, launch):
+        (self.folder / "k.cl").write_text(source)
+        (self.folder / "s.toml").write_text(f"vary = {{ {varied} }}\n[[launch]]\nfile = 'k.cl'\n{launch}")
+        self.assertEqual(self.json("study", "s.toml", "--out", "s.h5")["failed"], 0)
 
     def refuses(self, message, *words):
         self.assertRegex(self.run_program(PROGRAM, *words, status=2), f"^gcnsim: [^\n]*{message}[^\n]*\n$")
@@ -165,6 +186,59 @@ class ResultsTest(unittest.TestCase):
         self.assertEqual({row["launches"] for row in report["means"]}, {1})
         report = self.json("report", "a.h5", "--baseline", "vgprs=default", "--per", "scheduler")
         self.assert_speed_ups(report["points"], [1, 1, 4, 4, 1, 1, 0.25, None])
+
+    def test_means_with_a_baseline_for_each_value_cover_the_same_launches(self):
+        # "hard" gains most from y, but has no baseline at size 1. Nothing at all runs at size 0.
+        self.write_format_1("a.h5", ["size", "scheduler"], [
+            ("easy", 0, "x", NAN), ("easy", 0, "y", NAN), ("easy", 1, "x", 3.0), ("easy", 1, "y", 1.0),
+            ("easy", 2, "x", 2.0), ("easy", 2, "y", 1.0), ("hard", 0, "x", NAN), ("hard", 0, "y", NAN),
+            ("hard", 1, "x", NAN), ("hard", 1, "y", 1.0), ("hard", 2, "x", 50.0), ("hard", 2, "y", 1.0)])
+        report = self.json("report", "a.h5", "--per", "size")
+        self.assert_speed_ups(report["means"], [None, None, 1, 3, 1, 2])
+        self.assertEqual({row["launches"] for row in report["means"]}, {1})
+        self.assertEqual(report["points"][-1]["speed_up"], 50)
+        text = self.prose("report", "a.h5", "--per", "size")
+        self.assertIn("Every mean leaves out hard", text)
+        self.assertIn("is 3.000x, with `size=1` and `scheduler=y`", text)
+
+    def test_points_that_do_other_work_are_marked_and_not_ranked(self):
+        self.study(TILE, "defines.TILE = [1, 2, 4]", "global = [4096]")
+        points = self.json("report", "s.h5")["points"]
+        self.assertEqual([(row["same_output"], row["speed_up"]) for row in points], [(1, 1), (0, None), (0, None)])
+        rows = csv.DictReader(io.StringIO(self.run_program(PROGRAM, "report", "s.h5", "--csv", "--columns", "cycles")))
+        self.assertEqual([(row["same_output"], row["speed_up"]) for row in rows], [("1", "1"), ("0", ""), ("0", "")])
+        for text in (self.prose("report", "s.h5", "--html", "s.html"), (self.folder / "s.html").read_text()):
+            self.assertEqual(text.count("DIFFERS"), 2)
+            self.assertIn("No combination is named fastest", text)
+            self.assertNotIn("largest speed-up", text)
+        self.assertIn("with `defines.TILE=1`", self.prose("report", "s.h5", "--any-output").split("The largest")[1])
+
+    def test_a_study_of_sizes_is_ranked_within_each_size(self):
+        self.study(TILE, "global = [2048, 4096], local = [64, 256]", 'defines = ["TILE=2"]')
+        self.assertEqual([row["speed_up"] is None for row in self.json("report", "s.h5")["points"]],
+                         [False, False, True, True])
+        self.assertRegex(self.prose("report", "s.h5"), "`--per global` compares.* Of the others, the largest")
+        self.assertEqual([row["same_output"] for row in self.json("report", "s.h5", "--per", "global")["points"]],
+                         [1, 1, 1, 1])
+
+    def test_one_program_on_one_input_is_ranked_whatever_the_order_of_its_atomics(self):
+        self.study(FLOAT_SUM, "cus = [1, 4]", "global = [1024]\nlocal = [64]\nargs = { sum = 'float[1]:0' }")
+        point = self.json("report", "s.h5")["points"][1]
+        self.assertEqual(point["same_output"], 0)
+        self.assertGreater(point["speed_up"], 0)
+        self.assertRegex(self.prose("report", "s.h5"), "DIFFERS.*order of atomics.*The largest speed-up")
+
+    def test_sampled_points_are_not_taken_to_do_the_same_work(self):
+        self.study(TILE, "global = [1048576, 2097152]", 'defines = ["TILE=2"]\nmode = "sampled"')
+        self.assertRegex(self.prose("report", "s.h5"), "not compared.*No combination is named fastest")
+
+    def test_pairs_whose_outputs_differ_are_left_out_of_the_mean(self):
+        (self.folder / "k.cl").write_text(TILE)
+        for tile in (1, 2):
+            self.json("run", "k.cl", f"-DTILE={tile}", "--global", "4096", "--hdf5", f"{tile}.h5")
+        self.assertIsNone(self.json("report", "1.h5", "2.h5")["mean_speed_up"])
+        self.assertIn("DIFFERS", self.prose("report", "1.h5", "2.h5"))
+        self.assertLess(self.json("report", "1.h5", "2.h5", "--any-output")["mean_speed_up"], 1)
 
     def test_users_text_stays_text(self):
         self.write_two_launches()

@@ -45,7 +45,8 @@ std::vector<std::string> chosen_figures(const Arguments& arguments, const Result
 
 std::string report_speed_ups(const Arguments& arguments) {
   const Results results = read_results(arguments.operands.front());
-  SpeedUps found = speed_ups(results, {arguments.values("baseline"), arguments.values("per")});
+  SpeedUps found =
+      speed_ups(results, {arguments.values("baseline"), arguments.values("per"), arguments.has("any-output")});
   const std::vector<std::string> figures = chosen_figures(arguments, found.points);
   const Article article = speed_up_article(results, found, figures);
   if (const std::optional<std::string> path = arguments.value("html")) {
@@ -56,7 +57,8 @@ std::string report_speed_ups(const Arguments& arguments) {
   }
   if (arguments.has("columns")) {
     std::erase_if(found.points.columns, [&](const Column& column) {
-      return column.name != "launch" && column.name != "status" && std::ranges::count(figures, column.name) == 0 &&
+      return column.name != "launch" && column.name != "status" && column.name != "same_output" &&
+             std::ranges::count(figures, column.name) == 0 &&
              std::ranges::count(results.provenance.varied, column.name) == 0;
     });
   }
@@ -67,7 +69,7 @@ std::string report_speed_ups(const Arguments& arguments) {
 std::string report_comparison(const Arguments& arguments) {
   const Results first = read_results(arguments.operands.front());
   const Results second = read_results(arguments.operands.back());
-  const Comparison found = compare(first, second);
+  const Comparison found = compare(first, second, arguments.has("any-output"));
   const Article article = comparison_article(first, second, found);
   if (const std::optional<std::string> path = arguments.value("html"))
     frontend::write_file_atomically(*path, {article_html(article)});
@@ -94,7 +96,8 @@ Command report_command() {
       .option_groups =
           {{"Baseline",
             {{"baseline", "KEY=VALUE", "A setting of the baseline (default: the first value of each). Repeatable"},
-             {"per", "KEY", "Give each value of this setting a baseline of its own. Repeatable"}}},
+             {"per", "KEY", "Give each value of this setting a baseline of its own. Repeatable"},
+             {"any-output", "", "Also rank points whose output differs from their baseline's"}}},
            {"Output",
             {{"columns", "NAME[,NAME...]", "The figures to show (default: a few in a table, and all in CSV or JSON)"},
              {"csv", "", "Print CSV in place of text"},

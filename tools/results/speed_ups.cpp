@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <set>
@@ -92,32 +93,81 @@ Cells choose_baseline(const Results& results, const BaselineChoice& choice) {
   return baseline;
 }
 
-// For each point, the time of its baseline.
-std::vector<std::optional<TimeRange>> baseline_seconds(const Results& results, const Cells& baseline) {
-  const ResultsTable& points = results.points;
+// The varied settings that each point shares with its baseline.
+std::vector<std::string> shared_settings(const Results& results, const Cells& baseline) {
   std::vector<std::string> shared = results.provenance.varied;
-  shared.emplace_back("launch");
   for (const Cell& cell : baseline) std::erase(shared, cell.column);
-  std::map<PointKey, std::optional<TimeRange>> times;
-  for (std::size_t row = 0; row < points.rows; ++row) {
-    if (std::ranges::all_of(baseline, [&](const Cell& cell) { return points.at(row, cell.column) == cell.value; }))
-      times.emplace(key_of(points, row, shared), seconds_of(points, row));
-  }
-  if (times.empty()) throw InputError("--baseline: no point has all of these values");
-  std::vector<std::optional<TimeRange>> seconds;
-  for (std::size_t row = 0; row < points.rows; ++row) seconds.push_back(times[key_of(points, row, shared)]);
-  return seconds;
+  return shared;
 }
 
-ResultsTable mean_table(const Results& results, const std::vector<std::optional<TimeRange>>& baselines,
-                        const Column& ratios) {
+// For each point, the row of its baseline.
+std::vector<std::optional<std::size_t>> baseline_rows(const Results& results, const Cells& baseline) {
+  const ResultsTable& points = results.points;
+  std::vector<std::string> shared = shared_settings(results, baseline);
+  shared.emplace_back("launch");
+  std::map<PointKey, std::optional<std::size_t>> found;
+  for (std::size_t row = 0; row < points.rows; ++row) {
+    if (std::ranges::all_of(baseline, [&](const Cell& cell) { return points.at(row, cell.column) == cell.value; }))
+      found.emplace(key_of(points, row, shared), row);
+  }
+  if (found.empty()) throw InputError("--baseline: no point has all of these values");
+  std::vector<std::optional<std::size_t>> rows;
+  for (std::size_t row = 0; row < points.rows; ++row) rows.push_back(found[key_of(points, row, shared)]);
+  return rows;
+}
+
+// Missing unless both ran every group, or sampled the same groups of the same grid.
+Value same_output(const ResultsTable& first, std::size_t row, const ResultsTable& second, std::size_t partner) {
+  const auto agree = [&](std::string_view column) { return first.at(row, column) == second.at(partner, column); };
+  const Value complete = first.at(row, "output_complete");
+  if (is_missing(complete) || !agree("output_complete")) return {};
+  const bool same_groups = agree("global") && agree("local") && agree("sampling.completed_groups");
+  if (complete != Value(std::int64_t{1}) && !same_groups) return {};
+  return std::int64_t{agree("output_hash")};
+}
+
+// Whether the setting chooses the program or its input, and not the machine or how it is compiled for it.
+bool states_the_job(std::string_view setting) {
+  static constexpr std::array kKeys{"defines", "args",  "buffers", "kernel",     "build_options",
+                                    "global",  "local", "offset",  "dynamic_lds"};
+  return std::ranges::count(kKeys, setting.substr(0, setting.find('.'))) != 0;
+}
+
+// The settings that may give a point another job than its baseline's.
+std::vector<std::string> restated_settings(const ResultsTable& points, std::size_t row, const Cells& baseline) {
+  std::vector<std::string> settings;
+  for (const auto& [column, value] : baseline) {
+    if (states_the_job(column) && points.at(row, column) != value) settings.push_back(column);
+  }
+  return settings;
+}
+
+// With --per a launch has several baselines, and needs a time at each. One that no launch has a time at is no reason
+// to leave them all out.
+std::vector<std::string> launches_left_out(const Results& results, const Cells& baseline,
+                                           const std::vector<std::optional<TimeRange>>& baselines) {
+  const std::vector<std::string> shared = shared_settings(results, baseline);
+  std::map<PointKey, std::set<std::string>> timed;
+  for (std::size_t row = 0; row < results.points.rows; ++row) {
+    if (baselines[row])
+      timed[key_of(results.points, row, shared)].insert(setting_text(results.points.at(row, "launch")));
+  }
+  std::vector<std::string> launches = results.launches();
+  std::erase_if(launches, [&](const std::string& launch) {
+    return !timed.empty() && std::ranges::all_of(timed, [&](const auto& at) { return at.second.contains(launch); });
+  });
+  return launches;
+}
+
+ResultsTable mean_table(const Results& results, const std::vector<std::string>& left_out, const Column& ratios) {
   std::map<PointKey, std::vector<Value>> groups;
   std::vector<std::size_t> first_rows;
   const std::vector<std::string>& varied = results.provenance.varied;
   for (std::size_t row = 0; row < results.points.rows; ++row) {
     const auto [group, is_new] = groups.try_emplace(key_of(results.points, row, varied));
     if (is_new) first_rows.push_back(row);
-    if (baselines[row]) group->second.push_back(ratios.values[row]);
+    if (!is_among(left_out, setting_text(results.points.at(row, "launch"))))
+      group->second.push_back(ratios.values[row]);
   }
   Column launches{"launches", "1"};
   Column means{"speed_up", "1"};
@@ -176,13 +226,6 @@ PairedRows pair_rows(const Results& first, const Results& second) {
   return rows;
 }
 
-// Missing unless both ran every group.
-Value same_output(const ResultsTable& first, std::size_t row, const ResultsTable& second, std::size_t partner) {
-  const Value complete = std::int64_t{1};
-  if (first.at(row, "output_complete") != complete || second.at(partner, "output_complete") != complete) return {};
-  return std::int64_t{first.at(row, "output_hash") == second.at(partner, "output_hash")};
-}
-
 std::vector<std::string> provenance_changes(const Provenance& first, const Provenance& second) {
   std::vector<std::string> changes;
   if (first.version != second.version)
@@ -232,22 +275,40 @@ std::vector<std::string> distinct_settings(const Column& column) {
 
 SpeedUps speed_ups(const Results& results, const BaselineChoice& choice) {
   SpeedUps found{.baseline = choose_baseline(results, choice), .points = results.points};
-  const std::vector<std::optional<TimeRange>> baselines = baseline_seconds(results, found.baseline);
+  const ResultsTable& points = results.points;
+  const std::vector<std::optional<std::size_t>> bases = baseline_rows(results, found.baseline);
+  std::vector<std::optional<TimeRange>> baselines;
   Column ratios{"speed_up", "1"};
-  for (std::size_t row = 0; row < results.points.rows; ++row) {
-    const std::optional<TimeRange> seconds = seconds_of(results.points, row);
-    ratios.values.push_back(time_ratio(baselines[row], seconds));
-    found.too_close += is_too_close(baselines[row], seconds) ? 1 : 0;
+  Column outputs{"same_output", "1"};
+  for (std::size_t row = 0; row < points.rows; ++row) {
+    const std::optional<std::size_t> base = bases[row];
+    const std::optional<TimeRange> before = baselines.emplace_back(base ? seconds_of(points, *base) : std::nullopt);
+    const std::optional<TimeRange> seconds = seconds_of(points, row);
     found.error = std::max(found.error, seconds.value_or(TimeRange{}).error);
+    const Value& same = outputs.values.emplace_back(base ? same_output(points, *base, points, row) : Value());
+    const std::vector<std::string> restated = restated_settings(points, row, found.baseline);
+    Job& job = found.jobs.emplace_back(Job::kSame);
+    if (!choice.any_output && !restated.empty() && before && seconds && same != Value(std::int64_t{1}))
+      job = is_missing(same) ? Job::kUnknown : Job::kChanged;
+    if (job == Job::kChanged) {
+      ratios.values.emplace_back();
+      std::ranges::copy_if(restated, std::back_inserter(found.job_settings),
+                           [&](const std::string& setting) { return !is_among(found.job_settings, setting); });
+    } else {
+      ratios.values.push_back(time_ratio(before, seconds));
+      found.too_close += is_too_close(before, seconds) ? 1 : 0;
+    }
   }
-  found.means = mean_table(results, baselines, ratios);
+  found.left_out = launches_left_out(results, found.baseline, baselines);
+  found.means = mean_table(results, found.left_out, ratios);
   std::vector<Column>& columns = found.points.columns;
   std::erase_if(columns, [&](const Column& column) { return column.name == ratios.name; });  // a sweep's own
-  columns.insert(std::ranges::find(columns, "seconds", &Column::name) + 1, ratios);
+  const auto place = columns.insert(std::ranges::find(columns, "seconds", &Column::name) + 1, ratios);
+  if (points.find("output_hash") != nullptr) columns.insert(place + 1, outputs);
   return found;
 }
 
-Comparison compare(const Results& first, const Results& second) {
+Comparison compare(const Results& first, const Results& second, bool any_output) {
   const PairedRows rows = pair_rows(first, second);
   const auto distinct = [](const std::vector<std::size_t>& list) { return std::set(list.begin(), list.end()).size(); };
   Comparison found{.settings = first.provenance.varied,
@@ -269,16 +330,19 @@ Comparison compare(const Results& first, const Results& second) {
   }
   Column ratios{"speed_up", "1"};
   Column outputs{"same_output", "1"};
+  std::vector<Value> averaged;
   for (std::size_t pair = 0; pair < found.pairs.rows; ++pair) {
     const std::optional<TimeRange> before = seconds_of(first.points, rows.first[pair]);
     const std::optional<TimeRange> after = seconds_of(second.points, rows.second[pair]);
     ratios.values.push_back(time_ratio(before, after));
     found.too_close += is_too_close(before, after) ? 1 : 0;
     outputs.values.push_back(same_output(first.points, rows.first[pair], second.points, rows.second[pair]));
+    if (!is_missing(ratios.values.back()) && (any_output || outputs.values.back() != Value(std::int64_t{0})))
+      averaged.push_back(ratios.values.back());
   }
   columns.insert(columns.end(), {ratios, outputs});
-  std::erase_if(ratios.values, is_missing);
-  found.mean_speed_up = geometric_mean(ratios.values);
+  found.mean_speed_up = geometric_mean(averaged);
+  found.averaged = averaged.size();
   return found;
 }
 

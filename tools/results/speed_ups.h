@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -30,14 +31,26 @@ std::vector<std::string> distinct_settings(const Column& column);
 struct BaselineChoice {
   std::vector<std::string> values;  // KEY=VALUE; a varied setting that is not named keeps its first value
   std::vector<std::string> per;     // settings that a point shares with its baseline
+  bool any_output = false;          // the user vouches that points whose outputs differ do the same job
+};
+
+// Whether a point does what its baseline does. One program on one input does, even if its output depends on timing.
+enum class Job : std::uint8_t {
+  kSame,
+  kChanged,  // another program or input, with another output
+  kUnknown,  // another program or input, and sampling left no outputs to compare
 };
 
 struct SpeedUps {
   Cells baseline;
-  ResultsTable points;  // the file's, with `speed_up`
-  // A row for each combination of settings, with the geometric mean of its `speed_up` over the `launches` whose
-  // baseline has a time. It is missing if one of those failed here, since the means would not be comparable.
+  ResultsTable points;  // the file's, with `speed_up`, and `same_output` as its baseline
+  // A row for each combination of settings, with the geometric mean of its `speed_up`. Every mean covers the same
+  // `launches`, so it is missing if one of those has no speed-up here.
   ResultsTable means;
+  std::vector<std::string> left_out;  // the other launches, which have a baseline without a time
+  // By point. Where it is kChanged there is no `speed_up`.
+  std::vector<Job> jobs;
+  std::vector<std::string> job_settings;  // those in which the points with a changed job differ from their baselines
   std::size_t too_close =
       0;             // points without a `speed_up`, as one of the two is sampled and the other within its error
   double error = 0;  // the largest of any sampled point
@@ -51,7 +64,8 @@ struct Comparison {
   // A row for each pair of points: `launch`, the settings, `first.` and `second.` `status`, `cycles` and `seconds`,
   // the second's `speed_up` over the first, and `same_output`.
   ResultsTable pairs;
-  Value mean_speed_up;        // over the pairs that have one
+  Value mean_speed_up;        // over the pairs that have one, and whose outputs do not differ
+  std::size_t averaged = 0;   // how many those are
   std::size_t too_close = 0;  // as in SpeedUps
   std::size_t only_in_first = 0;
   std::size_t only_in_second = 0;
@@ -60,6 +74,6 @@ struct Comparison {
 
 // Pairs points that have the same launch and the same values of the settings that both files vary.
 // Throws InputError if none do, or if that does not settle the pairs.
-Comparison compare(const Results& first, const Results& second);
+Comparison compare(const Results& first, const Results& second, bool any_output);
 
 }  // namespace gcnsim::tools

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <map>
+#include <ranges>
 
 #include "tools/analysis/contenders.h"
 #include "tools/views/results_report.h"
@@ -54,6 +55,21 @@ Article::Table shown_table(const ResultsTable& table, const std::vector<std::str
   return shown;
 }
 
+// Adds a column, if any row that has figures has a mark.
+void mark_outputs(Article::Table& table, const std::function<std::string_view(std::size_t)>& mark) {
+  const std::size_t figures_end = table.columns.size();
+  const auto rows = std::views::iota(std::size_t{0}, table.rows.size());
+  if (std::ranges::all_of(rows, [&](std::size_t row) { return mark(row).empty(); })) return;
+  table.columns.push_back({"output"});
+  for (const std::size_t row : rows) {
+    if (table.rows[row].size() == figures_end) table.rows[row].emplace_back(mark(row));
+  }
+}
+
+std::string_view differing_mark(const ResultsTable& table, std::size_t row) {
+  return table.at(row, "same_output") == Value(std::int64_t{0}) ? "DIFFERS" : "";
+}
+
 std::string failure_in(const ResultsTable& table, std::size_t row, std::string_view column, std::string_view label) {
   const std::string status = value_text(table.at(row, column));
   return status == kStatusOk ? "" : fmt::format("{}: {}", label, status);
@@ -96,11 +112,40 @@ std::string introduction(const Results& results, const SpeedUps& found) {
   return text;
 }
 
+// What the marks in the table mean for the ranking.
+std::vector<std::string> output_sentences(const SpeedUps& found) {
+  std::vector<std::string> sentences;
+  const std::size_t changed = std::ranges::count(found.jobs, Job::kChanged);
+  if (changed != 0) {
+    sentences.push_back(on_one_line(
+        fmt::format("The output of {} differs from the baseline's, so the work may differ too, and no speed-up is "
+                    "given. If that is "
+                    "meant, `--per {}` compares like with like. If only rounding differs, `--any-output` ranks them.",
+                    counted(changed, "point"), fmt::join(found.job_settings, " --per "))));
+  }
+  if (const std::size_t ranked = count_of(found.points, "same_output", std::int64_t{0}) - changed; ranked != 0) {
+    sentences.push_back(fmt::format(
+        "The ranking includes {} whose output differs from the baseline's, as a race, rounding or the order of "
+        "atomics can make it.",
+        counted(ranked, "point")));
+  }
+  return sentences;
+}
+
 std::string conclusion(const Results& results, const SpeedUps& found) {
   const Column& means = *found.means.find("speed_up");
   const std::size_t best = std::ranges::max_element(means.values) - means.values.begin();
   if (is_missing(means.values[best]))
     return "No combination has a time for every launch and its baseline; `--baseline KEY=VALUE` chooses another.";
+  if (const std::size_t unknown = std::ranges::count(found.jobs, Job::kUnknown); unknown != 0) {
+    return fmt::format(
+        "No combination is named fastest: sampling left no output of {} to compare, so the work may differ. "
+        "`mode = \"timed\"` compares it, and `--any-output` ranks them as they are.",
+        counted(unknown, "point"));
+  }
+  const bool ranks_all = found.job_settings.empty();
+  if (!ranks_all && std::ranges::count_if(means.values, std::not_fn(is_missing)) == 1)
+    return "No combination is named fastest, since only the baseline is left to rank.";
   const TimeRange largest{*number_in(means.values[best]), found.error};
   const auto tied = std::ranges::count_if(means.values, [&](const Value& mean) {
     return !is_missing(mean) && largest.overlaps({*number_in(mean), found.error});
@@ -112,8 +157,9 @@ std::string conclusion(const Results& results, const SpeedUps& found) {
   }
   Cells settings;
   for (const std::string& name : results.changing_settings()) settings.push_back({name, found.means.at(best, name)});
-  return fmt::format("The largest speed-up{} is {}, with {}.", results.launches().size() > 1 ? " on average" : "",
-                     shown_figure(means, best), settings_phrase(settings));
+  return fmt::format("{} largest speed-up{} is {}, with {}.", ranks_all ? "The" : "Of the others, the",
+                     results.launches().size() > 1 ? " on average" : "", shown_figure(means, best),
+                     settings_phrase(settings));
 }
 
 // The speed-ups of a table's rows whose settings are `fixed`, by the value of `setting`.
@@ -161,13 +207,21 @@ Article speed_up_article(const Results& results, const SpeedUps& found, const st
   const std::vector<std::string>& settings = results.provenance.varied;
   const auto failure = [&](std::size_t row) { return failure_in(found.points, row, "status", "failed"); };
   Article article{.title = "Results in " + results.path.filename().string()};
-  article.blocks = {Article::Paragraph{introduction(results, found)},
-                    shown_table(found.points, after_launch(settings), figures, failure)};
+  Article::Table points = shown_table(found.points, after_launch(settings), figures, failure);
+  mark_outputs(points, [&](std::size_t row) {
+    return found.jobs[row] == Job::kUnknown ? "not compared" : differing_mark(found.points, row);
+  });
+  article.blocks = {Article::Paragraph{introduction(results, found)}, points};
   if (results.changing_settings().empty()) return article;
   if (results.launches().size() > 1) {
     article.blocks.insert(article.blocks.end(), {Article::Heading{"Geometric mean over the launches"},
                                                  shown_table(found.means, settings, {"launches", "speed_up"})});
+    if (!found.left_out.empty()) {
+      article.blocks.emplace_back(Article::Paragraph{on_one_line(
+          fmt::format("Every mean leaves out {}, for want of a time at a baseline.", listed(found.left_out)))});
+    }
   }
+  for (const std::string& sentence : output_sentences(found)) article.blocks.emplace_back(Article::Paragraph{sentence});
   article.blocks.emplace_back(Article::Paragraph{conclusion(results, found)});
   return article;
 }
@@ -188,20 +242,24 @@ Article comparison_article(const Results& first, const Results& second, const Co
   };
   std::vector<std::string> sentences{counted(pairs.rows, "pair") + " of points."};
   if (const std::optional<double> mean = number_in(found.mean_speed_up))
-    sentences.push_back(fmt::format("The second's speed-up over the first has a geometric mean of {:.3f}x.", *mean));
+    sentences.push_back(fmt::format("The second's speed-up over the first has a geometric mean of {:.3f}x{}.", *mean,
+                                    found.averaged == pairs.rows ? "" : " in " + counted(found.averaged, "pair")));
   if (found.too_close != 0) sentences.push_back(too_close_sentence(found.too_close, "pair"));
   if (const std::size_t differing = count_of(pairs, "same_output", std::int64_t{0}))
-    sentences.push_back(fmt::format("The kernel's output differs in {}.", counted(differing, "pair")));
+    sentences.push_back(
+        fmt::format("The kernel's output differs in {}. Such pairs count in the mean only with `--any-output`.",
+                    counted(differing, "pair")));
   if (found.only_in_first + found.only_in_second != 0) {
     sentences.push_back(fmt::format("No partner was found for {} of the first and {} of the second.",
                                     counted(found.only_in_first, "point"), grouped(found.only_in_second)));
   }
   sentences.insert(sentences.end(), found.changes.begin(), found.changes.end());
-  return {
-      .title = fmt::format("{} (first) and {} (second)", first.path.string(), second.path.string()),
-      .blocks = {shown_table(pairs, after_launch(found.settings),
-                             {"first.cycles", "second.cycles", "first.seconds", "second.seconds", "speed_up"}, failure),
-                 Article::Paragraph{on_one_line(fmt::to_string(fmt::join(sentences, " ")))}}};
+  Article::Table table =
+      shown_table(pairs, after_launch(found.settings),
+                  {"first.cycles", "second.cycles", "first.seconds", "second.seconds", "speed_up"}, failure);
+  mark_outputs(table, [&](std::size_t row) { return differing_mark(pairs, row); });
+  return {.title = fmt::format("{} (first) and {} (second)", first.path.string(), second.path.string()),
+          .blocks = {table, Article::Paragraph{on_one_line(fmt::to_string(fmt::join(sentences, " ")))}}};
 }
 
 }  // namespace gcnsim::tools
