@@ -49,6 +49,13 @@ set_tests_properties(Report.WorksInABrowser Results.OpenInH5pyAndReport Npy.Agre
                      PROPERTIES TIMEOUT 600 ENVIRONMENT
                      "GCNSIM_PROGRAM=$<TARGET_FILE:gcnsim>;GCNSIM_CACHE_DIR=${PROJECT_BINARY_DIR}/compile-cache")
 
+# One launch for each way that advice can go. `tools/dev advice` checks them all.
+add_test(NAME Advice.AgreesWithWhatIf COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/advice/check.py $<TARGET_FILE:gcnsim>
+         reduction bottlenecks/too_few_groups 02-latency/chase32 05-unrolling/u4 06-fetch/short256 09-queens/roomy
+         10-hoisting/one_held 11-costs/bank2)
+add_test(NAME Advice.CheckFindsContradictions COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/advice/claims_test.py)
+set_tests_properties(Advice.AgreesWithWhatIf PROPERTIES TIMEOUT 600 ENVIRONMENT GCNSIM_CACHE_DIR=${PROJECT_BINARY_DIR}/compile-cache)
+
 add_test(NAME Package.WorksFromAMovedInstall COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check.sh install ${PROJECT_BINARY_DIR})
 set_tests_properties(Package.WorksFromAMovedInstall PROPERTIES TIMEOUT 600 ENVIRONMENT
                      "CXX=${CMAKE_CXX_COMPILER};LDFLAGS=${sanitize_option}")

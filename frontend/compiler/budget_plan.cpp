@@ -77,6 +77,13 @@ int group_bound(const IrKernel& kernel) {
   return std::max(1, parse_number<int>(split(range->second, ",").back()).value_or(kLargestGroupBound));
 }
 
+int least_group(const IrKernel& kernel) {
+  const auto range = kernel.attributes.find(kGroupSizeKey);
+  return range == kernel.attributes.end() ? 1 : parse_number<int>(split(range->second, ",").front()).value_or(1);
+}
+
+int vgprs_within_bound(int bound) { return vgpr_share(std::max(1, waves_to_hold(bound))); }
+
 BudgetPlan plan_budget(const IrKernel& kernel, Language language, const Budget& budget,
                        std::optional<int> group_items) {
   check_budget_range(budget.vgprs, "VGPRs", kCompilerVgprs);

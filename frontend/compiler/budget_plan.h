@@ -20,6 +20,10 @@ struct BudgetPlan {
 
 // The most work-items that a group of this kernel may have.
 int group_bound(const IrKernel& kernel);
+// And the fewest.
+int least_group(const IrKernel& kernel);
+// The most VGPRs that the compiler gives a kernel with this bound.
+int vgprs_within_bound(int bound);
 
 // `group_items` is the launch's group size, which may move the kernel's bound; without it the bound stays.
 // Throws InputError for a budget out of range.

@@ -8,7 +8,7 @@ class SweepTest(PageTest):
         sweep = self.show(short_sweep())
         points = sweep["points"]
         self.assertIn(self.browser.one(".headline").text, sweep["verdict"])
-        self.assertEqual("".join(self.browser.texts("#attribute")), sweep["best"]["attribute"])
+        self.assertEqual("".join(self.browser.texts("#attribute")), sweep["advice"]["attribute"])
         self.assertLessEqual({"fastest", "spills"}, set(self.browser.texts("svg text")))
         self.assertIn(f"{points[sweep['best']['point']]['cycles']:,} cycles", self.browser.one("#point").text)
         self.assertEqual(len(self.browser.all(".player")), 1)

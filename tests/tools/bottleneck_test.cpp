@@ -19,7 +19,7 @@ class Verdict : public ProgramTest {
     for (const std::string device : {"mi50", "hd7970"}) {
       SCOPED_TRACE(device);
       const nlohmann::json run = json(fmt::format("run bottlenecks/{}.toml --what-if --device {}", bottleneck, device));
-      EXPECT_EQ(run["bottleneck"], bottleneck);
+      EXPECT_EQ(json(fmt::format("run bottlenecks/{}.toml --device {}", bottleneck, device))["bottleneck"], bottleneck);
       EXPECT_THAT(run["verdict"].get<std::string>(), StartsWith("Bound by " + words));
       EXPECT_EQ(run["what_if"][0]["lift"], lift);
       EXPECT_EQ(run["what_if"][0]["relieves"], bottleneck);
@@ -47,10 +47,9 @@ TEST_F(Verdict, Barrier) { expect_named_and_lifted("barrier", "barriers", "free_
 TEST_F(Verdict, TooFewGroups) { expect_named_and_lifted("too_few_groups", "too few groups", "full_device"); }
 
 TEST_F(Verdict, ABusyAluIsNotTheLimitWhenFetchSetsThePace) {
-  const nlohmann::json run =
-      json("run lessons/05-unrolling/unrolled.cl -DUNROLL=12288 --global 256 --local 256 --set cus=1 --what-if");
-  EXPECT_EQ(run["bottleneck"], "fetch");
-  EXPECT_EQ(run["what_if"][0]["lift"], "perfect_icache");
+  const std::string launch = "run lessons/05-unrolling/unrolled.cl -DUNROLL=12288 --global 256 --local 256 --set cus=1";
+  EXPECT_EQ(json(launch)["bottleneck"], "fetch");
+  EXPECT_EQ(json(launch + " --what-if")["what_if"][0]["lift"], "perfect_icache");
 }
 
 TEST_F(Verdict, TellsTheKindsOfBandwidthApart) {

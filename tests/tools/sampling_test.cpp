@@ -47,6 +47,26 @@ TEST_F(SampledCommands, SweepMeasuresCloseBudgetsUntilItKnowsTheirOrder) {
   for (const int point : {0, 1}) EXPECT_EQ(sampled["points"][point]["cycles"], timed["points"][point]["cycles"]);
 }
 
+TEST_F(SampledCommands, AContenderThatFailsWhenMeasuredFurtherHasNoTime) {
+  const std::string sweep = "sweep --reserve-vgprs 28 " + kChain + "200 --mode ";
+  const nlohmann::json timed = json(sweep + "timed")["points"];
+  ASSERT_LT(timed[0]["cycles"], timed[1]["cycles"]);
+  // Only a run of every group gets as far as this limit.
+  const int limit = (timed[0]["cycles"].get<int>() + timed[1]["cycles"].get<int>()) / 2;
+  const nlohmann::json failed = json(sweep + "sampled --max-cycles " + std::to_string(limit))["points"][1];
+  EXPECT_THAT(failed["status"].get<std::string>(), HasSubstr("still running"));
+  EXPECT_FALSE(failed.contains("cycles"));
+}
+
+TEST_F(SampledCommands, AContenderKeepsItsCheckWhenMeasuredFurther) {
+  const nlohmann::json sweep =
+      json("sweep --reserve-vgprs 28 " + kChain + "200 --global 524288 --mode sampled --check");
+  for (const nlohmann::json& point : sweep["points"]) {
+    EXPECT_EQ(point["sampling"]["timed_share"], 1);
+    EXPECT_GT(point["check"]["checked_groups"], 0);
+  }
+}
+
 TEST_F(SampledCommands, SweepNamesNoWinnerWithinTheError) {
   EXPECT_THAT(prose("sweep --reserve-vgprs 28 --set cus=4 " + kChain + "40000"), HasSubstr("No one budget is fastest"));
 }

@@ -112,6 +112,23 @@ TEST_F(SweepCommand, SaysWhichBudgetsLieWithinTheModelsErrorOfTheBest) {
   EXPECT_THAT(prose("sweep " + kLatencyBound + " --reserve-vgprs 256"), testing::Not(HasSubstr("model's error")));
 }
 
+TEST_F(SweepCommand, OffersNothingToPasteForAGainWithinTheModelsError) {
+  const std::string command = "sweep gemm.toml --global 160,64 --arg n=32 --set cus=1 --vgprs 48,64";
+  const nlohmann::json sweep = json(command);
+  EXPECT_THAT(sweep["best"]["attribute"].get<std::string>(), HasSubstr("amdgpu_waves_per_eu"));
+  EXPECT_EQ(sweep["advice"]["action"], "keep");
+  EXPECT_EQ(sweep["advice"]["attribute"], "");
+  EXPECT_THAT(prose(command), AllOf(HasSubstr("Keep the kernel as it is."), Not(HasSubstr("amdgpu_waves_per_eu"))));
+}
+
+TEST_F(SweepCommand, DoesNotAdviseASweep) {
+  const std::string launch = "bottlenecks/spills.toml --global 5120 --set cus=2 --html page.html";
+  EXPECT_THAT(prose("run " + launch), HasSubstr("`gcnsim sweep`"));
+  EXPECT_THAT(read("page.html"), HasSubstr("`gcnsim sweep`"));
+  EXPECT_THAT(json("sweep " + launch + " --vgprs 32").dump(), Not(HasSubstr("gcnsim sweep")));
+  EXPECT_THAT(read("page.html"), Not(HasSubstr("`gcnsim sweep`")));
+}
+
 TEST_F(SweepCommand, ListsAreCrossed) {
   const nlohmann::json sweep = json("sweep " + kLatencyBound + " --vgprs 24,64 --sgprs 32,48");
   EXPECT_EQ(column(sweep, "/vgpr_budget"), R"([null, 24, 24, 64, 64])"_json);
@@ -156,6 +173,11 @@ TEST_F(SweepCommand, SaysWhenLdsMakesASmallerBudgetPointless) {
   // Four groups of four waves leave each wave 64 VGPRs.
   EXPECT_THAT(prose("sweep reduction.toml --global 2048 --arg n=2048 --arg partial=local[16384] --vgprs 24,64,128"),
               HasSubstr("LDS makes a budget below 64 VGPRs pointless"));
+}
+
+TEST_F(SweepCommand, SaysWhenScratchSlotsMakeASmallerBudgetPointless) {
+  EXPECT_THAT(prose("sweep bottlenecks/spills.toml --global 2560 --set cus=1 --vgprs 24,28"),
+              HasSubstr("Scratch slots make a budget below"));
 }
 
 TEST_F(SweepCommand, SaysWhenOutputsDiffer) {

@@ -7,9 +7,7 @@
 namespace gcnsim::tools {
 namespace {
 
-// A unit this busy leaves little to gain from anything else, however long the waves stall.
-constexpr double kSaturated = 0.75;
-// The most of the time that may be left without it.
+// The most of the time that may be left without a second cause, for it to be named.
 constexpr double kWorthLifting = 0.75;
 
 bool is_memory(Resource resource) {
@@ -104,6 +102,10 @@ double time_left_without(const Suspect& suspect, const Utilisation& use, double 
 
 std::uint64_t room_for_groups(const frontend::RunResult& run) { return run.occupancy.groups_on_device; }
 
+bool leaves_room(const frontend::RunResult& run) {
+  return run.groups + (run.device.cus == 1 ? 1 : run.occupancy.groups_per_cu) <= room_for_groups(run);
+}
+
 double sustained_share(const frontend::RunResult& run) {
   const std::uint64_t waves = std::min(run.groups, room_for_groups(run)) * run.footprint.waves;
   return share_of(run.achieved_waves_per_cu() * run.device.cus, waves);
@@ -111,6 +113,24 @@ double sustained_share(const frontend::RunResult& run) {
 
 double scratch_share(const sim::Counters& counters) {
   return share_of(counters.scratch_lines, counters.l1_hits + counters.l1_misses + counters.l2_writes);
+}
+
+double conflict_share(const sim::Counters& counters) {
+  return share_of(counters.lds_conflict_cycles, counters.lds_busy_cycles);
+}
+
+double fetch_miss_share(const sim::Counters& counters) {
+  return share_of(counters.icache_misses, counters.icache_hits + counters.icache_misses);
+}
+
+double cycles_per_vector_instruction(const sim::Counters& counters) {
+  return share_of(counters.valu_busy_cycles, counters.valu_instructions);
+}
+
+Finding finding_of(Bottleneck bottleneck, const frontend::RunResult& run, const Utilisation& use) {
+  const auto all = suspects(run, use);
+  const auto suspect = std::ranges::find(all, bottleneck, &Suspect::bottleneck);
+  return {.bottleneck = bottleneck, .wave_share = suspect == all.end() ? 0 : suspect->wave_share};
 }
 
 Finding find_bottleneck(const frontend::RunResult& run, const Utilisation& use) {

@@ -5,8 +5,11 @@
 #include "tools/analysis/bottleneck.h"
 #include "tools/analysis/utilisation.h"
 
-// The reasoning behind a Diagnosis, apart from its words.
+// What one run's counters and stalls say of its bottleneck.
 namespace gcnsim::tools {
+
+// A unit this busy leaves little to gain from anything else, however long the waves stall.
+inline constexpr double kSaturated = 0.75;
 
 struct Finding {
   Bottleneck bottleneck;
@@ -16,12 +19,20 @@ struct Finding {
 };
 
 Finding find_bottleneck(const frontend::RunResult& run, const Utilisation& use);
+// The same for a bottleneck that is known by other means.
+Finding finding_of(Bottleneck bottleneck, const frontend::RunResult& run, const Utilisation& use);
 
 // The groups that the device has room for at once.
 std::uint64_t room_for_groups(const frontend::RunResult& run);
+// Whether the grid leaves a CU's worth of that room, or part of the only CU.
+bool leaves_room(const frontend::RunResult& run);
 // The waves that were resident on average, as a share of those that the grid and the occupancy allow.
 double sustained_share(const frontend::RunResult& run);
 // Of the cache lines that vector memory instructions touched.
 double scratch_share(const sim::Counters& counters);
+// Of the LDS banks' work.
+double conflict_share(const sim::Counters& counters);
+double fetch_miss_share(const sim::Counters& counters);
+double cycles_per_vector_instruction(const sim::Counters& counters);
 
 }  // namespace gcnsim::tools

@@ -35,7 +35,7 @@ void scale(Device& device, std::initializer_list<std::string_view> keys, double 
 bool double_capacity(Device& device, const RunResult& run, std::initializer_list<std::string_view> keys) {
   scale(device, keys, 2);
   return run.groups > room_for_groups(run) &&
-         sim::occupancy(device, run.demand).groups_per_cu > run.occupancy.groups_per_cu;
+         sim::occupancy(device, run.demand).groups_on_device > run.occupancy.groups_on_device;
 }
 
 bool free_vector_alu(Device& device, const RunResult& run) {
@@ -106,16 +106,19 @@ void take_slice(Device& device, int cus) {
 }
 
 bool fill_device(Device& device, const RunResult& run) {
-  const std::uint64_t cus = sim::divide_up<std::uint64_t>(run.groups, run.occupancy.groups_per_cu);
-  if (cus >= static_cast<std::uint64_t>(device.cus)) return false;
-  take_slice(device, static_cast<int>(cus));
+  if (!leaves_room(run)) return false;
+  if (device.cus == 1) throw InputError("a device of one CU has no smaller part to fill");
+  take_slice(device, static_cast<int>(sim::divide_up<std::uint64_t>(run.groups, run.occupancy.groups_per_cu)));
   return true;
 }
 
 bool even_out_work(Device& device, const RunResult& run) {
   constexpr int kFiner = 8;
   constexpr double kEven = 0.9;
-  if (device.cus == 1 || sustained_share(run) > kEven || run.groups < room_for_groups(run)) return false;
+  const bool can_slice = device.cus != 1 && run.groups >= room_for_groups(run);
+  if (!can_slice && find_bottleneck(run, utilisation(run)).bottleneck == Bottleneck::kUnevenWork)
+    throw InputError("this takes a grid that fills several CUs");
+  if (!can_slice || sustained_share(run) > kEven) return false;
   take_slice(device, sim::divide_up(device.cus, kFiner));
   // Else the fewer resident groups would each have more of it.
   device.l2_slice_kib = sim::divide_up(device.l2_slice_kib, kFiner);
@@ -149,6 +152,7 @@ bool twice_the_slots(Device& device, const RunResult& run) {
 
 std::span<const Lift> lifts() {
   using enum Bottleneck;
+  constexpr bool kAddsWaves = true;
   static constexpr auto kLifts = std::to_array<Lift>({
       {"free_spills", "free spills", "Scratch accesses finish as they issue", kSpills, free_spills},
       {"perfect_icache", "a perfect instruction cache", "No wave waits for an instruction", kFetch, perfect_fetch},
@@ -156,10 +160,11 @@ std::span<const Lift> lifts() {
       {"endless_bandwidth", "endless bandwidth", "No queue for DRAM, L2, L1 or addresses", kBandwidth,
        endless_bandwidth},
       {"twice_the_registers", "twice the registers", "The same code, with room for more waves", kLatency,
-       twice_the_registers},
-      {"twice_the_lds", "twice the LDS", "The same code, with room for more groups", kLatency, twice_the_lds},
+       twice_the_registers, kAddsWaves},
+      {"twice_the_lds", "twice the LDS", "The same code, with room for more groups", kLatency, twice_the_lds,
+       kAddsWaves},
       {"twice_the_wave_slots", "twice the wave slots", "And twice the barriers and scratch slots", kLatency,
-       twice_the_slots},
+       twice_the_slots, kAddsWaves},
       {"no_memory_latency", "no memory latency", "Caches and DRAM answer at once, at the same rates", kLatency,
        no_memory_latency},
       {"free_vector_alu", "a free vector ALU", "Its instructions take no time", kAlu, free_vector_alu},

@@ -14,9 +14,6 @@ namespace {
 // A lift can make a kernel hang: one whose groups wait for each other needs all of them resident.
 constexpr double kSlowestRerun = 4;
 
-// A smaller gain is not worth ranking exactly.
-constexpr double kNotableGain = 1.04;
-
 struct Rerun {
   std::size_t outcome;
   sim::Device device;
@@ -24,21 +21,14 @@ struct Rerun {
   sim::Statistics statistics;
 };
 
-void rerun(WhatIf& outcome, Rerun& job, frontend::LaunchSpec spec, const frontend::RunResult& run,
+void rerun(WhatIf& outcome, Rerun& job, const frontend::LaunchSpec& spec, const frontend::RunResult& run,
            const JobReport& report) {
   const sim::Device& device = job.device;
   const double device_share = share_of(device.cus, run.device.cus);
-  // An estimate is compared only with estimates. A run that could not be sampled was timed, and so are its reruns.
-  spec.mode = run.statistics.is_estimate() ? sim::Mode::kSampled : sim::Mode::kTimed;
-  spec.dumps.clear();
-  spec.check = false;
-  if (!spec.warm && spec.mode == sim::Mode::kTimed) {
-    spec.max_cycles =
-        static_cast<sim::Cycle>(kSlowestRerun * static_cast<double>(run.statistics.cycles) / device_share);
-  }
   sim::RunOptions options = reporting_to(report);
   options.sampling_care = job.care;
-  const frontend::RunResult lifted = frontend::run_launch(spec, run.build, device, single_reservation(spec), options);
+  const frontend::RunResult lifted =
+      frontend::run_launch(rerun_spec(spec, run, device_share), run.build, device, single_reservation(spec), options);
   job.statistics = lifted.statistics;
   outcome.seconds = device.launch_seconds(0) + device.seconds(lifted.statistics.cycles) * device_share;
   outcome.same_output = lifted.completed_groups() != run.completed_groups() || lifted.output_hash == run.output_hash;
@@ -65,6 +55,18 @@ std::vector<Rerun*> contenders(std::vector<Rerun>& jobs, const std::vector<WhatI
 
 }  // namespace
 
+frontend::LaunchSpec rerun_spec(frontend::LaunchSpec spec, const frontend::RunResult& run, double device_share) {
+  // An estimate is compared only with estimates. A run that could not be sampled was timed, and so are its reruns.
+  spec.mode = run.statistics.is_estimate() ? sim::Mode::kSampled : sim::Mode::kTimed;
+  spec.dumps.clear();
+  spec.check = false;
+  if (!spec.warm && spec.mode == sim::Mode::kTimed) {
+    spec.max_cycles =
+        static_cast<sim::Cycle>(kSlowestRerun * static_cast<double>(run.statistics.cycles) / device_share);
+  }
+  return spec;
+}
+
 std::vector<WhatIf> what_if(const frontend::LaunchSpec& spec, const frontend::RunResult& run,
                             const JobOptions& options) {
   if (run.mode == sim::Mode::kFunctional) throw InputError("--what-if compares times, and --mode functional has none");
@@ -72,10 +74,13 @@ std::vector<WhatIf> what_if(const frontend::LaunchSpec& spec, const frontend::Ru
   std::vector<Rerun> jobs;
   for (const Lift& lift : lifts()) {
     sim::Device device = run.device;
-    const bool applies = lift.apply(device, run);
+    WhatIf outcome{.lift = &lift, .applies = true};
+    outcome.failure = failure_of([&] { outcome.applies = lift.apply(device, run); });
+    outcome.seconds = device.launch_seconds(run.statistics.cycles);
     // The launch's fixed cost is added after the simulation, so that lift needs none.
-    if (applies && lift.relieves != Bottleneck::kLaunchOverhead) jobs.push_back({outcomes.size(), device});
-    outcomes.push_back({.lift = &lift, .applies = applies, .seconds = device.launch_seconds(run.statistics.cycles)});
+    if (outcome.applies && outcome.failure.empty() && lift.relieves != Bottleneck::kLaunchOverhead)
+      jobs.push_back({outcomes.size(), device});
+    outcomes.push_back(std::move(outcome));
   }
 
   std::vector<Rerun*> pending;

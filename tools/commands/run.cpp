@@ -79,17 +79,20 @@ std::string run_one_launch(const Arguments& arguments) {
     frontend::write_file_atomically(*path, {chrome_trace(observed)});
   }
 
-  const std::vector<WhatIf> what_ifs = arguments.has("what-if") ? what_if(spec, result, jobs) : std::vector<WhatIf>();
+  Experiments experiments;
+  if (arguments.has("what-if")) experiments.what_ifs = what_if(spec, result, jobs);
+  if (const std::optional<RegisterCap> cap = register_cap(result))
+    experiments.cap_trial = try_raising(*cap, spec, result, jobs);
   if (const std::optional<std::string> path = arguments.value("html")) {
-    frontend::write_file_atomically(*path, {run_html(observed, what_ifs)});
+    frontend::write_file_atomically(*path, {run_html(observed, experiments)});
   }
 
   const Profile* profile = observed.profile ? &*observed.profile : nullptr;
   const Profile* full_profile = arguments.has("profile") ? profile : nullptr;
   save_hdf5(arguments, spec, result, full_profile);
-  if (arguments.has("json")) return run_json(result, full_profile, what_ifs);
-  std::string text = run_text(result, profile);
-  if (!what_ifs.empty()) text += '\n' + what_if_text(what_ifs);
+  if (arguments.has("json")) return run_json(result, full_profile, experiments);
+  std::string text = run_text(result, profile, experiments);
+  if (arguments.has("what-if")) text += '\n' + what_if_text(experiments.what_ifs);
   if (arguments.has("counters")) text += '\n' + counters_text(result.statistics.counters);
   if (arguments.has("profile")) text += '\n' + profile_text(observed.profile.value());
   if (arguments.has("timeline")) text += '\n' + timeline_text(observed);

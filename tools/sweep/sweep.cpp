@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <map>
+#include <utility>
 
 #include "frontend/launch/bound_launch.h"
 #include "frontend/support/limits.h"
@@ -175,6 +176,7 @@ class Sweeper {
       if (again.empty()) return;
       in_parallel(options_, fmt::format("Measuring {} further", counted(again.size(), "contender")), again.size(),
                   [&](std::size_t job, const auto& report) { simulate(again[job], report); });
+      if (spec_.check) require_no_faults();
     }
   }
 
@@ -199,6 +201,9 @@ class Sweeper {
     SweepPoint& point = points_[index];
     frontend::LaunchSpec spec = spec_;
     spec.mode = mode_;
+    // A point that is measured again keeps its check, but not a time that a failure has disproved.
+    const std::optional<frontend::RunResult> earlier = std::exchange(point.run, std::nullopt);
+    if (earlier) spec.check = false;
     if (index != 0 || mode_ == sim::Mode::kSampled) spec.dumps.clear();
     sim::RunOptions options = reporting_to(report);
     options.sampling_care = std::max(1.0, cares_[index]);
@@ -207,6 +212,7 @@ class Sweeper {
     point.failure = failure_of_point(index, [&] {
       try {
         point.run = frontend::run_launch(spec, *builds_[index], device_, point.reserve_vgprs, options);
+        if (earlier) point.run->check = earlier->check;
       } catch (const Fault&) {
         faults_[index] = std::current_exception();
         throw;
@@ -239,6 +245,19 @@ class Sweeper {
   sim::SharedCensuses censuses_;
 };
 
+// The cap on the point with the most VGPRs, if it has one.
+std::optional<RegisterCap> cap_on_all(const Sweep& sweep) {
+  std::optional<RegisterCap> highest;
+  int most_used = 0;
+  for (const SweepPoint& point : sweep.points) {
+    if (!point.run) continue;
+    most_used = std::max(most_used, point.run->build.kernel.vgprs);
+    const std::optional<RegisterCap> cap = register_cap(*point.run);
+    if (cap && (!highest || cap->vgprs > highest->vgprs)) highest = cap;
+  }
+  return highest && highest->vgprs >= most_used ? highest : std::nullopt;
+}
+
 }  // namespace
 
 std::string point_label(const SweepPoint& point) {
@@ -268,7 +287,14 @@ std::vector<frontend::Note> Sweep::notes() const {
 
 Sweep sweep(const frontend::LaunchSpec& spec, const JobOptions& options) {
   check_point_limit(spec);
-  return Sweeper(spec, options).run();
+  Sweep result = Sweeper(spec, options).run();
+  result.cap = cap_on_all(result);
+  if (result.cap) {
+    result.cap_trial = try_raising(*result.cap, spec, result.best_run(), options);
+  } else {
+    result.cap = register_cap(result.baseline());
+  }
+  return result;
 }
 
 }  // namespace gcnsim::tools

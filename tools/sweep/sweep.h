@@ -7,6 +7,7 @@
 
 #include "frontend/launch/launch_spec.h"
 #include "frontend/launch/run_result.h"
+#include "tools/analysis/register_cap.h"
 #include "tools/sweep/jobs.h"
 
 namespace gcnsim::tools {
@@ -29,10 +30,17 @@ struct Sweep {
   std::vector<SweepPoint> points;  // the first is the compiler's own choice, and always has a run
   // The earliest of those with the fewest cycles; or the first, if that is as fast as far as sampling can tell.
   std::size_t best = 0;
+  // One that no point got past, with what raising it gains over the best; or else that of the compiler's own choice.
+  std::optional<RegisterCap> cap;
+  std::optional<CapTrial> cap_trial;
 
   const frontend::RunResult& baseline() const { return *points.front().run; }
   const frontend::RunResult& best_run() const { return *points[best].run; }
   double speed_up(const frontend::RunResult& run) const { return baseline().seconds() / run.seconds(); }
+  // So that hardware might rank it first.
+  bool is_near_the_best(const frontend::RunResult& run) const {
+    return run.seconds() < (1 + kModelError) * best_run().seconds();
+  }
   // The points that computed something other than the first point that completed the same groups.
   std::vector<std::size_t> differing_outputs() const;
   // Those of the best point, and those that say why a budget was not met.

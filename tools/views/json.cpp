@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "tools/analysis/utilisation.h"
+#include "tools/sweep/recommendation.h"
+#include "tools/views/diagnosis_text.h"
 #include "tools/views/json_tree.h"
 #include "tools/views/lesson_article.h"
 #include "tools/views/phrases.h"
@@ -109,10 +112,10 @@ Json utilisation_fields(const Utilisation& use) {
   return fields;
 }
 
-Json diagnosis_fields(const frontend::RunResult& run) {
+Json diagnosis_fields(const frontend::RunResult& run, const Experiments& experiments = {}) {
   if (run.mode == sim::Mode::kFunctional)
     return {{"bottleneck", nullptr}, {"verdict", nullptr}, {"utilisation", nullptr}};
-  const Diagnosis diagnosis = diagnose(run);
+  const DiagnosisText diagnosis = diagnosis_text(run, experiments);
   return {{"bottleneck", name(diagnosis.bottleneck)},
           {"verdict", diagnosis.text()},
           {"utilisation", utilisation_fields(utilisation(run))}};
@@ -127,6 +130,34 @@ Json what_if_fields(const WhatIf& outcome) {
           {"seconds", failed ? Json() : Json(outcome.seconds)},
           {"speed_up", failed ? Json() : Json(outcome.speed_up)},
           {"same_output", outcome.same_output}};
+}
+
+// How to get this run in place of another.
+Json change_fields(const frontend::RunResult& run, double speed_up) {
+  return {{"local", run.local},
+          {"attribute", run.build.attribute},
+          {"vgprs", run.build.kernel.vgprs},
+          {"seconds", run.seconds()},
+          {"speed_up", speed_up}};
+}
+
+Json cap_fields(const RegisterCap& cap, const std::optional<CapTrial>& trial) {
+  constexpr std::array kSources{"bound", "group", "required_group"};
+  constexpr std::array kOutcomes{"measured", "fixed_group", "output_changes", "failed"};
+  return {{"source", kSources[static_cast<std::size_t>(cap.source)]},
+          {"group_items", cap.group_items},
+          {"vgprs", cap.vgprs},
+          {"trial", trial ? Json(kOutcomes[static_cast<std::size_t>(trial->outcome)]) : Json()},
+          {"raised", trial && trial->best ? change_fields(*trial->best, trial->speed_up) : Json()}};
+}
+
+Json advice_fields(const Sweep& sweep) {
+  if (sweep.baseline().mode == sim::Mode::kFunctional) return {};
+  constexpr std::array kActions{"keep", "paste", "regroup", "reserve"};
+  const auto [action, run] = recommend(sweep);
+  Json fields{{"action", kActions[static_cast<std::size_t>(action)]}, {"text", recommendation_text(sweep)}};
+  fields.update(change_fields(*run, sweep.speed_up(*run)));
+  return fields;
 }
 
 Json check_fields(const sim::CheckReport& report) {
@@ -266,9 +297,12 @@ Json run_tree(const frontend::RunResult& run, const Profile* profile) {
   return fields;
 }
 
-std::string run_json(const frontend::RunResult& run, const Profile* profile, const std::vector<WhatIf>& what_ifs) {
+std::string run_json(const frontend::RunResult& run, const Profile* profile, const Experiments& experiments) {
   Json fields = run_tree(run, profile);
-  for (const WhatIf& outcome : what_ifs) fields["what_if"].push_back(what_if_fields(outcome));
+  fields.update(diagnosis_fields(run, experiments));
+  if (const std::optional<RegisterCap> cap = register_cap(run))
+    fields["register_cap"] = cap_fields(*cap, experiments.cap_trial);
+  for (const WhatIf& outcome : experiments.what_ifs) fields["what_if"].push_back(what_if_fields(outcome));
   return document(fields);
 }
 
@@ -292,6 +326,8 @@ std::string sweep_json(const Sweep& sweep) {
   best["point"] = sweep.best;
   return document({{"points", points},
                    {"best", best},
+                   {"advice", advice_fields(sweep)},
+                   {"register_cap", sweep.cap ? cap_fields(*sweep.cap, sweep.cap_trial) : Json()},
                    {"verdict", fmt::format("{}", fmt::join(verdict(sweep), " "))},
                    {"same_output", sweep.differing_outputs().empty()},
                    {"notes", notes_tree(sweep.notes())}});

@@ -6,10 +6,10 @@
 #include "frontend/device/device_file.h"
 #include "frontend/launch/run_result.h"
 #include "frontend/opencl/session/summary.h"
+#include "tools/analysis/diagnosis.h"
 #include "tools/analysis/listing.h"
 #include "tools/analysis/profile.h"
 #include "tools/analysis/residency.h"
-#include "tools/analysis/what_if.h"
 #include "tools/lesson/findings.h"
 #include "tools/sweep/sweep.h"
 
@@ -17,7 +17,7 @@
 namespace gcnsim::tools {
 
 std::string run_json(const frontend::RunResult& run, const Profile* profile = nullptr,
-                     const std::vector<WhatIf>& what_ifs = {});
+                     const Experiments& experiments = {});
 std::string sweep_json(const Sweep& sweep);
 std::string summary_json(const frontend::Summary& summary, const frontend::SessionSettings& settings);
 std::string residency_json(const Residency& residency, const std::optional<Listing>& listing);

@@ -7,14 +7,11 @@
 #include "tools/views/text.h"
 
 namespace gcnsim::tools {
-namespace {
 
 std::string extent(const sim::Dim3& size) {
   const int axes = size[2] > 1 ? 3 : size[1] > 1 ? 2 : 1;
   return fmt::format("{}", fmt::join(size.begin(), size.begin() + axes, "x"));
 }
-
-}  // namespace
 
 std::string_view mode_name(sim::Mode mode) {
   switch (mode) {

@@ -9,10 +9,11 @@
 // The wording that several views share.
 namespace gcnsim::tools {
 
-std::string_view mode_name(sim::Mode mode);
+std::string extent(const sim::Dim3& size);   // "16x16"
+std::string_view mode_name(sim::Mode mode);  // "timed"
 // How much of a sampled run was timed, and how far to trust it; or why all of it was. Empty for other runs.
-std::string sampling_sentence(const frontend::RunResult& run);  // "timed"
-std::string_view limiter_label(sim::Limiter limiter);           // "VGPRs", "wave slots"
+std::string sampling_sentence(const frontend::RunResult& run);
+std::string_view limiter_label(sim::Limiter limiter);  // "VGPRs", "wave slots"
 
 const sim::StallReason& main_stall_reason(const sim::Statistics& statistics);
 std::string main_stall_cell(const sim::Statistics& statistics);  // "37% memory wait"

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "tools/analysis/utilisation.h"
+#include "tools/views/diagnosis_text.h"
 #include "tools/views/phrases.h"
 #include "tools/views/source_files.h"
 #include "tools/views/tables.h"
@@ -124,12 +125,13 @@ std::string hot_lines_text(const Profile& profile) {
 
 }  // namespace
 
-std::string run_text(const frontend::RunResult& run, const Profile* profile) {
+std::string run_text(const frontend::RunResult& run, const Profile* profile, const Experiments& experiments) {
   std::string summary = paragraph(launch_heading(run)) + '\n' + summary_table(run);
   if (run.mode == sim::Mode::kFunctional) return summary;
 
-  const Diagnosis diagnosis = diagnose(run);
-  std::string text = paragraph(diagnosis.headline + ' ' + diagnosis.evidence) + paragraph(diagnosis.advice);
+  const DiagnosisText diagnosis = diagnosis_text(run, experiments);
+  std::string text =
+      paragraph(diagnosis.headline + ' ' + diagnosis.evidence) + paragraph(diagnosis.advice_and_commands());
   text += '\n' + summary;
   if (const std::string sampling = sampling_sentence(run); !sampling.empty()) text += '\n' + paragraph(sampling);
   const std::string warning = small_grid_warning(run);
@@ -150,7 +152,7 @@ std::string what_if_text(const std::vector<WhatIf>& outcomes) {
     if (!outcome.applies) {
       unmet.push_back(label);
     } else if (!outcome.failure.empty()) {
-      table.add({label, "failed: " + outcome.failure.substr(0, outcome.failure.find('\n'))});
+      table.add({label, "not measured: " + first_line(outcome.failure)});
     } else {
       table.add({label, duration(outcome.seconds), fmt::format("{:.2f}x", outcome.speed_up),
                  std::string(outcome.lift->meaning)});

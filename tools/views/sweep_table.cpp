@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tools/sweep/recommendation.h"
 #include "tools/views/phrases.h"
 #include "tools/views/tables.h"
 #include "tools/views/text.h"
@@ -29,7 +30,7 @@ std::string points_table(const Sweep& sweep) {
   Table table(columns);
   for (const SweepPoint& point : sweep.points) {
     if (!point.run) {
-      table.add({"!", point_label(point), point.failure.substr(0, point.failure.find('\n'))});
+      table.add({"!", point_label(point), first_line(point.failure)});
       continue;
     }
     const frontend::RunResult& run = *point.run;
@@ -57,11 +58,8 @@ std::string points_table(const Sweep& sweep) {
 
 std::string advice(const Sweep& sweep) {
   if (sweep.baseline().mode == sim::Mode::kFunctional) return {};
-  const std::string& attribute = sweep.best_run().build.attribute;
-  if (!attribute.empty()) return fmt::format("Paste this before the kernel:\n\n    {}\n\n", attribute);
-  if (sweep.points[sweep.best].reserve_vgprs)
-    return "A reservation changes no code, so there is no attribute to paste.\n";
-  return "No attribute is needed.\n";
+  const std::string& attribute = recommend(sweep).run->build.attribute;
+  return paragraph(recommendation_text(sweep)) + (attribute.empty() ? "" : fmt::format("\n    {}\n\n", attribute));
 }
 
 std::string output_agreement(const Sweep& sweep) {

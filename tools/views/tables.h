@@ -6,10 +6,10 @@
 #include "frontend/device/device_file.h"
 #include "frontend/launch/run_result.h"
 #include "frontend/opencl/session/summary.h"
+#include "tools/analysis/diagnosis.h"
 #include "tools/analysis/listing.h"
 #include "tools/analysis/profile.h"
 #include "tools/analysis/residency.h"
-#include "tools/analysis/what_if.h"
 #include "tools/sweep/sweep.h"
 
 // Results as text for a terminal. Each is whole lines.
@@ -18,7 +18,7 @@ namespace gcnsim::tools {
 std::string sweep_text(const Sweep& sweep);
 
 // The verdict, and the figures behind it. A profile adds the hottest source lines.
-std::string run_text(const frontend::RunResult& run, const Profile* profile = nullptr);
+std::string run_text(const frontend::RunResult& run, const Profile* profile, const Experiments& experiments);
 std::string what_if_text(const std::vector<WhatIf>& outcomes);
 std::string counters_text(const sim::Counters& counters);
 

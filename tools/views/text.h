@@ -39,8 +39,9 @@ std::string paragraph(std::string_view prose, std::size_t margin = 0);
 std::string grouped(std::uint64_t count);                         // "1,234,567"
 std::string counted(std::uint64_t count, std::string_view noun);  // "1 wave", "2,560 waves"
 using frontend::byte_size;
-std::string duration(double seconds);                       // "81.4 us", "1.25 ms"
-std::string percent(double part, double whole);             // "37%"; "-" of nothing
+std::string duration(double seconds);            // "81.4 us", "1.25 ms"
+std::string percent(double part, double whole);  // "37%"; "-" of nothing
+inline std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
 std::string listed(const std::vector<std::string>& items);  // "a, b and c"
 
 }  // namespace gcnsim::tools

@@ -3,10 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
+#include <functional>
 
 #include "tools/analysis/contenders.h"
 #include "tools/analysis/utilisation.h"
+#include "tools/sweep/recommendation.h"
+#include "tools/views/advice.h"
 #include "tools/views/phrases.h"
 #include "tools/views/text.h"
 
@@ -15,8 +19,6 @@ namespace {
 
 using frontend::RunResult;
 
-// About the median error in docs/accuracy.md. A smaller gain may not be there on hardware.
-constexpr double kModelError = 0.1;
 constexpr double kGainTooSmallToExplain = 0.01;
 constexpr double kNotablyFewerMisses = 0.9;
 
@@ -100,17 +102,17 @@ bool runs_alike(const RunResult& a, const RunResult& b) {
                             [&](const auto& x, const auto& y) { return first.text(x) == second.text(y); });
 }
 
-// The other kernels that may be as fast as the best, even after they were measured further.
-std::vector<std::string> tied_with_the_best(const Sweep& sweep) {
-  std::vector<const RunResult*> known{&sweep.best_run()};
-  std::vector<std::string> tied;
+// The settings of the points that are close to the best, once for each kernel that is not among `known`.
+std::vector<std::string> rivals_of_the_best(const Sweep& sweep, std::vector<const RunResult*> known,
+                                            const std::function<bool(const RunResult&)>& is_close) {
+  std::vector<std::string> rivals;
   for (const SweepPoint& point : sweep.points) {
-    if (!point.run || !time_range(*point.run).overlaps(time_range(sweep.best_run()))) continue;
+    if (!point.run || !is_close(*point.run)) continue;
     if (std::ranges::any_of(known, [&](const RunResult* run) { return runs_alike(*run, *point.run); })) continue;
     known.push_back(&*point.run);
-    tied.push_back(short_setting(point));
+    rivals.push_back(short_setting(point));
   }
-  return tied;
+  return rivals;
 }
 
 std::string main_sentence(const Sweep& sweep) {
@@ -120,7 +122,8 @@ std::string main_sentence(const Sweep& sweep) {
                            [](const auto& point) { return !!point.run; })) {
     return "Only the compiler's own choice ran, so there is nothing to compare.";
   }
-  if (std::vector<std::string> tied = tied_with_the_best(sweep); !tied.empty()) {
+  const auto is_tied = [&](const RunResult& run) { return time_range(run).overlaps(time_range(sweep.best_run())); };
+  if (std::vector<std::string> tied = rivals_of_the_best(sweep, {&sweep.best_run()}, is_tied); !tied.empty()) {
     tied.insert(tied.begin(), short_setting(sweep.points[sweep.best]));
     return fmt::format(
         "No one budget is fastest: {} differ by less than the sampling error, even when measured further.",
@@ -137,32 +140,27 @@ std::string main_sentence(const Sweep& sweep) {
                      why_it_beats(sweep.best_run(), own));
 }
 
-bool is_near_the_best(const Sweep& sweep, const RunResult& run) {
-  return run.seconds() < (1 + kModelError) * sweep.best_run().seconds();
-}
-
-// The other kernels that hardware might rank first, apart from the compiler's own.
-std::vector<std::string> rivals_of_the_best(const Sweep& sweep) {
-  std::vector<const RunResult*> known{&sweep.baseline(), &sweep.best_run()};
-  std::vector<std::string> rivals;
-  for (const SweepPoint& point : sweep.points) {
-    if (!point.run || !is_near_the_best(sweep, *point.run)) continue;
-    if (std::ranges::any_of(known, [&](const RunResult* run) { return runs_alike(*run, *point.run); })) continue;
-    known.push_back(&*point.run);
-    rivals.push_back(short_setting(point));
-  }
-  return rivals;
-}
-
 std::string near_tie_warning(const Sweep& sweep) {
   if (sweep.baseline().mode == sim::Mode::kFunctional) return {};
   const std::string within = fmt::format("That is within the model's error, about {:.0f}%", 100 * kModelError);
-  if (sweep.best != 0 && is_near_the_best(sweep, sweep.baseline()))
+  if (sweep.best != 0 && sweep.is_near_the_best(sweep.baseline()))
     return within + ", so keeping the compiler's own choice is as good.";
-  const std::vector<std::string> rivals = rivals_of_the_best(sweep);
+  const std::vector<std::string> rivals = rivals_of_the_best(sweep, {&sweep.baseline(), &sweep.best_run()},
+                                                             std::bind_front(&Sweep::is_near_the_best, &sweep));
   if (rivals.empty()) return {};
   return fmt::format("{}, of {}, so time {} on a real card.", within, listed(rivals),
                      rivals.size() == 1 ? "both" : "these");
+}
+
+std::string cap_warning(const Sweep& sweep) {
+  if (!sweep.cap) return {};
+  const RunResult& own = sweep.baseline();
+  const bool was_passed = std::ranges::any_of(sweep.points, [&](const SweepPoint& point) {
+    return point.run && point.run->build.kernel.vgprs > sweep.cap->vgprs;
+  });
+  return cap_sentence(*sweep.cap, own) + ' ' +
+         (was_passed ? "The larger budgets come with a lower bound."
+                     : raising_sentence(*sweep.cap, own, sweep.cap_trial));
 }
 
 std::string sampling_warning(const Sweep& sweep) {
@@ -178,19 +176,21 @@ std::string sampling_warning(const Sweep& sweep) {
       100 * worst->statistics.sampling->error);
 }
 
-std::string lds_warning(const Sweep& sweep) {
-  const RunResult* capped = nullptr;
-  int most_vgprs = 0;  // of the points that LDS limits
+// For a limit that no smaller budget lifts: LDS, or the slots for waves with scratch.
+std::string pointless_budgets_warning(const Sweep& sweep, sim::Limiter limiter) {
+  const RunResult* held = nullptr;
+  int most_vgprs = 0;  // of the points that it limits
   for (const SweepPoint& point : sweep.points) {
-    if (!point.run || point.run->occupancy.limiter != sim::Limiter::kLds) continue;
-    capped = &*point.run;
-    most_vgprs = std::max({most_vgprs, capped->footprint.vgprs, point.budget.vgprs.value_or(0)});
+    if (!point.run || point.run->occupancy.limiter != limiter) continue;
+    held = &*point.run;
+    most_vgprs = std::max({most_vgprs, held->footprint.vgprs, point.budget.vgprs.value_or(0)});
   }
-  if (capped == nullptr) return {};
-  return fmt::format(
-      "LDS makes a budget below {} VGPRs pointless: at {} each, a CU holds only {}, however few "
-      "registers they use.",
-      most_vgprs, byte_size(capped->footprint.lds_bytes), counted(capped->occupancy.groups_per_cu, "group"));
+  if (held == nullptr) return {};
+  const bool is_lds = limiter == sim::Limiter::kLds;
+  return fmt::format("{} a budget below {} VGPRs pointless: {}, a CU holds only {}, however few registers they use.",
+                     is_lds ? "LDS makes" : "Scratch slots make", most_vgprs,
+                     is_lds ? fmt::format("at {} each", byte_size(held->footprint.lds_bytes)) : "of code with scratch",
+                     counted(held->occupancy.groups_per_cu, "group"));
 }
 
 }  // namespace
@@ -198,10 +198,39 @@ std::string lds_warning(const Sweep& sweep) {
 std::vector<std::string> verdict(const Sweep& sweep) {
   std::string small_grid = small_grid_warning(sweep.baseline());
   if (small_grid.empty()) small_grid = small_grid_warning(sweep.best_run());
-  std::vector sentences{main_sentence(sweep), near_tie_warning(sweep), small_grid, lds_warning(sweep),
+  std::vector sentences{main_sentence(sweep),
+                        near_tie_warning(sweep),
+                        cap_warning(sweep),
+                        small_grid,
+                        pointless_budgets_warning(sweep, sim::Limiter::kLds),
+                        pointless_budgets_warning(sweep, sim::Limiter::kScratch),
                         sampling_warning(sweep)};
+  if (sweep.cap_trial && sweep.cap_trial->pays()) {
+    std::string& fastest = sentences.front();
+    fastest.front() = static_cast<char>(std::tolower(fastest.front()));
+    sentences = {cap_warning(sweep), "Under that cap, " + fastest, sampling_warning(sweep)};
+  }
   std::erase(sentences, "");
   return sentences;
+}
+
+std::string recommendation_text(const Sweep& sweep) {
+  const auto [action, run] = recommend(sweep);
+  const std::string paste = run->build.attribute.empty() ? "." : ", and paste this before the kernel:";
+  switch (action) {
+    case Recommendation::Action::kKeep:
+      if (run->build.attribute.empty()) return "Keep the kernel as it is. No attribute is needed.";
+      return fmt::format("Keep the compiler's own budget. To allow groups of {}, paste this before the kernel:",
+                         extent(run->local));
+    case Recommendation::Action::kRegroup:
+      return fmt::format("Launch it in groups of {}{}", extent(run->local), paste);
+    case Recommendation::Action::kReserve:
+      return fmt::format("A reservation changes no code, so run fewer waves with a budget of {} in the source{}",
+                         counted(run->demand.vgprs, "VGPR"), paste);
+    case Recommendation::Action::kPaste:
+      break;
+  }
+  return "Paste this before the kernel:";
 }
 
 }  // namespace gcnsim::tools

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tools/analysis/utilisation.h"
+#include "tools/views/diagnosis_text.h"
 #include "tools/views/html/document.h"
 #include "tools/views/json.h"
 #include "tools/views/phrases.h"
@@ -27,8 +28,8 @@ PageData glossary_data() {
   return glossary;
 }
 
-// What a run's JSON document leaves out.
-PageData run_notes(const frontend::RunResult& run) {
+// What a run's JSON document leaves out. `experiments` is null for a run within a sweep or an article.
+PageData run_notes(const frontend::RunResult& run, const Experiments* experiments = nullptr) {
   PageData notes{{"waves_per_simd", static_cast<double>(run.occupancy.waves_per_cu) / run.device.cu_simds},
                  {"limiter", limiter_label(run.occupancy.limiter)},
                  {"spilled_vgprs", run.build.kernel.spilled_vgprs},
@@ -41,9 +42,10 @@ PageData run_notes(const frontend::RunResult& run) {
                    {"sgprs", run.device.simd_sgprs},
                    {"lds_bytes", run.device.lds_kib * 1024}}}};
   if (run.mode == sim::Mode::kFunctional) return notes;
-  const Diagnosis diagnosis = diagnose(run);
-  notes["diagnosis"] = {
-      {"headline", diagnosis.headline}, {"evidence", diagnosis.evidence}, {"advice", diagnosis.advice}};
+  const DiagnosisText diagnosis = experiments != nullptr ? diagnosis_text(run, *experiments) : diagnosis_text(run);
+  notes["diagnosis"] = {{"headline", diagnosis.headline},
+                        {"evidence", diagnosis.evidence},
+                        {"advice", experiments != nullptr ? diagnosis.advice_and_commands() : diagnosis.advice}};
   const Utilisation use = utilisation(run);
   for (const ResourceUse& unit : use.resources) notes["units"][unit.key] = unit.label;
   for (const CacheUse& cache : use.caches) notes["caches"][cache.key] = cache.label;
@@ -87,11 +89,12 @@ PageData recording_data(const Recording& recording) {
           {"waves", std::move(waves)}};
 }
 
-PageData run_data(const ObservedRun& observed, const std::vector<WhatIf>& what_ifs = {}) {
+PageData run_data(const ObservedRun& observed, const Experiments* experiments = nullptr) {
   const Profile* profile = observed.profile ? &*observed.profile : nullptr;
   return {{"type", "run"},
-          {"result", PageData::parse(run_json(observed.run, profile, what_ifs))},
-          {"facts", run_notes(observed.run)},
+          {"result",
+           PageData::parse(run_json(observed.run, profile, experiments != nullptr ? *experiments : Experiments()))},
+          {"facts", run_notes(observed.run, experiments)},
           {"sources", profile != nullptr ? sources_data(*profile) : PageData::object()},
           {"recording", observed.recording ? recording_data(*observed.recording) : PageData()}};
 }
@@ -130,9 +133,9 @@ std::string page_of(std::string_view title, std::string_view subtitle, PageData 
 
 }  // namespace
 
-std::string run_html(const ObservedRun& observed, const std::vector<WhatIf>& what_ifs) {
+std::string run_html(const ObservedRun& observed, const Experiments& experiments) {
   return page_of(observed.run.build.kernel.name, launch_heading(observed.run),
-                 PageData::array({run_data(observed, what_ifs)}));
+                 PageData::array({run_data(observed, &experiments)}));
 }
 
 std::string sweep_html(const Sweep& sweep, const std::optional<ObservedRun>& best) {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "tools/analysis/diagnosis.h"
 #include "tools/analysis/observed_run.h"
-#include "tools/analysis/what_if.h"
 #include "tools/sweep/sweep.h"
 #include "tools/views/article.h"
 
@@ -13,7 +13,7 @@
 namespace gcnsim::tools {
 
 // Shows as much as was observed.
-std::string run_html(const ObservedRun& observed, const std::vector<WhatIf>& what_ifs);
+std::string run_html(const ObservedRun& observed, const Experiments& experiments);
 // `best` is the fastest point, run again under observation.
 std::string sweep_html(const Sweep& sweep, const std::optional<ObservedRun>& best);
 std::string article_html(const Article& article);

@@ -40,7 +40,7 @@ function whatIfFigure(outcomes) {
     outcomes.filter(({applies}) => applies).map(({lift, status, speed_up}) => ({
                                                   label: page.glossary.lifts[lift],
                                                   value: speed_up ?? 1,
-                                                  text: speed_up === null ? "failed" : `${speed_up.toFixed(2)}×`,
+                                                  text: speed_up === null ? "no figure" : `${speed_up.toFixed(2)}×`,
                                                   colour: "var(--best)",
                                                   tip: status,
                                                 }));

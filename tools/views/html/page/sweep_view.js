@@ -4,14 +4,15 @@ const DIFFERING_OUTPUT =
   "The output differs between points. The kernel may have a race, or depend on the order of its atomics.";
 
 /** @param {SweepBlock} sweep */
-function sweepVerdict({verdict: [headline, ...warnings], result: {best, same_output}}) {
-  const attribute = html("code", {id: "attribute"}, best.attribute);
+function sweepVerdict({verdict: [headline, ...warnings], result: {advice, same_output}}) {
+  const box = verdictBox(headline, ...warnings, ...(same_output ? [] : [DIFFERING_OUTPUT]));
+  if (!advice) return box;
+  const attribute = html("code", {id: "attribute"}, advice.attribute);
   const copy = button("Copy", () => {
     getSelection()?.selectAllChildren(attribute);  // for Ctrl+C, where the browser keeps its clipboard to itself
-    navigator.clipboard?.writeText(best.attribute).then(() => (copy.textContent = "Copied"), () => {});
+    navigator.clipboard?.writeText(advice.attribute).then(() => (copy.textContent = "Copied"), () => {});
   });
-  const box = verdictBox(headline, ...warnings, ...(same_output ? [] : [DIFFERING_OUTPUT]));
-  if (best.attribute) box.append(html("div", {class: "paste"}, "Paste this before the kernel:", attribute, copy));
+  box.append(html("div", {class: "paste"}, advice.text, ...(advice.attribute ? [attribute, copy] : [])));
   return box;
 }
 

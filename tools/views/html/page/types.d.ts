@@ -84,7 +84,8 @@ interface RunResult {
 interface SweepResult {
   // A point that failed has only its status and notes.
   points: (RunResult & { status: string; attribute: string; speed_up: number })[];
-  best: { point: number; attribute: string };
+  best: { point: number };
+  advice: { text: string; attribute: string } | null;
   same_output: boolean;
   notes: Note[];
 }

@@ -1,0 +1,124 @@
+#include "tools/analysis/diagnosis.h"
+
+#include <algorithm>
+
+namespace gcnsim::tools {
+namespace {
+
+Cause bandwidth_cause(const sim::Counters& counters, const Utilisation& use) {
+  if (counters.l2_passes > 2 * (counters.l2_hits + counters.l2_misses + counters.l2_writes)) return Cause::kAtomics;
+  const Resource unit = std::ranges::max({Resource::kDram, Resource::kL2, Resource::kVectorMemory}, {},
+                                         [&](Resource resource) { return use.of(resource).share; });
+  // Bursts leave a unit half idle. Any less, and the load must be on a few of its parts.
+  constexpr double kEvenlyLoaded = 0.4;
+  if (use.of(unit).share < kEvenlyLoaded) return Cause::kFewChannels;
+  if (unit == Resource::kDram) return Cause::kDram;
+  return unit == Resource::kL2 ? Cause::kL2 : Cause::kAddressUnits;
+}
+
+Cause cause_of(Bottleneck bottleneck, const frontend::RunResult& run, const Utilisation& use) {
+  constexpr double kSlowInstruction = 1.5;  // times one at full rate
+  constexpr double kConflictsThatMatter = 0.5;
+  constexpr double kMissesThatMatter = 0.01;
+  const sim::Counters& counters = run.statistics.counters;
+  switch (bottleneck) {
+    case Bottleneck::kAlu:
+      return cycles_per_vector_instruction(counters) > kSlowInstruction * run.device.valu_full_rate
+                 ? Cause::kSlowArithmetic
+                 : Cause::kArithmetic;
+    case Bottleneck::kScalar:
+      return Cause::kScalarWork;
+    case Bottleneck::kLatency:
+      return Cause::kLatency;
+    case Bottleneck::kBandwidth:
+      return bandwidth_cause(counters, use);
+    case Bottleneck::kLds:
+      return conflict_share(counters) >= kConflictsThatMatter ? Cause::kBankConflicts : Cause::kLds;
+    case Bottleneck::kFetch:
+      return fetch_miss_share(counters) < kMissesThatMatter ? Cause::kFetchRate : Cause::kCodeSize;
+    case Bottleneck::kSpills:
+      return run.build.kernel.spilled_vgprs != 0 || register_cap(run) ? Cause::kSpills : Cause::kPrivateArrays;
+    case Bottleneck::kBarrier:
+      return Cause::kBarriers;
+    case Bottleneck::kSleep:
+      return Cause::kSleep;
+    case Bottleneck::kTooFewGroups:
+      return Cause::kTooFewGroups;
+    case Bottleneck::kUnevenWork:
+      return Cause::kUnevenWork;
+    case Bottleneck::kDispatch:
+      return Cause::kDispatch;
+    case Bottleneck::kLaunchOverhead:
+      break;
+  }
+  return Cause::kLaunchOverhead;
+}
+
+// Of the wanted lifts that were measured.
+template <typename Wanted>
+std::optional<Gain> largest_gain(const std::vector<WhatIf>& what_ifs, const Wanted& is_wanted) {
+  const auto found = std::ranges::find_if(what_ifs, [&](const WhatIf& outcome) {
+    return outcome.applies && outcome.failure.empty() && is_wanted(*outcome.lift);
+  });
+  if (found == what_ifs.end()) return std::nullopt;
+  return Gain{found->lift, found->speed_up};
+}
+
+// More waves hide any kind of wait, so their gain does not tell which kind it was.
+std::optional<Gain> gain_without(Bottleneck bottleneck, const std::vector<WhatIf>& what_ifs) {
+  return largest_gain(what_ifs, [&](const Lift& lift) { return !lift.adds_waves && lift.relieves == bottleneck; });
+}
+
+// The lifts differ in how far they go, so a slightly larger gain does not name another bottleneck.
+bool overrules(const Gain& largest, const Gain& own) {
+  constexpr double kClearlyLarger = 4.0 / 3;
+  return largest.is_notable() && (!own.is_notable() || largest.speed_up >= kClearlyLarger * own.speed_up);
+}
+
+// They may even where a unit is near its peak, so only a measurement can say that they would not.
+bool may_gain_from_waves(const Finding& finding) {
+  using enum Bottleneck;
+  const Bottleneck bottleneck = finding.bottleneck;
+  return !finding.saturated &&
+         (bottleneck == kAlu || bottleneck == kScalar || bottleneck == kLatency || bottleneck == kLds);
+}
+
+std::optional<MoreWaves> more_waves(const frontend::RunResult& run, const Diagnosis& diagnosis,
+                                    const std::vector<WhatIf>& what_ifs) {
+  if (std::ranges::count(diagnosis.remedies, Cause::kTooFewGroups, &Remedy::cause) != 0) return std::nullopt;
+  if (run.groups <= room_for_groups(run) && !leaves_room(run)) return std::nullopt;  // the grid has no more to give
+  const std::optional<Gain> gain = leaves_room(run)
+                                       ? gain_without(Bottleneck::kTooFewGroups, what_ifs)
+                                       : largest_gain(what_ifs, [](const Lift& lift) { return lift.adds_waves; });
+  if (!gain && !may_gain_from_waves(diagnosis.finding)) return std::nullopt;
+  return MoreWaves{gain};
+}
+
+}  // namespace
+
+Diagnosis diagnose(const frontend::RunResult& run, const std::vector<WhatIf>& what_ifs) {
+  const Utilisation use = utilisation(run);
+  Finding finding = find_bottleneck(run, use);
+  std::vector<Remedy> remedies;
+  const auto advise = [&](Bottleneck bottleneck, const std::optional<Gain>& gain) {
+    if (!gain || gain->is_notable()) remedies.push_back({cause_of(bottleneck, run, use), gain});
+  };
+  const Bottleneck suspected = finding.bottleneck;
+  const std::optional<Gain> own = gain_without(suspected, what_ifs);
+  const std::optional<Gain> largest = largest_gain(what_ifs, [](const Lift& lift) { return !lift.adds_waves; });
+  if (largest) finding.runner_up.reset();
+  if (largest && largest->lift->relieves != suspected) {
+    advise(largest->lift->relieves, largest);
+    if (own && overrules(*largest, *own)) finding = finding_of(largest->lift->relieves, run, use);
+  }
+  if (finding.bottleneck == suspected) advise(suspected, own);
+  Diagnosis diagnosis{.finding = finding,
+                      .cause = cause_of(finding.bottleneck, run, use),
+                      .remedies = std::move(remedies),
+                      .cap = register_cap(run),
+                      .is_measured = !what_ifs.empty()};
+  diagnosis.more_waves = more_waves(run, diagnosis, what_ifs);
+  return diagnosis;
+}
+
+}  // namespace gcnsim::tools

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "tools/analysis/finding.h"
+#include "tools/analysis/register_cap.h"
+#include "tools/analysis/what_if.h"
+
+// What bounds a launch and what to do about it, as values. tools/views/advice.h puts them into words.
+namespace gcnsim::tools {
+
+// The reruns that were made of a launch. Where they have a figure, it overrules the counters.
+struct Experiments {
+  std::vector<WhatIf> what_ifs;
+  std::optional<CapTrial> cap_trial;
+};
+
+// A bottleneck, told apart as far as its remedies differ.
+enum class Cause : std::uint8_t {
+  kArithmetic,
+  kSlowArithmetic,
+  kScalarWork,
+  kLatency,
+  kAtomics,
+  kFewChannels,
+  kDram,
+  kL2,
+  kAddressUnits,
+  kBankConflicts,
+  kLds,
+  kFetchRate,
+  kCodeSize,
+  kSpills,
+  kPrivateArrays,
+  kBarriers,
+  kSleep,
+  kTooFewGroups,
+  kUnevenWork,
+  kDispatch,
+  kLaunchOverhead,
+};
+
+struct Gain {
+  const Lift* lift;
+  double speed_up;
+
+  bool is_notable() const { return speed_up >= kNotableGain; }
+};
+
+struct Remedy {
+  Cause cause;
+  std::optional<Gain> gain;  // if it was measured
+};
+
+// Whether more resident waves would be faster.
+struct MoreWaves {
+  std::optional<Gain> gain;  // without one, they only may be
+};
+
+struct Diagnosis {
+  Finding finding;
+  Cause cause;
+  std::vector<Remedy> remedies;  // the largest gain first; none if no lift gains notably
+  std::optional<MoreWaves> more_waves;
+  std::optional<RegisterCap> cap;
+  bool is_measured = false;  // by what-if figures
+};
+
+// The run must not be a functional one.
+Diagnosis diagnose(const frontend::RunResult& run, const std::vector<WhatIf>& what_ifs = {});
+
+}  // namespace gcnsim::tools
