@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 NOTABLE = 1.04  # a smaller speed-up is no gain to speak of
+MUCH = 1.15
 WAVE_LIFTS = ("twice_the_registers", "twice_the_lds", "twice_the_wave_slots")
 
 # For each limit: the lifts that measure it, how a headline names it, and how its remedies start.
@@ -12,7 +13,7 @@ LIMITS = (
     (("free_vector_alu",), "the vector ALU", "Do less arithmetic|Avoid slow instructions"),
     (("free_scalar_work",), "scalar instructions", "Unroll short loops"),
     (("no_memory_latency",), "memory latency", "Start several independent loads"),
-    (("endless_bandwidth",), "DRAM bandwidth|L2 bandwidth|the bandwidth of",
+    (("endless_bandwidth",), "(DRAM|L2|memory) bandwidth|the bandwidth of",
      "Combine atomics|Pad arrays|Move fewer bytes|Use all of each cache line|Have neighbouring lanes"),
     (("no_bank_conflicts", "faster_lds"), "LDS", "Pad rows|Keep what is read again from LDS"),
     (("perfect_icache",), "instruction fetch", "Prefer 4-byte|Make the code shorter"),
@@ -33,7 +34,7 @@ OBSERVATIONS = re.compile(
     "The grid is too small|So .* get no work|So a CU has|On average only|The grid fills|A wave runs only|"
     "The kernel runs for|It has too few groups|The next limit may be|The device has room|A CU is held to|"
     "No more groups fit|.* so it spills|Compiled with|Only code that|Its source allows|Each way to raise|"
-    "In groups of|With a lower bound|For that, paste")
+    "In groups of|With a lower bound|For that, paste|Neither gains much")
 
 # The speed-up of each lift: 1 if it does not apply, and None if it could not be measured.
 Gains = Mapping[str, float | None]
@@ -66,9 +67,16 @@ def claim_of(sentence: str) -> tuple[tuple[str, ...], Callable[[Gains, tuple[str
     return None
 
 
+def joint_lifts(verdict: str) -> tuple[str, ...]:
+    """Those of the two limits that a headline says must be relieved together. No one lift measures that."""
+    joint = re.match(r"Bound by ([^.]*) together\.", verdict)
+    return tuple(lift for lifts, name, _ in LIMITS if joint and re.search(name, joint[1]) for lift in lifts)
+
+
 def contradictions(verdict: str, gains: Gains) -> list[str]:
     """A sentence that is not known here counts as one, so that new advice cannot go unchecked."""
-    found = []
+    joint = joint_lifts(verdict)
+    found = [f"{lift} gains much alone" for lift in joint if (gains[lift] or 0) >= MUCH]
     for sentence in re.split(r"(?<=\.) (?=[A-Z])", verdict):
         claim = claim_of(sentence)
         if claim is None:
@@ -76,6 +84,8 @@ def contradictions(verdict: str, gains: Gains) -> list[str]:
                 found.append(f"unknown sentence: {sentence}")
             continue
         lifts, holds = claim
+        if set(lifts) <= set(joint):
+            continue
         figures = {lift: f"{gains[lift] or 0:.2f}" for lift in lifts}
         quoted = re.search(r"speed-up with .* is ([0-9.]+)x", sentence)
         if not holds(gains, lifts) or (quoted and quoted[1] not in figures.values()):
@@ -85,5 +95,7 @@ def contradictions(verdict: str, gains: Gains) -> list[str]:
 
 def omissions(verdict: str, gains: Gains) -> list[str]:
     """A verdict that has the figures must advise on the largest of them."""
-    largest = max(gains[lift] or 0 for lift in ALL_LIFTS)
-    return [] if largest < NOTABLE or f"is {largest:.2f}x" in verdict else [f"no advice on the gain of {largest:.2f}x"]
+    lift = max(ALL_LIFTS, key=lambda lift: gains[lift] or 0)
+    largest = gains[lift] or 0
+    is_advised = largest < NOTABLE or f"is {largest:.2f}x" in verdict or lift in joint_lifts(verdict)
+    return [] if is_advised else [f"no advice on the gain of {largest:.2f}x"]

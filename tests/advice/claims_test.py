@@ -17,6 +17,7 @@ class ClaimsTest(unittest.TestCase):
                 ("More waves would help: the speed-up with twice the LDS is 1.50x.", "twice_the_lds", 1.5, 1.2),
                 ("More groups would gain little or nothing.", "full_device", 1.01, 2.0),
                 ("Bound by DRAM bandwidth.", "endless_bandwidth", 2.0, 1.01),
+                ("Bound by the vector ALU and LDS accesses together. Do less arithmetic.", "faster_lds", 1.02, 1.5),
                 ("Split the work over more work-items.", "full_device", None, 1.0),
                 ("No one unit or wait is worth relieving by itself.", "free_barriers", 1.02, 1.3)):
             self.assertEqual(contradictions(sentence, gains(**{lift: agreeing})), [])

@@ -52,6 +52,12 @@ TEST_F(Verdict, ABusyAluIsNotTheLimitWhenFetchSetsThePace) {
   EXPECT_EQ(json(launch + " --what-if")["what_if"][0]["lift"], "perfect_icache");
 }
 
+TEST_F(Verdict, NamesBothOfTwoFullUnits) {
+  EXPECT_THAT(json("run large/cipher.toml --global 131072 --set cus=2")["verdict"].get<std::string>(),
+              AllOf(StartsWith("Bound by the vector ALU and LDS accesses together."), HasSubstr("Do less arithmetic"),
+                    HasSubstr("from LDS in registers")));
+}
+
 TEST_F(Verdict, TellsTheKindsOfBandwidthApart) {
   const std::string sum_of = "uint s = 0; for (uint i = 0; i < 32; ++i) s += in[{}]; out[id] = s;";
   const auto reading = [&](const std::string& index, const std::string& options) {

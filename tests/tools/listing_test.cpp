@@ -19,8 +19,7 @@ class ListedCode : public ProgramTest {
       s_branch again
     done:
       v_mov_b32 v1, s21
-      s_endpgm
-  )";
+  )";  // and the s_endpgm that gcnsim adds
 
   ListedCode() { write("loop.s", kLoop); }
 
@@ -53,7 +52,7 @@ TEST_F(ListedCode, BranchesNameLabelsThatAssembleToTheSameBytes) {
       if (!row["label"].is_null()) text += row["label"].get<std::string>() + ":\n";
       text += row["text"].get<std::string>() + '\n';
     }
-    EXPECT_EQ(assemble(target_named("gfx906"), text), assemble(target_named("gfx906"), kLoop));
+    EXPECT_EQ(assemble(target_named("gfx906"), text), assemble(target_named("gfx906"), kLoop + "s_endpgm"));
   }
 }
 

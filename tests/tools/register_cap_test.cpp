@@ -35,7 +35,7 @@ class CappedKernel : public ProgramTest {
     write("k.hip", "#include <hip/hip_runtime.h>\n" + attributes +
                        " __global__ void spread(const float* in, float* out, int rounds)" +
                        body(96, "blockIdx.x * blockDim.x + threadIdx.x", "all"));
-    return "k.hip --global 2048 --arg rounds=4 --set cus=2";
+    return "k.hip --global 2048 --arg rounds=8 --set cus=2";
   }
 
   std::string opencl(const std::string& attributes, const std::string& result = "all", int sums = 96) const {
@@ -50,7 +50,7 @@ class CappedKernel : public ProgramTest {
 };
 
 TEST_F(CappedKernel, RunAndSweepNameTheGroupAndMeasureASmallerOne) {
-  const std::string launch = hip("") + " --local 1024";
+  const std::string launch = hip("") + " --local 1024 --vgprs 64";
   for (const std::string command : {"run ", "sweep "}) {
     const auto says_so = AllOf(HasSubstr("The group of 1,024 work-items caps the kernel at 64 VGPRs"),
                                HasSubstr("times as fast, with the same output"), Not(HasSubstr("more than 64")),

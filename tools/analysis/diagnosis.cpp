@@ -107,11 +107,13 @@ Diagnosis diagnose(const frontend::RunResult& run, const std::vector<WhatIf>& wh
   const std::optional<Gain> own = gain_without(suspected, what_ifs);
   const std::optional<Gain> largest = largest_gain(what_ifs, [](const Lift& lift) { return !lift.adds_waves; });
   if (largest) finding.runner_up.reset();
-  if (largest && largest->lift->relieves != suspected) {
+  if (largest && largest->lift->relieves != suspected && largest->lift->relieves != finding.partner) {
     advise(largest->lift->relieves, largest);
-    if (own && overrules(*largest, *own)) finding = finding_of(largest->lift->relieves, run, use);
+    if (own && !finding.partner && overrules(*largest, *own)) finding = finding_of(largest->lift->relieves, run, use);
   }
-  if (finding.bottleneck == suspected) advise(suspected, own);
+  // No lift relieves two limits at once, so partners have no measured gain.
+  if (finding.bottleneck == suspected) advise(suspected, finding.partner ? std::nullopt : own);
+  if (finding.partner) advise(*finding.partner, std::nullopt);
   Diagnosis diagnosis{.finding = finding,
                       .cause = cause_of(finding.bottleneck, run, use),
                       .remedies = std::move(remedies),

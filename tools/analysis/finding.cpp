@@ -52,6 +52,15 @@ bool is_paced_by_fetch(const frontend::RunResult& run) {
          stall_share(statistics, sim::Stall::kFetch) >= kLeastWait;
 }
 
+std::optional<Bottleneck> partner_of(const ResourceUse& busiest, const Utilisation& use) {
+  constexpr double kNearlyFull = 0.9;
+  for (const ResourceUse& unit : use.resources) {
+    const Bottleneck bottleneck = bottleneck_of(unit.resource);
+    if (unit.share >= kNearlyFull && bottleneck != bottleneck_of(busiest.resource)) return bottleneck;
+  }
+  return std::nullopt;
+}
+
 struct Suspect {
   Bottleneck bottleneck;
   double wave_share;
@@ -139,7 +148,9 @@ Finding find_bottleneck(const frontend::RunResult& run, const Utilisation& use) 
   const double scratch = scratch_share(run.statistics.counters);
   if (const ResourceUse& busiest = use.busiest(); busiest.share >= kSaturated) {
     const bool is_scratch = is_memory(busiest.resource) && scratch >= 0.5;
-    return {is_scratch ? Bottleneck::kSpills : bottleneck_of(busiest.resource), busiest.resource};
+    return {.bottleneck = is_scratch ? Bottleneck::kSpills : bottleneck_of(busiest.resource),
+            .saturated = busiest.resource,
+            .partner = partner_of(busiest, use)};
   }
   // With most CUs idle, what holds up the few others matters little.
   if (2 * run.groups <= static_cast<std::uint64_t>(run.device.cus)) return {Bottleneck::kTooFewGroups};

@@ -16,6 +16,7 @@ struct Finding {
   std::optional<Resource> saturated;    // the unit behind it, if one is near its peak
   double wave_share = 0;                // otherwise, the share of the waves' time that it takes
   std::optional<Bottleneck> runner_up;  // and another that would be worth lifting
+  std::optional<Bottleneck> partner;    // one whose unit is so busy too that neither is worth lifting alone
 };
 
 Finding find_bottleneck(const frontend::RunResult& run, const Utilisation& use);

@@ -137,9 +137,14 @@ DiagnosisText diagnosis_text(const frontend::RunResult& run, const Experiments& 
   const Diagnosis diagnosis = diagnose(run, experiments.what_ifs);
   const Finding& finding = diagnosis.finding;
   auto [evidence, bound_by] = Explainer(run, finding).explain(diagnosis.cause);
+  std::string limits(bound_by.empty() ? label(finding.bottleneck) : bound_by);
+  if (finding.partner) {
+    limits += fmt::format(" and {} together", label(*finding.partner));
+    evidence += " Neither gains much unless both are relieved.";
+  }
   if (finding.runner_up) evidence += fmt::format(" The next limit may be {}.", label(*finding.runner_up));
   return {.bottleneck = finding.bottleneck,
-          .headline = fmt::format("Bound by {}.", bound_by.empty() ? label(finding.bottleneck) : bound_by),
+          .headline = fmt::format("Bound by {}.", limits),
           .evidence = std::move(evidence),
           .advice = advice_text(run, diagnosis, experiments.cap_trial),
           .commands = further_commands(run, diagnosis)};
