@@ -34,7 +34,7 @@ OBSERVATIONS = re.compile(
     "The grid is too small|So .* get no work|So a CU has|On average only|The grid fills|A wave runs only|"
     "The kernel runs for|It has too few groups|The next limit may be|The device has room|A CU is held to|"
     "No more groups fit|.* so it spills|Compiled with|Only code that|Its source allows|Each way to raise|"
-    "In groups of|With a lower bound|For that, paste|Neither gains much")
+    "In groups of|With a lower bound|For that, paste|Neither gains much|More (waves|groups) may fill")
 
 # The speed-up of each lift: 1 if it does not apply, and None if it could not be measured.
 Gains = Mapping[str, float | None]
@@ -48,6 +48,10 @@ def gains_notably(gains: Gains, lifts: tuple[str, ...]) -> bool:
     return any((gains[lift] or 0) >= NOTABLE for lift in lifts)
 
 
+def gains_nothing(gains: Gains, lifts: tuple[str, ...]) -> bool:
+    return not gains_notably(gains, lifts)
+
+
 def may_gain(gains: Gains, lifts: tuple[str, ...]) -> bool:
     return gains_notably(gains, lifts) or any(gains[lift] is None for lift in lifts)
 
@@ -57,20 +61,19 @@ def claim_of(sentence: str) -> tuple[tuple[str, ...], Callable[[Gains, tuple[str
     for lifts, name, remedy in LIMITS:
         if re.match(f"Bound by ({name})|{remedy}", sentence):
             return lifts, may_gain
-    if more := re.match("More (waves|groups) (would help|may|would gain little|will not help)", sentence):
+    if more := re.match("More (waves|groups) (would help|would gain little|will not help)", sentence):
         lifts = WAVE_LIFTS if more[1] == "waves" else ("full_device",)
-        if more[2] == "would help":
-            return lifts, gains_notably
-        return lifts, lambda gains, lifts: more[2] == "may" or not gains_notably(gains, lifts)
+        return lifts, gains_notably if more[2] == "would help" else gains_nothing
     if sentence.startswith("No one unit or wait is worth"):
-        return ALL_LIFTS, lambda gains, lifts: not gains_notably(gains, lifts)
+        return ALL_LIFTS, gains_nothing
     return None
 
 
 def joint_lifts(verdict: str) -> tuple[str, ...]:
     """Those of the two limits that a headline says must be relieved together. No one lift measures that."""
     joint = re.match(r"Bound by ([^.]*) together\.", verdict)
-    return tuple(lift for lifts, name, _ in LIMITS if joint and re.search(name, joint[1]) for lift in lifts)
+    named = joint[1] if joint else ""
+    return tuple(lift for lifts, name, _ in LIMITS if re.search(name, named) for lift in lifts)
 
 
 def contradictions(verdict: str, gains: Gains) -> list[str]:

@@ -26,6 +26,11 @@ NAN = math.nan
 TILE = """kernel void scale(global const float* a, global float* b) {
   for (int k = 0; k < TILE; ++k) { size_t i = get_global_id(0) + k * get_global_size(0); b[i] = 2 * a[i]; }
 }"""
+CHAIN = """kernel void chain(global float* out, int steps) {
+  float x = get_global_id(0);
+  for (int i = 0; i < steps; ++i) x = mad(x, 0.5f, (float)i);
+  out[get_global_id(0)] = x;
+}"""
 FLOAT_SUM = """kernel void add(global const float* a, volatile global float* sum) {
   if (get_local_id(0) != 0) return;
   for (int k = 0; k < 8; ++k) {
@@ -41,6 +46,8 @@ def flattened(tree, prefix=""):
     for key, value in tree.items():
         if isinstance(value, dict):
             yield from flattened(value, f"{prefix}{key}.")
+        elif key == "notes":
+            yield prefix + key, json.dumps(value, separators=(",", ":"), ensure_ascii=False)
         elif value is not None and key != "schema":
             yield prefix + key, ",".join(map(str, value)) if isinstance(value, list) else value
 
@@ -229,7 +236,7 @@ class ResultsTest(unittest.TestCase):
         self.assertRegex(self.prose("report", "s.h5"), "DIFFERS.*order of atomics.*The largest speed-up")
 
     def test_sampled_points_are_not_taken_to_do_the_same_work(self):
-        self.study(TILE, "global = [1048576, 2097152]", 'defines = ["TILE=2"]\nmode = "sampled"')
+        self.study(CHAIN, "local = [128, 256]", "global = [1048576]\nargs = { steps = 800 }\nmode = 'sampled'")
         self.assertRegex(self.prose("report", "s.h5"), "not compared.*No combination is named fastest")
 
     def test_pairs_whose_outputs_differ_are_left_out_of_the_mean(self):

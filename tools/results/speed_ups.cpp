@@ -292,8 +292,8 @@ SpeedUps speed_ups(const Results& results, const BaselineChoice& choice) {
       job = is_missing(same) ? Job::kUnknown : Job::kChanged;
     if (job == Job::kChanged) {
       ratios.values.emplace_back();
-      std::ranges::copy_if(restated, std::back_inserter(found.job_settings),
-                           [&](const std::string& setting) { return !is_among(found.job_settings, setting); });
+      if (std::ranges::find_first_of(restated, found.job_settings) == restated.end())
+        found.job_settings.insert(found.job_settings.end(), restated.begin(), restated.end());
     } else {
       ratios.values.push_back(time_ratio(before, seconds));
       found.too_close += is_too_close(before, seconds) ? 1 : 0;

@@ -43,7 +43,7 @@ std::string clipped_text(const Table& table) {
 std::string summary_table(const frontend::RunResult& run) {
   const frontend::Kernel& kernel = run.build.kernel;
   const bool timed = run.mode != sim::Mode::kFunctional;
-  Table table({{}, {}});
+  Table table({{}, {}, {}});  // so each value is a remark, which wraps
   table.add(
       {"Time", timed ? fmt::format("{}: {} cycles at {:g} MHz, and {:g} us to launch", duration(run.seconds()),
                                    grouped(run.statistics.cycles), run.device.clock_mhz, run.device.launch_overhead_us)
