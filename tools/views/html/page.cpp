@@ -29,8 +29,8 @@ PageData glossary_data() {
 }
 
 // What a run's JSON document leaves out. `experiments` is null for a run within a sweep or an article.
-PageData run_notes(const frontend::RunResult& run, const Experiments* experiments = nullptr) {
-  PageData notes{{"waves_per_simd", static_cast<double>(run.occupancy.waves_per_cu) / run.device.cu_simds},
+PageData run_facts(const frontend::RunResult& run, const Experiments* experiments = nullptr) {
+  PageData facts{{"waves_per_simd", static_cast<double>(run.occupancy.waves_per_cu) / run.device.cu_simds},
                  {"limiter", limiter_label(run.occupancy.limiter)},
                  {"spilled_vgprs", run.build.kernel.spilled_vgprs},
                  {"diagnosis", nullptr},
@@ -41,15 +41,15 @@ PageData run_notes(const frontend::RunResult& run, const Experiments* experiment
                    {"vgprs", run.device.simd_vgprs},
                    {"sgprs", run.device.simd_sgprs},
                    {"lds_bytes", run.device.lds_kib * 1024}}}};
-  if (run.mode == sim::Mode::kFunctional) return notes;
+  if (run.mode == sim::Mode::kFunctional) return facts;
   const DiagnosisText diagnosis = experiments != nullptr ? diagnosis_text(run, *experiments) : diagnosis_text(run);
-  notes["diagnosis"] = {{"headline", diagnosis.headline},
+  facts["diagnosis"] = {{"headline", diagnosis.headline},
                         {"evidence", diagnosis.evidence},
                         {"advice", experiments != nullptr ? diagnosis.advice_and_commands() : diagnosis.advice}};
   const Utilisation use = utilisation(run);
-  for (const ResourceUse& unit : use.resources) notes["units"][unit.key] = unit.label;
-  for (const CacheUse& cache : use.caches) notes["caches"][cache.key] = cache.label;
-  return notes;
+  for (const ResourceUse& unit : use.resources) facts["units"][unit.key] = unit.label;
+  for (const CacheUse& cache : use.caches) facts["caches"][cache.key] = cache.label;
+  return facts;
 }
 
 PageData sources_data(const Profile& profile) {
@@ -94,7 +94,7 @@ PageData run_data(const ObservedRun& observed, const Experiments* experiments = 
   return {{"type", "run"},
           {"result",
            PageData::parse(run_json(observed.run, profile, experiments != nullptr ? *experiments : Experiments()))},
-          {"facts", run_notes(observed.run, experiments)},
+          {"facts", run_facts(observed.run, experiments)},
           {"sources", profile != nullptr ? sources_data(*profile) : PageData::object()},
           {"recording", observed.recording ? recording_data(*observed.recording) : PageData()}};
 }
@@ -140,16 +140,16 @@ std::string run_html(const ObservedRun& observed, const Experiments& experiments
 
 std::string sweep_html(const Sweep& sweep, const std::optional<ObservedRun>& best) {
   PageData labels = PageData::array();
-  PageData notes = PageData::array();
+  PageData facts = PageData::array();
   for (const SweepPoint& point : sweep.points) {
     labels.push_back(point_label(point));
-    notes.push_back(point.run ? run_notes(*point.run) : PageData());
+    facts.push_back(point.run ? run_facts(*point.run) : PageData());
   }
   const PageData block{{"type", "sweep"},
                        {"result", PageData::parse(sweep_json(sweep))},
                        {"verdict", verdict(sweep)},
                        {"labels", labels},
-                       {"facts", notes},
+                       {"facts", facts},
                        {"best", best ? run_data(*best) : PageData()}};
   return page_of(sweep.baseline().build.kernel.name + ": which register budget is fastest?",
                  launch_heading(sweep.baseline()), PageData::array({block}));
