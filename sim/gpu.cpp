@@ -88,7 +88,9 @@ auto Gpu::with_job(const Launch& launch, const RunOptions& options, Work work) {
                        .program = *launch.program,
                        .code_base = launch.code_base,
                        .gds = gds_,
-                       .record_accesses = options.mode != Mode::kFunctional};
+                       .record_accesses = options.mode != Mode::kFunctional,
+                       .lds_bytes = static_cast<std::uint32_t>(launch.lds_bytes),
+                       .lds_loss_faults = options.lds_loss_faults};
   const WaveSetup setup(device_, launch, machine, scratch);
   // Every launch starts on the first SIMD's turn, so that its time does not depend on those before it.
   clock_ = round_up<Cycle>(clock_, device_.cu_simds);
@@ -105,6 +107,11 @@ Mode Gpu::choose_mode(const Launch& launch, const RunOptions& options) {
 CheckReport Gpu::check(const Launch& launch, const RunOptions& options, Author author) {
   return with_job(launch, options,
                   [&](const Job& job) { return check_job(job, author, reserve(check_scratch_, scratch_.bytes)); });
+}
+
+std::optional<Parting> Gpu::find_parting(const Launch& launch, const std::function<bool()>& change_data) {
+  return with_job(launch, {.mode = Mode::kFunctional},
+                  [&](const Job& job) { return sim::find_parting(job, change_data); });
 }
 
 Statistics Gpu::run(const Launch& launch, const RunOptions& options) {

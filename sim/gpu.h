@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "isa/memory/address_space.h"
+#include "sim/check/course.h"
 #include "sim/check/report.h"
 #include "sim/device/device.h"
 #include "sim/launch.h"
@@ -43,6 +44,9 @@ class Gpu {
   // Runs the launch for what works here by luck; in kSampled mode, only some of its groups. It leaves memory as it
   // was. Throws as run() does.
   CheckReport check(const Launch& launch, const RunOptions& options = {}, Author author = Author::kCompiler);
+
+  // Whether other data would change the launch's addresses or loops; see course.h. Throws InputError as run() does.
+  std::optional<Parting> find_parting(const Launch& launch, const std::function<bool()>& change_data);
 
  private:
   struct Scratch {

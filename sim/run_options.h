@@ -33,6 +33,8 @@ struct RunOptions {
   bool skip_idle_time = true;
   // Off, each instruction executes in the cycle that it issues, and not in a batch before.
   bool run_ahead = true;
+  // On, a store past the group's LDS is a fault. Off, it is dropped, as the hardware drops it.
+  bool lds_loss_faults = false;
   std::uint64_t worth_sampling = kWorthSampling;  // for Gpu::choose_mode()
   // A sample times this many times as long, and leaps with this much less doubt.
   double sampling_care = 1;

@@ -23,7 +23,7 @@ Usage: gcnsim COMMAND [OPTIONS]
 
 {}
 Example:
-  gcnsim sweep spmv.cl --global 163840 --local 256 --arg row_entries=20
+  gcnsim sweep gemm.cl --global 512,512 --local 16,16 --arg n=256
 
 'gcnsim COMMAND --help' lists a command's options, and 'gcnsim --version' gives the version.
 Exit status: {}.

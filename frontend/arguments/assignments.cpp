@@ -99,8 +99,7 @@ void declare_parameters(Kernel& kernel, std::span<const Assignment> args) {
       parameter.kind = KernelParameter::Kind::kBuffer;
       parameter.bytes = sizeof(isa::Address);
     } else {
-      parameter.bytes =
-          explaining(arg, [&] { return static_cast<std::uint32_t>(encode_value(text, std::nullopt, 4).size()); });
+      parameter.bytes = explaining(arg, [&] { return static_cast<std::uint32_t>(encode_value(text, {}, 4).size()); });
     }
     parameter.offset = sim::round_up(end, std::min(std::bit_ceil(parameter.bytes), kLargestAlignment));
     end = parameter.offset + parameter.bytes;

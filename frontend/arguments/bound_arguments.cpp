@@ -8,6 +8,7 @@
 #include "frontend/arguments/buffer_limits.h"
 #include "frontend/arguments/fillers.h"
 #include "frontend/arguments/literals.h"
+#include "frontend/arguments/type_match.h"
 #include "frontend/code_object/names.h"
 #include "frontend/support/binary.h"
 #include "frontend/support/suggestion.h"
@@ -38,14 +39,6 @@ void fill_or_clear(const isa::Filler& filler, std::uint64_t offset, std::span<st
     filler(offset, bytes);
   else
     std::ranges::fill(bytes, std::byte{});
-}
-
-// NumPy's default types are the commonest slip. Bytes have their uses.
-void compare_types(const ArrayFormat& given, const std::optional<ValueType>& declared) {
-  const std::optional<ScalarType> wanted = declared ? declared->common_scalar() : std::nullopt;
-  if (!wanted || wanted->bytes == 1 || given.scalar.bytes == 1) return;
-  if (wanted->bytes != given.scalar.bytes && wanted->is_float() && given.scalar.is_float())
-    throw InputError(fmt::format("it holds {}, but the kernel reads {}", given.scalar.name(), wanted->name()));
 }
 
 }  // namespace
@@ -80,8 +73,8 @@ BoundArguments::BoundArguments(isa::AddressSpace& memory, Kernel kernel, std::sp
           fmt::format("parameter {} of kernel '{}' is an image, sampler, pipe or queue, which gcnsim does not support",
                       label, kernel_.name));
     const Assignment* given = find_assignment(kernel_, position, args);
-    if (given == nullptr) made_up_.push_back(label);
-    const Assignment arg = given != nullptr ? *given : Assignment{label, "[]:random"};
+    if (given == nullptr) made_up_.push_back(position);
+    const Assignment arg = given != nullptr ? *given : Assignment{label, std::string(kMadeUpBuffer)};
     const std::string bytes = explaining(arg, [&] { return bind_parameter(position, arg.value); });
     kernarg_.replace(parameter.offset, bytes.size(), bytes);
   }
@@ -89,8 +82,34 @@ BoundArguments::BoundArguments(isa::AddressSpace& memory, Kernel kernel, std::sp
 
 std::vector<Note> BoundArguments::notes() const {
   if (made_up_.empty()) return {};
+  std::vector<std::string> labels;
+  for (const std::size_t position : made_up_) labels.push_back(parameter_label(kernel_, position));
   return {{Note::Kind::kMadeUpData,
-           fmt::format("No data was given for {}, so gcnsim made up seeded values.", fmt::join(made_up_, ", "))}};
+           fmt::format("No data was given for {}, so gcnsim made up seeded values.", fmt::join(labels, ", "))}};
+}
+
+std::vector<std::size_t> BoundArguments::made_up_integers() const {
+  std::vector<std::size_t> positions = made_up_;
+  std::erase_if(positions, [&](std::size_t position) {
+    const std::optional<ValueType>& type = kernel_.parameters[position].type;
+    return type && std::ranges::all_of(type->fields, &ScalarType::is_float, &ValueType::Field::type);
+  });
+  return positions;
+}
+
+void BoundArguments::make_up_unlike_integers(std::span<const std::size_t> positions, int variant) {
+  start_afresh();
+  for (const std::size_t position : positions) {
+    const ValueType element = kernel_.parameters[position].type.value_or(ValueType::of({}));
+    memory_.refill(find(std::to_string(position)).allocation,
+                   behind_lead(unlike_filler(element, static_cast<std::uint32_t>(position), variant)));
+  }
+}
+
+void BoundArguments::start_afresh() {
+  for (const Buffer& buffer : buffers_)
+    if (buffer.role == Role::kArgument || buffer.role == Role::kShared)
+      memory_.refill(buffer.allocation, buffer.value.filler);
 }
 
 std::vector<std::string> BoundArguments::known_names() const {
@@ -117,18 +136,20 @@ std::string BoundArguments::encode(std::string_view text, const std::optional<Va
                                    std::uint64_t bytes) const {
   if (is_npy_file(text)) {
     NpyArray array = read_npy(text);
-    compare_types(array.format, type);
+    require_matching_type(array.format, type);
     return std::move(array.data);
   }
   if (describes_buffer(text) || describes_local(text)) throw InputError("it is passed by value, and is not a pointer");
-  return encode_value(text, type, static_cast<std::uint32_t>(bytes));
+  if (!type) require_evident_type(text, bytes, !kernel_.declares_parameters);
+  return encode_value(text, {type, kernel_.dialect}, static_cast<std::uint32_t>(bytes));
 }
 
 isa::Address BoundArguments::bind_buffer(std::size_t position, std::string_view text) {
   if (describes_reference(text)) return bind_view(position, parse_reference(text));
   const std::optional<ValueType>& pointee = kernel_.parameters[position].type;
-  Buffer buffer{parameter_label(kernel_, position), parse_buffer(text, pointee, static_cast<std::uint32_t>(position))};
-  compare_types(buffer.value.format, pointee);
+  Buffer buffer{parameter_label(kernel_, position),
+                parse_buffer(text, {pointee, kernel_.dialect}, static_cast<std::uint32_t>(position))};
+  require_matching_type(buffer.value.format, pointee);
   return allocate(std::move(buffer));
 }
 
@@ -138,7 +159,7 @@ void BoundArguments::bind_shared(std::span<const Assignment> shared_buffers) {
     if (find_shared(shared.name) != nullptr) continue;
     explaining(shared, [&] {
       const auto seed = static_cast<std::uint32_t>(Hash().add(shared.name).low_bits());
-      BufferValue value = parse_buffer(shared.value, std::nullopt, seed);
+      BufferValue value = parse_buffer(shared.value, {.dialect = kernel_.dialect}, seed);
       if (!value.bytes) throw InputError("a shared buffer needs a size");
       allocate({.label = shared.name, .value = std::move(value), .role = Role::kShared});
     });
@@ -160,14 +181,14 @@ isa::Address BoundArguments::bind_view(std::size_t position, const BufferReferen
 
   const std::uint64_t bytes = end - reference.start;
   ArrayFormat format = shared->value.format;
-  if ((reference.start | end) % format.element_bytes() != 0) format = {{ScalarType::Kind::kUnsigned, 1}};
+  if ((reference.start | end) % format.element_bytes() != 0) format = {kRawByte};
   if (bytes != shared->value.bytes) format.shape = {bytes / format.element_bytes()};
   Buffer view{parameter_label(kernel_, position),
               {format, bytes},
               shared->allocation,
               shared->address + reference.start,
               Role::kView};
-  compare_types(format, kernel_.parameters[position].type);
+  require_matching_type(format, kernel_.parameters[position].type);
   return buffers_.emplace_back(std::move(view)).address;
 }
 
@@ -206,8 +227,9 @@ void BoundArguments::bind_variables(isa::Address code_object) {
 void BoundArguments::assign_variable(const DeviceVariable& variable, std::string_view text, Buffer& buffer) {
   BufferValue value{.format = buffer.value.format};
   if (describes_buffer(text)) {
-    value = parse_buffer(text, variable.type, static_cast<std::uint32_t>(Hash().add(variable.name).low_bits()));
-    compare_types(value.format, variable.type);
+    value = parse_buffer(text, {variable.type, kernel_.dialect},
+                         static_cast<std::uint32_t>(Hash().add(variable.name).low_bits()));
+    require_matching_type(value.format, variable.type);
   } else {
     std::string bytes = encode(text, variable.type, variable.bytes);
     value.bytes = bytes.size();

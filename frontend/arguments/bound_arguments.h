@@ -27,6 +27,12 @@ class BoundArguments {
   // Which buffers were made up.
   std::vector<Note> notes() const;
 
+  // The positions of those that hold integers.
+  std::vector<std::size_t> made_up_integers() const;
+  // Both leave every argument's buffer untouched by any kernel. The first gives some of those above other integers.
+  void make_up_unlike_integers(std::span<const std::size_t> positions, int variant);
+  void start_afresh();
+
   void require_buffer(std::string_view name) const { find(name); }
   std::span<std::byte> bytes(std::string_view name, std::size_t count) const;
   void dump(std::string_view name, const std::filesystem::path& path) const;
@@ -65,7 +71,7 @@ class BoundArguments {
   LdsLayout lds_;
   std::string kernarg_;
   std::vector<Buffer> buffers_;
-  std::vector<std::string> made_up_;
+  std::vector<std::size_t> made_up_;  // the positions of the buffers that were not mentioned
 };
 
 }  // namespace gcnsim::frontend

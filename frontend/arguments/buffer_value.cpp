@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "frontend/arguments/fillers.h"
-#include "frontend/arguments/literals.h"
 #include "frontend/support/byte_size.h"
 #include "frontend/support/limits.h"
 #include "frontend/support/strings.h"
@@ -20,7 +19,9 @@ namespace {
 ArrayFormat array_of(const ValueType& element, std::string_view lengths) {
   ArrayFormat format{element.common_scalar().value_or(ScalarType{ScalarType::Kind::kUnsigned, 1})};
   if (lengths.empty()) return format;
-  for (const std::string_view length : split(lengths, ",x*")) {
+  const std::vector<std::string_view> axes = split(lengths, ",x*");
+  require_no_grouped_thousands(lengths, axes, "axes");
+  for (const std::string_view length : axes) {
     // Too many digits for any integer are past the limit, and no slip of the pen.
     const bool is_digits = !length.empty() && length.find_first_not_of("0123456789") == length.npos;
     const std::uint64_t number = parse_number<std::uint64_t>(length).value_or(is_digits ? UINT64_MAX : 0);
@@ -64,7 +65,7 @@ bool describes_buffer(std::string_view text) {
   return is_npy_file(text) || describes_reference(text) || (contains(text, "[") && !describes_local(text));
 }
 
-BufferValue parse_buffer(std::string_view text, const std::optional<ValueType>& pointee, std::uint32_t seed) {
+BufferValue parse_buffer(std::string_view text, const Expected& pointee, std::uint32_t seed) {
   if (is_npy_file(text)) {
     NpyArray array = read_npy(text);
     return {array.format, array.format.bytes(), repeating_filler(std::move(array.data))};
@@ -74,7 +75,10 @@ BufferValue parse_buffer(std::string_view text, const std::optional<ValueType>& 
     throw InputError("a buffer is written like float[1024], float[1024]:random or data.npy");
 
   const std::string_view type_name = trimmed(text.substr(0, text.find('[')));
-  const ValueType element = type_name.empty() ? pointee.value_or(ValueType::of({})) : parse_type(type_name);
+  if (type_name.empty() && !pointee.type && !text.starts_with(kMadeUpBuffer))
+    throw InputError(fmt::format("the type of its elements is unknown, so name it, as in float{}", text));
+  const ValueType element =
+      type_name.empty() ? pointee.type.value_or(ValueType::of({})) : parse_type(type_name, pointee);
   BufferValue value{array_of(element, trimmed(text_after(text, "[", "]")))};
   if (!value.format.shape.empty()) value.bytes = value.format.bytes();
   if (!ending.empty()) value.filler = parse_fill(trimmed(ending.substr(1)), element, seed);
@@ -88,7 +92,7 @@ std::uint64_t least_buffer_bytes(std::string_view text, const std::optional<Valu
   }
   if (!describes_buffer(text) || describes_reference(text) || !contains(text, "]")) return 0;
   const std::string_view unfilled = text.substr(0, text.find(']') + 1);
-  return parse_buffer(unfilled, pointee.value_or(ValueType::of({.bytes = 1})), 0).bytes.value_or(0);
+  return parse_buffer(unfilled, {pointee.value_or(ValueType::of(kRawByte)), Dialect::kHip}, 0).bytes.value_or(0);
 }
 
 BufferReference parse_reference(std::string_view text) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+#include "frontend/arguments/literals.h"
 #include "frontend/arguments/npy.h"
 #include "isa/memory/address_space.h"
 
@@ -16,11 +17,14 @@ struct BufferValue {
   isa::Filler filler;
 };
 
+// What a buffer gets if the user does not mention it.
+inline constexpr std::string_view kMadeUpBuffer = "[]:random";
+
 // Whether an argument's text is a buffer's, "float[16]:iota" or "data.npy", and not a number's.
 bool describes_buffer(std::string_view text);
 
 // `pointee` stands in for a type that the text leaves out. Throws InputError.
-BufferValue parse_buffer(std::string_view text, const std::optional<ValueType>& pointee, std::uint32_t seed);
+BufferValue parse_buffer(std::string_view text, const Expected& pointee, std::uint32_t seed);
 
 // What parse_buffer would make of it, without reading any data. It is 0 for other values, and for a missing file.
 std::uint64_t least_buffer_bytes(std::string_view text, const std::optional<ValueType>& pointee);

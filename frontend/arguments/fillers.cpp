@@ -60,6 +60,23 @@ struct RangedValues {
   }
 };
 
+struct UnlikeValues {
+  RandomValues random;
+  std::uint32_t variant;
+
+  template <typename T>
+  T at(ScalarType type, std::uint64_t index) const {
+    if constexpr (std::is_integral_v<T>) {
+      const std::uint32_t bits = scramble(random.bits(index));
+      const std::uint64_t any = std::uint64_t{scramble(bits)} << 32 | scramble(~bits);
+      const std::uint64_t value = (bits & 1) == variant ? any : -std::uint64_t{bits >> 1 & 1};
+      return static_cast<T>(type.kind == ScalarType::Kind::kBool ? value & 1 : value);
+    } else {
+      return random.at<T>(type, index);
+    }
+  }
+};
+
 struct CountingValues {
   template <typename T>
   T at(ScalarType /*type*/, std::uint64_t index) const {
@@ -128,6 +145,10 @@ isa::Filler filler_of(const ValueType& type, Values values) {
 isa::Filler random_filler(const ValueType& element, std::uint32_t seed, std::optional<ValueRange> range) {
   const RandomValues random{scramble(seed + 1)};
   return range ? filler_of(element, RangedValues{random, *range}) : filler_of(element, random);
+}
+
+isa::Filler unlike_filler(const ValueType& element, std::uint32_t seed, int variant) {
+  return filler_of(element, UnlikeValues{{scramble(seed + 1)}, static_cast<std::uint32_t>(variant)});
 }
 
 isa::Filler iota_filler(const ValueType& element) { return filler_of(element, CountingValues{}); }

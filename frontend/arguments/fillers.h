@@ -19,6 +19,11 @@ struct ValueRange {
 // Uniform values. By default floats are below 1, and integers below 256, so that they are safe as indices.
 isa::Filler random_filler(const ValueType& element, std::uint32_t seed, std::optional<ValueRange> range = {});
 
+// The floats of random_filler(), with integers as unlike its own as can be: zeros, all ones, and any bits. Each
+// integer has any bits in one of the two variants.
+inline constexpr int kUnlikeVariants = 2;
+isa::Filler unlike_filler(const ValueType& element, std::uint32_t seed, int variant);
+
 // 0, 1, 2 and so on, counting scalars.
 isa::Filler iota_filler(const ValueType& element);
 

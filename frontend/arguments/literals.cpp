@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -87,39 +88,54 @@ std::string decode_hex(std::string_view digits) {
   return bytes;
 }
 
+// "int:2" for a float would pass the wrong bits without a word.
+void check_named_types(const ValueType& named, std::size_t offset, const std::optional<ValueType>& declared) {
+  if (!declared) return;
+  for (const auto& [place, type] : named.fields) {
+    const auto wanted =
+        std::ranges::find(declared->fields, (offset + place) % declared->bytes, &ValueType::Field::offset);
+    if (wanted == declared->fields.end() || (!type.is_float() && !wanted->type.is_float())) continue;
+    if (type != wanted->type)
+      throw InputError(fmt::format("the kernel expects {}, not {}", wanted->type.name(), type.name()));
+  }
+}
+
 // "int:1, float2:3,4" as C would lay out a struct of those members.
-std::string encode_members(std::string_view text) {
+std::string encode_members(std::string_view text, const Expected& expected) {
   std::vector<std::pair<ValueType, std::string>> members;
   for (const std::string_view piece : split(text, ",")) {
     if (const std::size_t colon = piece.find(':'); colon != piece.npos)
-      members.emplace_back(parse_type(piece.substr(0, colon)), piece.substr(colon + 1));
+      members.emplace_back(parse_type(piece.substr(0, colon), expected), piece.substr(colon + 1));
     else if (!members.empty())
       members.back().second.append(",").append(piece);
     else
       throw InputError("give every member a type, as in {int:1, float:2.5}");
   }
   std::string bytes;
-  std::size_t alignment = 1;
+  std::size_t widest = 1;
   for (const auto& [type, numbers] : members) {
-    alignment = std::max<std::size_t>(alignment, type.bytes);
-    bytes.resize(sim::round_up<std::size_t>(bytes.size(), type.bytes));
+    const std::size_t alignment = std::has_single_bit(type.bytes) ? type.bytes : type.fields.front().type.bytes;
+    widest = std::max(widest, alignment);
+    bytes.resize(sim::round_up(bytes.size(), alignment));
+    check_named_types(type, bytes.size(), expected.type);
     bytes += encode_elements(numbers, type);
   }
-  bytes.resize(sim::round_up(bytes.size(), alignment));
+  bytes.resize(sim::round_up(bytes.size(), widest));
   return bytes;
 }
 
-// "int:2" for a float would pass the wrong bits without a word.
-void check_named_type(const ValueType& named, const std::optional<ValueType>& declared) {
-  const std::optional<ScalarType> wanted = declared ? declared->common_scalar() : std::nullopt;
-  if (wanted && wanted->is_float() != named.common_scalar()->is_float())
-    throw InputError(fmt::format("the kernel expects {}, not {}", wanted->name(), named.common_scalar()->name()));
+bool is_bare_integer(std::string_view text) {
+  text = trimmed(text);
+  return parse_number<std::int64_t>(text) || parse_number<std::uint64_t>(text) || text.starts_with("0x");
 }
 
 }  // namespace
 
-ValueType parse_type(std::string_view name) {
-  if (std::optional<ValueType> type = find_type(name)) return *type;
+ValueType parse_type(std::string_view name, const Expected& expected) {
+  if (const std::optional<ValueType> type = find_type(name, expected.dialect)) {
+    const bool is_declared = expected.type && expected.type->fields == type->fields && type->fields.size() == 3;
+    return is_declared ? *expected.type : *type;
+  }
   const std::vector<std::string> names{"char", "uchar", "short", "ushort", "int",   "uint",
                                        "long", "ulong", "half",  "float",  "double"};
   throw InputError(fmt::format("'{}' is not a type{}\nThe types are {}, and vectors such as float4", name,
@@ -140,14 +156,30 @@ std::string value_text(std::string_view bytes, const std::optional<ValueType>& d
   }
 }
 
-bool is_bare_integer(std::string_view text) {
-  text = trimmed(text);
-  return parse_number<std::int64_t>(text) || parse_number<std::uint64_t>(text) || text.starts_with("0x");
+void require_evident_type(std::string_view text, std::uint64_t bytes, bool looks_count) {
+  const double number = parse_number<double>(text.substr(text.starts_with('+') ? 1 : 0)).value_or(0);
+  const std::string_view real = ScalarType{ScalarType::Kind::kFloat, static_cast<std::uint32_t>(bytes)}.name();
+  if (number == 0 || !std::isfinite(number) || number != std::floor(number) || real.empty()) return;
+  if (looks_count && !contains(lower_case(text), "e")) return;
+  throw InputError(
+      fmt::format("the binary does not say whether this is an integer or a float\nWrite {0}:{2} or {1}:{2}",
+                  ScalarType{ScalarType::Kind::kSigned, static_cast<std::uint32_t>(bytes)}.name(), real, text));
+}
+
+void require_no_grouped_thousands(std::string_view text, std::span<const std::string_view> pieces,
+                                  std::string_view separated) {
+  const auto is_group = [](std::string_view piece) {
+    return piece.size() == 3 && piece[0] == '0' && parse_number<unsigned>(piece);
+  };
+  if (std::ranges::any_of(pieces.subspan(1), is_group))
+    throw InputError(
+        fmt::format("'{}' seems to group thousands, but a comma separates {}; leave it out", text, separated));
 }
 
 std::string encode_elements(std::string_view numbers, const ValueType& type) {
   const std::string flat = without_braces(numbers);
   std::vector<std::string_view> values = split(flat, ",");
+  require_no_grouped_thousands(numbers, values, "values");
   const std::size_t fields = type.fields.size();
   if (values.size() == 1) values.resize(fields, std::string_view(values[0]));
   if (fields == 0 || values.size() % fields != 0)
@@ -160,13 +192,10 @@ std::string encode_elements(std::string_view numbers, const ValueType& type) {
   return bytes;
 }
 
-std::string encode_value(std::string_view text, const std::optional<ValueType>& declared, std::uint32_t untyped_bytes) {
+std::string encode_value(std::string_view text, const Expected& expected, std::uint32_t untyped_bytes) {
   if (text.starts_with("hex:")) return decode_hex(text.substr(4));
-  if (contains(text, ":")) {
-    if (!text.starts_with('{')) check_named_type(parse_type(text.substr(0, text.find(':'))), declared);
-    return encode_members(without_braces(text));
-  }
-  if (declared) return encode_elements(text, *declared);
+  if (contains(text, ":")) return encode_members(without_braces(text), expected);
+  if (expected.type) return encode_elements(text, *expected.type);
 
   using enum ScalarType::Kind;
   const ScalarType guessed{!is_bare_integer(text)  ? kFloat

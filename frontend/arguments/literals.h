@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -10,20 +11,31 @@
 // Numbers as users type them, to the bytes that kernels read. The functions that read text throw InputError.
 namespace gcnsim::frontend {
 
+// "1,024" would pass for two numbers. `pieces` are those of `text`, which stand for the `separated`.
+void require_no_grouped_thousands(std::string_view text, std::span<const std::string_view> pieces,
+                                  std::string_view separated);
+
 // The bytes of a comma list of numbers, as consecutive elements of `type`. A lone number fills one whole element.
 std::string encode_elements(std::string_view numbers, const ValueType& type);
 
+// What the kernel says of a value's type, or of what a pointer points to.
+struct Expected {
+  std::optional<ValueType> type;
+  Dialect dialect = Dialect::kNone;
+};
+
 // The bytes of "3", "1,2,3,4", "float4:1", "{1, 2.5}", "{int:1, float:2.5}" or "hex:0100". Where neither the text
-// nor `declared` gives a type, a number is an integer or a float, as it is written, of `untyped_bytes`.
-std::string encode_value(std::string_view text, const std::optional<ValueType>& declared, std::uint32_t untyped_bytes);
+// nor the kernel gives a type, a number is an integer or a float, as it is written, of `untyped_bytes`.
+std::string encode_value(std::string_view text, const Expected& expected, std::uint32_t untyped_bytes);
 
 // The text that encode_value turns into exactly these bytes: numbers where they can say it, else hexadecimal.
 std::string value_text(std::string_view bytes, const std::optional<ValueType>& declared);
 
-// Whether encode_value would take it for an integer merely by its looks.
-bool is_bare_integer(std::string_view text);
+// Throws InputError if a number of this many bytes and no known type could be meant as an integer or as a float.
+// Where `looks_count`, 2 is an integer and 2.0 a float.
+void require_evident_type(std::string_view text, std::uint64_t bytes, bool looks_count);
 
-// Throws InputError if there is no such type.
-ValueType parse_type(std::string_view name);
+// A vector is padded as the kernel pads it. Throws InputError if there is no such type.
+ValueType parse_type(std::string_view name, const Expected& expected = {});
 
 }  // namespace gcnsim::frontend

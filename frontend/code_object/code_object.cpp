@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "frontend/code_object/descriptor.h"
+#include "frontend/code_object/dwarf_types.h"
 #include "frontend/code_object/elf_file.h"
 #include "frontend/code_object/metadata.h"
 #include "frontend/code_object/names.h"
@@ -48,6 +49,14 @@ Metadata read_metadata(const ElfFile& elf) {
   return all;
 }
 
+// The metadata calls HIP's language OpenCL C too, but only OpenCL's has the names of types.
+Dialect find_dialect(const Kernel& kernel) {
+  const auto has_type = [](const KernelParameter& parameter) { return !parameter.type_name.empty(); };
+  if (std::ranges::any_of(kernel.parameters, has_type)) return Dialect::kOpenCl;
+  const bool is_compiled = !kernel.parameters.empty() && (kernel.names_language || kernel.uniform_groups);
+  return is_compiled || kernel.symbol.starts_with("_Z") ? Dialect::kHip : Dialect::kNone;
+}
+
 void find_parameter_types(Kernel& kernel) {
   // HIP's metadata has no types, but a mangled symbol does.
   const std::vector<std::string> mangled = parameter_type_names(kernel.symbol);
@@ -56,7 +65,7 @@ void find_parameter_types(Kernel& kernel) {
     if (parameter.type_name.empty() && mangled.size() == kernel.parameters.size()) parameter.type_name = mangled[i];
     std::string_view name = parameter.type_name;
     if (parameter.kind != KernelParameter::Kind::kValue) name = name.substr(0, name.rfind('*'));
-    parameter.type = find_type(name);
+    parameter.type = find_type(name, kernel.dialect);
   }
 }
 
@@ -82,6 +91,7 @@ CodeObject::CodeObject(std::string file) : file_(std::move(file)) {
   read_relocations(elf);
   read_symbols(elf);
   read_kernels(elf);
+  add_dwarf_types(elf, kernels_, variables_);
   decode_program();
   lines_ = SourceLines(elf);
 }
@@ -171,6 +181,7 @@ void CodeObject::read_kernels(const ElfFile& elf) {
       functions_.push_back({kernel.name, kernel.entry_offset, is_sound ? static_cast<std::uint32_t>(bytes) : 0});
     }
     check_argument_places(kernel);
+    kernel.dialect = find_dialect(kernel);
     find_parameter_types(kernel);
     kernels_.push_back(std::move(kernel));
   }

@@ -35,6 +35,8 @@ struct Kernel {
   std::string name;    // as the source spells it, with template arguments: "scale<float>"
   std::string symbol;  // mangled
 
+  Dialect dialect = Dialect::kNone;
+
   std::uint64_t descriptor_address = 0;  // in the code object's own addresses
   std::uint32_t entry_offset = 0;        // in the code object's program
   std::uint32_t code_bytes = 0;          // without the functions that it calls
@@ -47,6 +49,7 @@ struct Kernel {
   int spilled_vgprs = 0;
   int spilled_sgprs = 0;
   int lds_bytes = 0;                // static
+  bool needs_dynamic_lds = false;   // of a size that the launch must give
   std::uint32_t scratch_bytes = 0;  // for each work-item
   bool dynamic_stack = false;       // it recurses or calls through pointers, so scratch_bytes is too little
 
@@ -55,6 +58,7 @@ struct Kernel {
   bool uniform_groups = false;  // compiled on the promise that no group is partial
 
   std::uint32_t kernarg_bytes = 0;
+  bool names_language = false;       // as a compiler's metadata does
   bool declares_parameters = false;  // hand-written code may have no metadata
   std::vector<KernelParameter> parameters;
   std::vector<HiddenArgument> hidden_arguments;

@@ -52,6 +52,7 @@ Kernel read_packed_kernel(const PackedMap& map) {
   map.read(".uses_dynamic_stack", kernel.dynamic_stack);
   map.read(".max_flat_workgroup_size", kernel.max_group_items);
   map.read(".kernarg_segment_size", kernel.kernarg_bytes);
+  kernel.names_language = !map.get<std::string>(".language").empty();
   kernel.uniform_groups = map.get<int>(".uniform_work_group_size") != 0;
   if (const auto size = map.get<sim::Dim3>(".reqd_workgroup_size"); size != sim::Dim3{}) kernel.required_group = size;
 

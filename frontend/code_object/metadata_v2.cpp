@@ -24,6 +24,7 @@ std::string snake_case(std::string_view camel_case) {
 Kernel read_yaml_kernel(const YAML::Node& node) {
   Kernel kernel;
   kernel.symbol = node["Name"].as<std::string>();
+  kernel.names_language = node["Language"].IsDefined();
   if (const YAML::Node properties = node["CodeProps"]) {
     kernel.spilled_vgprs = properties["NumSpilledVGPRs"].as<int>(0);
     kernel.spilled_sgprs = properties["NumSpilledSGPRs"].as<int>(0);

@@ -1,14 +1,9 @@
 #include "frontend/code_object/source_lines.h"
 
-#include <dwarf.h>
-#include <elfutils/libdw.h>
-
 #include <algorithm>
 #include <filesystem>
-#include <memory>
 
-#include "frontend/code_object/elf_file.h"
-#include "frontend/support/strings.h"
+#include "frontend/code_object/dwarf.h"
 
 namespace gcnsim::frontend {
 
@@ -24,13 +19,6 @@ struct InlinedCall {
 
 bool is_library_header(std::string_view file) {
   return file.starts_with("/usr/include/") || file.starts_with("/usr/lib/") || file.starts_with("/opt/rocm");
-}
-
-Dwarf_Word number_attribute(Dwarf_Die& entry, unsigned name) {
-  Dwarf_Attribute attribute;
-  Dwarf_Word value = 0;
-  dwarf_formudata(dwarf_attr(&entry, name, &attribute), &value);
-  return value;
 }
 
 // Calls that the user's own files make, the outer before the inner.
@@ -53,13 +41,7 @@ void collect_inlined_calls(Dwarf_Die& parent, Dwarf_Files* files, int depth, std
 }  // namespace
 
 SourceLines::SourceLines(const ElfFile& elf) {
-  // libdw would open whatever path this section names.
-  const auto links_elsewhere = [](const ElfFile::Section& section) {
-    return contains(section.name, "gnu_debugaltlink");
-  };
-  if (std::ranges::any_of(elf.sections(), links_elsewhere)) return;
-
-  const std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf(dwarf_begin_elf(elf.handle(), DWARF_C_READ, nullptr), dwarf_end);
+  const DwarfHandle dwarf = open_dwarf(elf);
   std::map<std::string_view, std::size_t> file_numbers;
   const auto row_for = [&](const char* file, int line) {
     const auto [known, is_new] = file_numbers.try_emplace(file, files_.size());

@@ -57,21 +57,35 @@ ValueType ValueType::of(ScalarType scalar, std::uint32_t count) {
   return type;
 }
 
+bool ValueType::add_part(const std::optional<ValueType>& part, std::uint64_t offset) {
+  constexpr std::size_t kMaxFields = 1 << 16;
+  if (!part || fields.size() > kMaxFields || offset > bytes || part->bytes > bytes - offset) return false;
+  for (const Field& field : part->fields)
+    fields.push_back({static_cast<std::uint32_t>(offset) + field.offset, field.type});
+  return true;
+}
+
 std::optional<ScalarType> ValueType::common_scalar() const {
   const auto differs = [&](const Field& field) { return field.type != fields.front().type; };
   if (fields.empty() || std::ranges::any_of(fields, differs)) return std::nullopt;
   return fields.front().type;
 }
 
-std::optional<ValueType> find_type(std::string_view name) {
-  const std::string bare = without_qualifiers(name);
+std::optional<ValueType> find_type(std::string_view name, Dialect dialect) {
+  std::string bare = without_qualifiers(name);
+  // How a mangled symbol spells float3: "HIP_vector_type<float, 3u>".
+  if (bare.starts_with("HIP_vector_type<") && bare.ends_with('>')) {
+    const std::optional<ValueType> element = find_type(text_after(bare, "<", ","));
+    if (!element) return std::nullopt;
+    bare = std::string(element->fields.front().type.name()).append(text_after(bare, ", ", "u>"));
+  }
   for (const ScalarNames& scalar : kScalarNames) {
     if (bare == scalar.name || std::ranges::count(split(scalar.aliases, ","), bare) != 0)
       return ValueType::of(scalar.type);
     for (const std::uint32_t lanes : {2, 3, 4, 8, 16}) {
       if (bare != std::string(scalar.name) + std::to_string(lanes)) continue;
       ValueType vector = ValueType::of(scalar.type, lanes);
-      if (lanes == 3) vector.bytes += scalar.type.bytes;
+      if (lanes == 3 && dialect != Dialect::kHip) vector.bytes += scalar.type.bytes;
       return vector;
     }
   }

@@ -49,14 +49,6 @@ std::optional<ValueType> flatten_scalar(const DebugNode& node) {
   return ValueType::of(scalar);
 }
 
-// False if the part's layout is unknown, or the whole grows too large to be worth listing.
-bool add_part(ValueType& whole, const std::optional<ValueType>& part, std::uint32_t offset) {
-  constexpr std::size_t kMaxFields = 1 << 16;
-  if (!part || whole.fields.size() > kMaxFields || offset + part->bytes > whole.bytes) return false;
-  for (const ValueType::Field& field : part->fields) whole.fields.push_back({offset + field.offset, field.type});
-  return true;
-}
-
 std::optional<ValueType> flatten_array(const DebugNode& node) {
   ValueType array{.bytes = node.bytes("size")};
   const std::optional<ValueType> element = flatten(node.follow("baseType"));
@@ -66,7 +58,7 @@ std::optional<ValueType> flatten_array(const DebugNode& node) {
   if (const auto ranges = node.list("elements"); node.has("DIFlagVector") && !ranges.empty())
     count = parse_number<std::uint32_t>(ranges[0].field("count")).value_or(count);
   for (std::uint32_t i = 0; i < count; ++i)
-    if (!add_part(array, element, i * element->bytes)) return std::nullopt;
+    if (!array.add_part(element, i * element->bytes)) return std::nullopt;
   return array;
 }
 
@@ -74,7 +66,7 @@ std::optional<ValueType> flatten_record(const DebugNode& node) {
   ValueType record{.bytes = node.bytes("size")};
   for (const DebugNode& member : node.list("elements")) {
     if ((!member.is("member") && !member.is("inheritance")) || member.has("DIFlagStaticMember")) continue;
-    if (member.has("DIFlagBitField") || !add_part(record, flatten(member), member.bytes("offset"))) return std::nullopt;
+    if (member.has("DIFlagBitField") || !record.add_part(flatten(member), member.bytes("offset"))) return std::nullopt;
     if (node.is("union_type")) break;
   }
   return record;

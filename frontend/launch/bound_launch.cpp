@@ -4,48 +4,22 @@
 
 #include "frontend/arguments/bound_arguments.h"
 #include "frontend/launch/dispatch.h"
-#include "frontend/launch/group_size.h"
 #include "frontend/launch/input_file.h"
+#include "frontend/launch/launch_grid.h"
 #include "frontend/launch/launch_rules.h"
+#include "frontend/launch/made_up_data.h"
 #include "frontend/support/stopwatch.h"
 
 namespace gcnsim::frontend {
 
-namespace {
-
-sim::Dim3 checked_group(const LaunchSpec& spec, const Kernel& kernel) {
-  const sim::Dim3 group = choose_group(spec, kernel.required_group, kernel.max_group_items);
-  if (kernel.required_group && group != *kernel.required_group)
-    throw InputError(fmt::format("kernel '{}' requires a group of {} work-items, not {}", kernel.name,
-                                 fmt::join(*kernel.required_group, "x"), fmt::join(group, "x")));
-  if (group_items(group) > kernel.max_group_items)
-    throw InputError(fmt::format("kernel '{}' was compiled for groups of at most {} work-items, not {}", kernel.name,
-                                 kernel.max_group_items, group_items(group)));
-  return group;
-}
-
-Grid checked_grid(const LaunchSpec& spec, const Kernel& kernel) {
-  if (!spec.global) throw InputError("the launch needs a grid: add --global X[,Y[,Z]], in work-items");
-  Grid grid{.global = *spec.global, .local = checked_group(spec, kernel), .offset = spec.offset};
-  if (kernel.uniform_groups && has_partial_group(grid.global, grid.local))
-    throw InputError(
-        fmt::format("kernel '{}' was compiled for whole groups, but the grid {} is not a multiple of the group {}",
-                    kernel.name, fmt::join(grid.global, "x"), fmt::join(grid.local, "x")));
-  require_grid_within_limit(grid.global);
-  for (std::size_t axis = 0; axis < grid.global.size(); ++axis) {
-    if (grid.offset[axis] > UINT64_MAX - (grid.global[axis] - 1))
-      throw InputError(fmt::format("--offset {} gives global ids past the limit of 2^64", grid.offset[axis]));
-  }
-  const auto uses_axis = [&](int axis) { return grid.global[axis] > 1 || grid.offset[axis] != 0; };
-  grid.dimensions = std::max(spec.dimensions, uses_axis(2) ? 3 : uses_axis(1) ? 2 : 1);
-  return grid;
-}
-
-}  // namespace
-
 sim::Demand launch_demand(const LaunchSpec& spec, const Kernel& kernel, std::optional<int> reserve_vgprs) {
-  const int lds_bytes = lay_out_lds(kernel, spec.args, spec.dynamic_lds_bytes).bytes;
-  sim::Demand demand = group_demand(kernel, lds_bytes, checked_group(spec, kernel));
+  if (kernel.needs_dynamic_lds && !spec.dynamic_lds_bytes)
+    throw InputError(
+        fmt::format("kernel '{}' uses LDS whose size the launch must give, such as an extern __shared__ array\n"
+                    "Add --dynamic-lds BYTES, which is the third number of HIP's <<<grid, block, bytes>>>",
+                    kernel.name));
+  const int lds_bytes = lay_out_lds(kernel, spec.args, spec.dynamic_lds_bytes.value_or(0)).bytes;
+  sim::Demand demand = group_demand(kernel, lds_bytes, launch_group(spec, kernel));
   demand.vgprs = reserve_vgprs.value_or(demand.vgprs);
   if (reserve_vgprs && *reserve_vgprs < kernel.vgprs)
     throw BudgetError(fmt::format("cannot reserve only {} VGPRs: the code uses {}", *reserve_vgprs, kernel.vgprs));
@@ -55,10 +29,10 @@ sim::Demand launch_demand(const LaunchSpec& spec, const Kernel& kernel, std::opt
 BoundLaunch::BoundLaunch(sim::Gpu& gpu, LaunchSpec spec, Build build, std::optional<int> reserve_vgprs)
     : gpu_(gpu), spec_(std::move(spec)), build_(std::move(build)) {
   const Kernel& kernel = build_.kernel;
-  const Grid grid = checked_grid(spec_, kernel);
+  const Grid grid = launch_grid(spec_, kernel, notes_);
   // Buffers come first, so that they lie at the same addresses whatever the size of the code.
   arguments_ = std::make_unique<BoundArguments>(gpu.memory(), kernel, build_.variables, spec_.args, spec_.buffers,
-                                                spec_.dynamic_lds_bytes);
+                                                spec_.dynamic_lds_bytes.value_or(0));
   const sim::Demand demand = launch_demand(spec_, kernel, reserve_vgprs);
   sim::footprint(gpu.device(), demand);
 
@@ -67,19 +41,26 @@ BoundLaunch::BoundLaunch(sim::Gpu& gpu, LaunchSpec spec, Build build, std::optio
   for (const Assignment& dump : spec_.dumps) at_place(dump.place, [&] { arguments_->require_buffer(dump.name); });
   dispatch_ =
       std::make_unique<Dispatch>(gpu.memory(), *build_.object, base, kernel, grid, demand, arguments_->kernarg());
+  require_data_that_steers(gpu, dispatch_->launch(), kernel, *arguments_);
+  add_new_notes(notes_, arguments_->notes());
 }
 
 BoundLaunch::~BoundLaunch() = default;
 
-sim::Mode BoundLaunch::choose_mode(sim::RunOptions options) const {
+sim::RunOptions BoundLaunch::with_own_limits(sim::RunOptions options) const {
   options.max_cycles = spec_.max_cycles;
-  return spec_.mode ? *spec_.mode : gpu_.choose_mode(dispatch_->launch(), options);
+  options.lds_loss_faults = !build_.may_lose_lds_stores;
+  return options;
+}
+
+sim::Mode BoundLaunch::choose_mode(const sim::RunOptions& options) const {
+  return spec_.mode ? *spec_.mode : gpu_.choose_mode(dispatch_->launch(), with_own_limits(options));
 }
 
 RunResult BoundLaunch::run(sim::RunOptions options) {
   const Stopwatch stopwatch;
+  options = with_own_limits(options);
   options.mode = choose_mode(options);
-  options.max_cycles = spec_.max_cycles;
   const sim::Launch& launch = dispatch_->launch();
   std::optional<sim::CheckReport> check;
   if (spec_.check) {
@@ -87,7 +68,11 @@ RunResult BoundLaunch::run(sim::RunOptions options) {
         gpu_.check(launch, options, is_assembly_by_hand(spec_.file) ? sim::Author::kPerson : sim::Author::kCompiler);
     check->require_no_errors();
   }
+  gpu_.memory().forgive_overruns(1);  // which forgets those of the trials so far
   const sim::Statistics statistics = simulate(options);
+  std::vector<Note> notes = notes_;
+  if (const std::string& overrun = gpu_.memory().first_overrun(); !overrun.empty())
+    notes.push_back({Note::Kind::kOverrun, fmt::format("The kernel's {}. --check names the line.", overrun)});
   const bool refused = statistics.sampling && !statistics.is_estimate() &&
                        statistics.sampling->outcome != sim::Sampling::Outcome::kTooShort;
   return {.build = build_,
@@ -103,7 +88,7 @@ RunResult BoundLaunch::run(sim::RunOptions options) {
           .output_hash = fmt::format("{:016x}", arguments_->output_hash().low_bits()),
           .printed_text = dispatch_->take_printed_text(*build_.object),
           .check = check,
-          .launch_notes = arguments_->notes(),
+          .launch_notes = std::move(notes),
           .simulate_seconds = stopwatch.seconds()};
 }
 

@@ -25,12 +25,12 @@ sim::Demand launch_demand(const LaunchSpec& spec, const Kernel& kernel, std::opt
 // A kernel and its arguments in a device's memory, ready to run.
 class BoundLaunch {
  public:
-  // Throws InputError for a missing or malformed argument, or a group that cannot fit.
+  // Throws InputError for a missing or malformed argument, a group that cannot fit, or made-up data that steers.
   BoundLaunch(sim::Gpu& gpu, LaunchSpec spec, Build build, std::optional<int> reserve_vgprs = {});
   ~BoundLaunch();
 
   // The launch's mode; for auto, timed or sampled by how long it looks. Throws as run() does.
-  sim::Mode choose_mode(sim::RunOptions options = {}) const;
+  sim::Mode choose_mode(const sim::RunOptions& options = {}) const;
 
   // Runs it once, or twice if the launch is warm. The launch's mode and max_cycles replace those of `options`.
   // Buffers to dump are complete in any mode. Throws Fault, with the source line, if the kernel faults or hangs.
@@ -49,12 +49,14 @@ class BoundLaunch {
   }
 
  private:
+  sim::RunOptions with_own_limits(sim::RunOptions options) const;
   sim::Statistics simulate(sim::RunOptions options);
   void undo_run();
 
   sim::Gpu& gpu_;
   LaunchSpec spec_;
   Build build_;
+  std::vector<Note> notes_;
   std::unique_ptr<BoundArguments> arguments_;
   std::unique_ptr<Dispatch> dispatch_;
 };

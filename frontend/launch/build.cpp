@@ -9,6 +9,7 @@
 #include "frontend/compiler/budget_plan.h"
 #include "frontend/compiler/callees.h"
 #include "frontend/device/device_file.h"
+#include "frontend/launch/dynamic_lds.h"
 #include "frontend/launch/group_size.h"
 #include "frontend/launch/input_file.h"
 #include "frontend/support/stopwatch.h"
@@ -34,29 +35,7 @@ void add_warnings(Build& build, const std::string& warnings) {
 }
 
 bool gives_lds(const LaunchSpec& spec) {
-  return spec.dynamic_lds_bytes != 0 || std::ranges::any_of(spec.args, describes_local, &Assignment::value);
-}
-
-// The metadata tells only of kernels that have other hidden arguments too.
-bool expects_dynamic_lds(const Build& build) {
-  const Kernel& kernel = build.kernel;
-  const auto touches_lds = [&](const isa::Instruction& instruction) {
-    return instruction.offset - kernel.entry_offset < kernel.code_bytes && isa::is_data_share(instruction.cost) &&
-           instruction.cost != isa::Cost::kLdsCrossbar && !instruction.memory.gds;
-  };
-  return std::ranges::count(kernel.hidden_arguments, "hidden_dynamic_lds_size", &HiddenArgument::kind) != 0 ||
-         (kernel.lds_bytes == 0 && std::ranges::any_of(build.object->program()->instructions(), touches_lds));
-}
-
-// A pointer to LDS that has no size is an error of its own.
-void note_unsized_lds(Build& build, const LaunchSpec& spec) {
-  const bool has_pointer =
-      std::ranges::count(build.kernel.parameters, KernelParameter::Kind::kLocal, &KernelParameter::kind) != 0;
-  if (has_pointer || gives_lds(spec) || !expects_dynamic_lds(build)) return;
-  build.notes.push_back(
-      {Note::Kind::kLds,
-       "The kernel uses LDS that the launch must supply, such as an extern __shared__ array. It has none, so it "
-       "reads zeros and its occupancy may be too high. Give its size with --dynamic-lds BYTES."});
+  return spec.dynamic_lds_bytes || std::ranges::any_of(spec.args, describes_local, &Assignment::value);
 }
 
 void note_printf_stub(Build& build) {
@@ -70,9 +49,20 @@ void add_default_lds(Build& build, const LaunchSpec& spec) {
   constexpr int kDefaultLdsKib = 16;
   if (gives_lds(spec)) return;
   build.kernel.lds_bytes = kDefaultLdsKib << 10;
+  build.may_lose_lds_stores = false;
   build.notes.push_back(
       {Note::Kind::kLds,
        fmt::format("Each group has {} KiB of LDS; --dynamic-lds BYTES chooses another size.", kDefaultLdsKib)});
+}
+
+// Else each value of a macro would run the same code, and seem to make no difference.
+void require_source_for_options(const LaunchSpec& spec) {
+  const std::optional<Language> language = source_language(spec.file);
+  if (is_assembly_file(spec.file) || (language && language != Language::kIr)) return;
+  if (!spec.defines.empty() || (!language && !spec.build_options.empty()))
+    throw InputError(
+        fmt::format("{} is compiled already, so {} cannot change it\nGive its source, or leave the option out",
+                    spec.file.string(), spec.defines.empty() ? "--build-options" : "-D"));
 }
 
 Build build_machine_code(const LaunchSpec& spec, const isa::Target& target) {
@@ -81,6 +71,7 @@ Build build_machine_code(const LaunchSpec& spec, const isa::Target& target) {
               .kernel = at_place(spec.file.string(), [&] { return code.object->kernel(spec.kernel); })};
   build.variables.assign(code.object->variables().begin(), code.object->variables().end());
   add_warnings(build, code.warnings);
+  build.may_lose_lds_stores = is_assembly_by_hand(spec.file);
   if (code.needs_lds) add_default_lds(build, spec);
   if (!build.kernel.declares_parameters) {
     std::vector<Assignment> args = spec.args;
@@ -92,6 +83,14 @@ Build build_machine_code(const LaunchSpec& spec, const isa::Target& target) {
   return build;
 }
 
+// IR that promises whole groups, and lacks what clang gives every OpenCL kernel, came from HIP.
+Dialect dialect_of(const Module& module, const IrKernel& kernel) {
+  if (kernel.has_argument_info) return Dialect::kOpenCl;
+  const auto uniform = kernel.attributes.find("uniform-work-group-size");
+  const bool has_whole_groups = uniform != kernel.attributes.end() && uniform->second == "true";
+  return module.language() == Language::kHip || has_whole_groups ? Dialect::kHip : Dialect::kNone;
+}
+
 sim::Dim3 planned_group(const IrKernel& kernel, const LaunchSpec& spec) {
   return choose_group(spec, kernel.required_group, group_bound(kernel));
 }
@@ -100,7 +99,8 @@ BudgetPlan plan_launch(const Module& module, const LaunchSpec& spec, const Budge
   const IrKernel& kernel = launch_kernel(module, spec);
   const sim::Dim3 group = planned_group(kernel, spec);
   BudgetPlan plan = plan_budget(kernel, module.language(), budget, group_items(group));
-  if (spec.global && has_partial_group(*spec.global, group)) allow_partial_groups(plan);
+  if (spec.global && has_partial_group(*spec.global, group) && dialect_of(module, kernel) != Dialect::kHip)
+    allow_partial_groups(plan);
   return plan;
 }
 
@@ -141,6 +141,7 @@ sim::Device launch_device(const LaunchSpec& spec) {
 
 KernelBuilder::KernelBuilder(const LaunchSpec& spec, const isa::Target& target) : spec_(spec) {
   const Stopwatch stopwatch;
+  require_source_for_options(spec);
   if (source_language(spec.file)) {
     module_ = open_source(spec, target);
     launch_kernel(*module_, spec);
@@ -162,9 +163,10 @@ Build KernelBuilder::build(const Budget& budget) const {
                     spec_.file.string()));
   const Stopwatch stopwatch;
   Build build = has_source() ? compile(budget) : machine_code_;
-  note_unsized_lds(build, spec_);
   require_apertures(*build.object, build.kernel);
   note_printf_stub(build);
+  build.kernel.needs_dynamic_lds =
+      needs_dynamic_lds(*build.object, build.kernel, has_source() ? std::string_view(module_->ir()) : "");
   build.compile_seconds = opening_seconds_ + stopwatch.seconds();
   return build;
 }
@@ -174,6 +176,7 @@ Build KernelBuilder::compile(const Budget& budget) const {
   Module::Output output = compile_plan(*module_, spec_, plan, budget);
   const auto object = std::make_shared<CodeObject>(std::move(output.contents));
   Build build = planned_build(object, plan, budget);
+  build.kernel.dialect = dialect_of(*module_, plan.kernel);
   module_->complete_types(build.kernel, build.variables);
   add_warnings(build, module_->warnings());
   add_warnings(build, output.warnings);

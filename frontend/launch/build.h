@@ -24,6 +24,8 @@ struct Build {
   // What to paste before the kernel, in its language's spelling, to get this binary. Empty if nothing is needed.
   std::string attribute;
   std::vector<Note> notes;  // a bound that was raised, attributes that were overridden, compiler warnings
+  // Only assembly by hand that knows the size of its LDS can mean a store past it to be dropped.
+  bool may_lose_lds_stores = false;
   double compile_seconds = 0;
 
   // The compiler may exceed a budget without failing.

@@ -8,22 +8,31 @@
 
 namespace gcnsim::frontend {
 
+namespace {
+
+sim::Dim3 dividing_group(const sim::Dim3& global, std::uint32_t room, std::uint32_t widest) {
+  sim::Dim3 group{};
+  for (std::size_t axis = 0; axis < group.size(); ++axis) {
+    group[axis] = axis == 0 ? std::min(room, widest) : room;
+    while (global[axis] % group[axis] != 0) --group[axis];
+    room /= group[axis];
+  }
+  return group;
+}
+
+}  // namespace
+
 sim::Dim3 choose_group(const LaunchSpec& spec, const std::optional<sim::Dim3>& required, int bound) {
   if (spec.local) return *spec.local;
   if (required) return *required;
   constexpr int kUsualItems = 256;
   constexpr std::uint32_t kUsualTileWidth = 16;
-  auto room = static_cast<std::uint32_t>(std::clamp(bound, 1, kUsualItems));
+  const auto room = static_cast<std::uint32_t>(std::clamp(bound, 1, kUsualItems));
   if (!spec.global) return {room, 1, 1};
 
   const sim::Dim3& global = *spec.global;
-  sim::Dim3 group{};
-  for (std::size_t axis = 0; axis < group.size(); ++axis) {
-    group[axis] = axis == 0 && global[1] >= kUsualTileWidth ? std::min(room, kUsualTileWidth) : room;
-    while (global[axis] % group[axis] != 0) --group[axis];
-    room /= group[axis];
-  }
-  return group;
+  const sim::Dim3 tile = dividing_group(global, room, global[1] >= kUsualTileWidth ? kUsualTileWidth : room);
+  return has_narrow_rows(global, tile) ? dividing_group(global, room, room) : tile;
 }
 
 int group_items(const sim::Dim3& group) {
@@ -33,6 +42,11 @@ int group_items(const sim::Dim3& group) {
     throw InputError(fmt::format("a group of {} work-items cannot fit a CU, which takes from 1 to {}",
                                  fmt::join(group, "x"), kMaxGroupItems));
   return static_cast<int>(items);
+}
+
+bool has_narrow_rows(const sim::Dim3& global, const sim::Dim3& group) {
+  constexpr std::uint32_t kLeastRowItems = 8;
+  return group[0] < std::min({kLeastRowItems, global[0], group[0] * group[1] * group[2]});
 }
 
 bool has_partial_group(const sim::Dim3& global, const sim::Dim3& group) {

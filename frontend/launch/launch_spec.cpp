@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <limits>
-#include <ranges>
 
+#include "frontend/arguments/literals.h"
 #include "frontend/arguments/npy.h"
 #include "frontend/compiler/option_words.h"
 #include "frontend/launch/launch_file.h"
@@ -31,8 +31,7 @@ std::vector<std::string_view> split_axes(std::string_view text) {
   // These would pass for several axes.
   if (lower_case(trimmed(text)).starts_with("0x"))
     throw InputError(fmt::format("'{}' looks hexadecimal; write it in decimal, with commas between axes", text));
-  if (std::ranges::any_of(axes | std::views::drop(1), [](auto axis) { return axis.size() == 3 && axis[0] == '0'; }))
-    throw InputError(fmt::format("'{}' seems to group thousands, but a comma separates axes; leave it out", text));
+  require_no_grouped_thousands(text, axes, "axes");
   if (axes.size() > 3) throw InputError(fmt::format("'{}' has more than three dimensions", text));
   return axes;
 }
@@ -100,6 +99,7 @@ void apply_option(LaunchSpec& spec, std::string_view option, std::string_view va
     spec.kernel = value;
   } else if (option == "global") {
     spec.global = parse_grid(value);
+    spec.global_has_commas = contains(value, ",");
   } else if (option == "local") {
     spec.local = parse_dimensions(value);
   } else if (option == "offset") {

@@ -20,10 +20,11 @@ struct LaunchSpec {
   std::filesystem::path file;
   std::string kernel;  // empty for the file's only one
   std::optional<sim::Dim3> global;
+  bool global_has_commas = false;         // which may have been meant to group thousands
   std::optional<sim::Dim3> local;         // if absent, the kernel's required size, or up to 256 items
   std::array<std::uint64_t, 3> offset{};  // of the first work-item's global id
   int dimensions = 1;                     // what get_work_dim() gives, unless the grid has more
-  int dynamic_lds_bytes = 0;              // HIP's extern __shared__
+  std::optional<int> dynamic_lds_bytes;   // HIP's extern __shared__
   std::vector<Assignment> args;           // of two for one parameter, the later wins
   std::vector<Assignment> buffers;        // that arguments share
   std::vector<Assignment> dumps;

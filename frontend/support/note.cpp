@@ -20,6 +20,10 @@ std::string_view name(Note::Kind kind) {
       return "lds";
     case Note::Kind::kMadeUpData:
       return "made_up_data";
+    case Note::Kind::kOverrun:
+      return "overrun";
+    case Note::Kind::kUnusedMacro:
+      return "unused_macro";
   }
   return {};
 }

@@ -10,7 +10,17 @@ namespace gcnsim::frontend {
 
 // Something that gcnsim chose or saw on the way to a result, and that is part of it. None excuses a wrong result.
 struct Note {
-  enum class Kind : std::uint8_t { kCompilerWarning, kTarget, kBudget, kGroupBound, kGrid, kLds, kMadeUpData };
+  enum class Kind : std::uint8_t {
+    kCompilerWarning,
+    kTarget,
+    kBudget,
+    kGroupBound,
+    kGrid,
+    kLds,
+    kMadeUpData,
+    kOverrun,
+    kUnusedMacro
+  };
 
   Kind kind = Kind::kCompilerWarning;
   std::string text;

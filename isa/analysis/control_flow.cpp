@@ -142,6 +142,26 @@ ControlFlow trace_control_flow(const Program& program, const Instruction& entry)
   return Tracer(program).trace(entry);
 }
 
+// A depth-first walk meets a loop's head again while it is still on the path.
+std::vector<const Instruction*> loop_heads(const ControlFlow& flow) {
+  enum class Visit : std::uint8_t { kNotYet, kOnPath, kDone };
+  std::vector<Visit> visits(flow.nodes.size());
+  std::vector<const Instruction*> heads;
+  std::vector<std::pair<std::size_t, std::size_t>> path{{0, 0}};  // each node with its next edge
+  while (!path.empty()) {
+    auto& [node, edge] = path.back();
+    visits[node] = edge < flow.nodes[node].edges.size() ? Visit::kOnPath : Visit::kDone;
+    if (visits[node] == Visit::kDone) {
+      path.pop_back();
+      continue;
+    }
+    const std::size_t next = flow.nodes[node].edges[edge++].to;
+    if (visits[next] == Visit::kOnPath) heads.push_back(flow.nodes[next].instruction);
+    if (visits[next] == Visit::kNotYet) path.emplace_back(next, 0);
+  }
+  return heads;
+}
+
 std::vector<const Instruction*> reachable_instructions(const Program& program, const Instruction& entry) {
   const ControlFlow flow = trace_control_flow(program, entry);
   std::vector<const Instruction*> reachable;

@@ -28,6 +28,9 @@ struct ControlFlow {
 
 ControlFlow trace_control_flow(const Program& program, const Instruction& entry);
 
+// The instructions at which each pass of a loop begins, some perhaps twice.
+std::vector<const Instruction*> loop_heads(const ControlFlow& flow);
+
 // Every instruction that a kernel could execute, some perhaps twice. All the program's if the flow is not complete.
 std::vector<const Instruction*> reachable_instructions(const Program& program, const Instruction& entry);
 

@@ -22,10 +22,12 @@ struct Machine {
   const Program& program;
   Address code_base = 0;  // where the program's offset 0 is loaded
   std::span<std::byte> gds;
-  std::uint64_t shader_clock = 0;  // for s_memtime; the simulator sets both before such an instruction
-  std::uint64_t real_time = 0;     // for s_memrealtime
-  bool record_accesses = false;    // whether memory instructions fill `access`
-  bool moves_data = true;          // off, vector accesses are only checked and recorded
+  std::uint64_t shader_clock = 0;        // for s_memtime; the simulator sets both before such an instruction
+  std::uint64_t real_time = 0;           // for s_memrealtime
+  bool record_accesses = false;          // whether memory instructions fill `access`
+  bool moves_data = true;                // off, vector accesses are only checked and recorded
+  std::uint32_t lds_bytes = UINT32_MAX;  // that a group asked for, of an allocation that is rounded up
+  bool lds_loss_faults = false;          // off, a store past the allocation is dropped, as the hardware does
   HostFloatMode float_mode;
   MemoryAccess access;
 };

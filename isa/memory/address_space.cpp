@@ -59,6 +59,13 @@ Address AddressSpace::adopt(std::string name, std::span<std::byte> storage) {
   return install(std::make_unique<Buffer>(start, std::move(name), storage));
 }
 
+void AddressSpace::refill(Address buffer, Filler filler) {
+  const Buffer& old = *buffer_near(buffer);
+  BufferRequest request = old.request();
+  request.filler = std::move(filler);
+  install(std::make_unique<Buffer>(Buffer::Position{buffer, old.physical(buffer)}, std::move(request)));
+}
+
 AddressSpace::Trial::Trial(AddressSpace& memory, Scratch scratch) {
   for (const std::unique_ptr<Buffer>& buffer : memory.slots_) {
     if (buffer == nullptr || buffer->contents() == Contents::kReadOnly) continue;
@@ -159,8 +166,8 @@ std::uint32_t AddressSpace::without_overrun(Address address, std::uint32_t size,
   if (!is_widened) {
     if (!ends_within(overrun_granule_)) return size;
     if (first_overrun_.empty())
-      first_overrun_ =
-          fmt::format("{} {}", describe_access(intent, address, size), describe_miss(*buffer, address, size));
+      first_overrun_ = fmt::format("{} {}; it works only because drivers pad their allocations",
+                                   describe_access(intent, address, size), describe_miss(*buffer, address, size));
   }
   return static_cast<std::uint32_t>(end - std::min(address, end));
 }

@@ -42,6 +42,8 @@ class AddressSpace {
   // A buffer over host memory that the caller owns, and keeps until the buffer is released.
   Address adopt(std::string name, std::span<std::byte> storage);
   void release(Address buffer);
+  // Makes an allocated buffer untouched again, with new first values. No Trial may be under way.
+  void refill(Address buffer, Filler filler);
 
   // The host's view of a range within one buffer, valid until its release. Throws Fault if outside.
   std::span<std::byte> bytes(Address address, std::uint64_t size);
@@ -72,6 +74,8 @@ class AddressSpace {
   std::uint32_t without_overrun(Address address, std::uint32_t size, Intent intent);
   // Describes the first one forgiven since forgive_overruns(); empty if there was none.
   const std::string& first_overrun() const { return first_overrun_; }
+  // For one in LDS, where there was none before.
+  void note_overrun(std::string description) { first_overrun_ = std::move(description); }
 
  private:
   // Each buffer has a slot of the 48-bit space to itself, with at least kMargin unused on either side.

@@ -44,6 +44,7 @@ class Buffer {
   Buffer(Position start, BufferRequest request);
   Buffer(Position start, std::string name, std::span<std::byte> borrowed);
 
+  const BufferRequest& request() const { return request_; }
   const std::string& name() const { return request_.name; }
   Address address() const { return start_.address; }
   std::uint64_t size() const { return request_.bytes; }

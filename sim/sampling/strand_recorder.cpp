@@ -6,7 +6,7 @@ namespace gcnsim::sim {
 namespace {
 
 // A piece has at least this many instructions and lines for each wave, so that its load is more than noise.
-constexpr std::uint64_t kLeastEffort = 192;
+constexpr std::uint64_t kLeastStretchEffort = 192;
 // A strand with more stretches goes back and forth between kinds, and is alike throughout at a coarser grain.
 constexpr std::size_t kMostStretches = 32;
 constexpr std::uint64_t kLongestStretch = 1U << 31;
@@ -27,7 +27,7 @@ void StrandRecorder::start(WaveMask waves) {
   pieces_.clear();
   piece_ = {.waves = waves};
   effort_ = critical_path_ = 0;
-  least_effort_ = kLeastEffort;
+  least_effort_ = kLeastStretchEffort;
 }
 
 void StrandRecorder::end_turn(const Turn& turn) {

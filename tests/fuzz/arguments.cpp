@@ -130,12 +130,12 @@ class ArgumentsFuzzer final : public Fuzzer {
     for (const frontend::KernelParameter& parameter : kernel_.parameters) {
       std::string bytes;
       if (parameter.kind != frontend::KernelParameter::Kind::kValue ||
-          !succeeds([&] { bytes = frontend::encode_value(text, parameter.type, parameter.bytes); }) ||
+          !succeeds([&] { bytes = frontend::encode_value(text, {parameter.type}, parameter.bytes); }) ||
           bytes.size() != parameter.bytes)
         continue;
       std::string again;
       succeeds([&] {
-        again = frontend::encode_value(frontend::value_text(bytes, parameter.type), parameter.type, parameter.bytes);
+        again = frontend::encode_value(frontend::value_text(bytes, parameter.type), {parameter.type}, parameter.bytes);
       });
       require(again == bytes, "a value that is written reads back");
     }
@@ -145,7 +145,8 @@ class ArgumentsFuzzer final : public Fuzzer {
     constexpr std::uint64_t kVariableBytes = 30;
     const frontend::DeviceVariable variable{"table", "table", 0, kVariableBytes, frontend::find_type("short")};
     isa::AddressSpace memory;
-    frontend::BoundArguments bound(memory, kernel, {&variable, 1}, spec.args, spec.buffers, spec.dynamic_lds_bytes);
+    frontend::BoundArguments bound(memory, kernel, {&variable, 1}, spec.args, spec.buffers,
+                                   spec.dynamic_lds_bytes.value_or(0));
     bound.bind_variables(memory.allocate({"variables", kVariableBytes}));
     require(bound.kernarg().size() == kernel.kernarg_bytes, "the arguments keep to their segment");
     // A buffer is filled only when it is touched.

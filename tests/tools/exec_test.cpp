@@ -58,6 +58,7 @@ TEST_F(Exec, AnOverrunIntoPaddingWorksAsOnACardAndIsCounted) {
   const nlohmann::json kernel = summary()["kernels"][0];
   EXPECT_EQ(kernel["overruns"], 2);
   EXPECT_THAT(kernel["first_overrun"].get<std::string>(), HasSubstr("4 bytes past the end"));
+  EXPECT_EQ(summary()["notes"][0]["kind"], "overrun");
 }
 
 TEST_F(Exec, PassesInputOutputArgumentsAndStatusThrough) {

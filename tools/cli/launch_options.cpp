@@ -101,12 +101,13 @@ JobOptions read_jobs(const Arguments& arguments, Progress& progress) {
 
 frontend::Build single_build(const frontend::LaunchSpec& spec, const sim::Device& device) {
   frontend::Build build = frontend::KernelBuilder(spec, *device.target).build(single_budget(spec));
-  if (!build.meets_budget()) {
-    build.notes.push_back({frontend::Note::Kind::kBudget,
-                           fmt::format("The budget was not met: the compiler still used {} VGPRs and {} SGPRs.",
-                                       build.kernel.vgprs, build.kernel.sgprs)});
-  }
   print_notes(build.notes);
+  if (!build.meets_budget()) {
+    const bool by_vgprs = build.kernel.vgprs > build.budget.vgprs.value_or(build.kernel.vgprs);
+    throw frontend::BudgetError(fmt::format("the budget was {}\nAllow as many, with --{} {}", build.budget_failure(),
+                                            by_vgprs ? "vgprs" : "sgprs",
+                                            by_vgprs ? build.kernel.vgprs : build.kernel.sgprs));
+  }
   return build;
 }
 

@@ -40,7 +40,7 @@ std::string occupancy_of_numbers(const Arguments& arguments) {
 
 std::string occupancy_of_kernel(const Arguments& arguments) {
   frontend::LaunchSpec spec = read_launch(arguments);
-  spec.dynamic_lds_bytes = arguments.count("lds").value_or(spec.dynamic_lds_bytes);
+  if (arguments.has("lds")) spec.dynamic_lds_bytes = arguments.count("lds");
   const sim::Device device = frontend::launch_device(spec);
   const Listing listing = list_kernel(single_build(spec, device));
   const frontend::Kernel& kernel = listing.build.kernel;

@@ -126,9 +126,9 @@ Command run_command() {
                  {"timeline", "", "Also draw a CU's waves cycle by cycle, with why each did not issue"},
                  {"trace", "FILE", "Write a trace for Perfetto"}}},
                window_options()},
-          .examples = {"spmv.cl --global 163840 --local 256 --arg row_entries=20",
-                       "gemm.toml --vgprs 64 --set cus=8 --json", "gemm.toml --profile", "spmv.toml --what-if",
-                       "spmv.toml --timeline --from 50%", "histogram.toml --mode functional --dump bins=bins.npy"},
+          .examples = {"gemm.cl --global 512,512 --local 16,16 --arg n=256", "gemm.toml --vgprs 64 --set cus=8 --json",
+                       "gemm.toml --profile", "spmv.toml --what-if", "spmv.toml --timeline --from 50%",
+                       "histogram.toml --mode functional --dump bins=bins.npy"},
           .run = run_one_launch};
 }
 

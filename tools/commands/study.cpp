@@ -48,8 +48,7 @@ StudyTally tally_so_far(const Study& study, const StudyInputs& inputs, const Stu
 
 void check_varied_names(const Study& study, const StudyInputs& inputs) {
   require_varied_arguments(study, inputs);
-  for (const std::string& macro : unmentioned_macros(study, inputs))
-    fmt::print(stderr, "gcnsim: note: no source or header mentions the varied macro {}\n", macro);
+  print_notes(note_unmentioned_macros(study, inputs));
 }
 
 void run_and_merge(const Study& study, const StudyInputs& inputs, const StudyOutput& output, StudyOptions options,
@@ -101,7 +100,12 @@ void submit_and_merge(const StudyOutput& output, const SlurmOptions& slurm, Stud
   summary.work.points = summary.tally.finished - reused;
 }
 
-std::string show_summary(const Study& study, const StudySummary& summary, const Arguments& arguments) {
+std::string show_summary(const Study& study, StudySummary& summary, const Arguments& arguments) {
+  if (!summary.is_dry_run) summary.notes = summary.shard ? summary.work.notes : read_notes(summary.out);
+  for (const auto& [launch, kind, text] : summary.notes.entries()) {
+    const bool was_told_at_the_start = kind == name(frontend::Note::Kind::kUnusedMacro);
+    if (!was_told_at_the_start) fmt::print(stderr, "gcnsim: note: {}: {}\n", launch, text);
+  }
   return arguments.has("json") ? study_json(study, summary) : study_text(study, summary);
 }
 

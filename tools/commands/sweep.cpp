@@ -77,7 +77,7 @@ Command sweep_command() {
                             budgets,
                             device_options(),
                             {"Output", {json_option(), html_option(), hdf5_option(), jobs_option()}}},
-          .examples = {"spmv.cl --global 163840 --local 256 --arg row_entries=20",
+          .examples = {"gemm.cl --global 512,512 --local 16,16 --arg n=256",
                        "gemm.toml --device r9-nano --vgprs 40,48,64", "spmv.toml --reserve-vgprs 32,64,128,256"},
           .run = sweep_budgets};
 }

@@ -58,7 +58,7 @@ frontend::Build BuildCache::build(const frontend::LaunchSpec& spec, const isa::T
   if (frontend::Build build = build_as(key, without_arguments, target); build.kernel.declares_parameters) return build;
   // Code without metadata takes its parameters and its LDS from the launch.
   for (const frontend::Assignment& arg : spec.args) key.add(arg.name).add(arg.value);
-  return build_as(key.add(spec.dynamic_lds_bytes), spec, target);
+  return build_as(key.add(spec.dynamic_lds_bytes.value_or(-1)), spec, target);
 }
 
 frontend::Build BuildCache::build_as(const frontend::Hash& key, const frontend::LaunchSpec& spec,

@@ -101,7 +101,7 @@ class Surveyor {
     for (const auto& size : {spec.global, spec.local}) hash.add(frontend::bytes_of(size.value_or(sim::Dim3{})));
     hash.add(spec.kernel).add(frontend::extension_of(spec.file)).add(frontend::bytes_of(spec.offset));
     hash.add(spec.dimensions)
-        .add(spec.dynamic_lds_bytes)
+        .add(spec.dynamic_lds_bytes.value_or(-1))
         .add(spec.max_cycles.value_or(sim::kDefaultMaxCycles))
         .add(spec.warm ? "warm" : "")
         .add(spec.check ? "check" : "");

@@ -8,6 +8,7 @@
 #include "tools/analysis/observed_run.h"
 #include "tools/study/build_cache.h"
 #include "tools/study/journal.h"
+#include "tools/study/varied_names.h"
 #include "tools/views/text.h"
 
 namespace gcnsim::tools {
@@ -21,7 +22,8 @@ class StudyRunner {
         options_(options),
         journal_(output.parts_folder(), inputs.provenance.fingerprint, options.shard),
         finished_(output.finished_points()),
-        gate_(options.memory_limit) {
+        gate_(options.memory_limit),
+        study_notes_(note_unmentioned_macros(study, inputs)) {
     for (std::uint64_t index = 0; index < finished_.size(); ++index) points_to_run_ += is_wanted(index) ? 1 : 0;
   }
 
@@ -81,6 +83,7 @@ class StudyRunner {
                          single_reservation(spec), options);
       // With making and freeing the device and its buffers, which are much of a small point.
       outcome.simulate_seconds = run.simulate_seconds = simulating.seconds();
+      add_new_notes(run.launch_notes, study_notes_);
       outcome.row = point_row(launch, settings_of(point), run, profile ? &*profile : nullptr);
     });
     if (!outcome.failure.empty()) outcome.row = failed_row(launch, settings_of(point), kernel, outcome.failure);
@@ -108,6 +111,7 @@ class StudyRunner {
 
     const std::scoped_lock lock(mutex_);
     ++work_.points;
+    work_.notes.add(value_in(outcome.row.cells, "launch"), value_in(outcome.row.cells, "notes"));
     work_.compile_seconds += outcome.compile_seconds;
     work_.simulate_seconds += outcome.simulate_seconds;
     if (failed && index < first_failed_) {
@@ -134,6 +138,7 @@ class StudyRunner {
   std::vector<bool> finished_;
   std::uint64_t points_to_run_ = 0;
   MemoryGate gate_;
+  std::vector<frontend::Note> study_notes_;  // which every point carries
   BuildCache builds_;
   frontend::Stopwatch stopwatch_;
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 
+#include "tools/results/notes.h"
 #include "tools/study/memory_gate.h"
 #include "tools/study/output.h"
 
@@ -20,6 +21,7 @@ struct StudyWork {
   double compile_seconds = 0;  // summed over the threads
   double simulate_seconds = 0;
   std::string first_failure;  // of the earliest point that failed, with its settings
+  PointNotes notes;
 };
 
 // Runs the shard's points that the output lacks, and saves each in a journal. It leaves the merge to the caller.

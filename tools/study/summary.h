@@ -15,6 +15,7 @@ struct StudySummary {
   bool is_dry_run = false;
   StudyTally tally;
   StudyWork work;
+  PointNotes notes;  // of the results file; or, for a shard, of the points that it ran
   double seconds = 0;
 
   std::uint64_t reused() const { return tally.finished - work.points; }

@@ -51,14 +51,18 @@ void require_varied_arguments(const Study& study, const StudyInputs& inputs) {
                                unknown.front(), frontend::suggestion("args." + unknown.front(), known)));
 }
 
-std::vector<std::string> unmentioned_macros(const Study& study, const StudyInputs& inputs) {
+std::vector<frontend::Note> note_unmentioned_macros(const Study& study, const StudyInputs& inputs) {
   std::vector<std::string> macros = names_varied_by(study, "define");
   for (const auto& [file, hash] : inputs.provenance.sources) {
     if (macros.empty() || std::filesystem::file_size(file) > frontend::kMaxTextFileBytes) continue;
     const std::string text = frontend::read_file(file, frontend::kMaxTextFileBytes);
     std::erase_if(macros, [&](const std::string& macro) { return frontend::contains(text, macro); });
   }
-  return macros;
+  std::vector<frontend::Note> notes;
+  notes.reserve(macros.size());
+  for (const std::string& macro : macros)
+    notes.push_back({frontend::Note::Kind::kUnusedMacro, "no source or header mentions the varied macro " + macro});
+  return notes;
 }
 
 }  // namespace gcnsim::tools

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "frontend/support/note.h"
 #include "tools/study/inputs.h"
 
 // The keys of [vary] whose spelling only the kernels can judge.
@@ -12,6 +13,6 @@ namespace gcnsim::tools {
 void require_varied_arguments(const Study& study, const StudyInputs& inputs);
 
 // Such a macro is probably misspelt, though a system header or token pasting could still use it.
-std::vector<std::string> unmentioned_macros(const Study& study, const StudyInputs& inputs);
+std::vector<frontend::Note> note_unmentioned_macros(const Study& study, const StudyInputs& inputs);
 
 }  // namespace gcnsim::tools

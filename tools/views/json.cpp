@@ -11,6 +11,7 @@
 #include "tools/views/json_tree.h"
 #include "tools/views/lesson_article.h"
 #include "tools/views/phrases.h"
+#include "tools/views/tables.h"
 #include "tools/views/verdict.h"
 
 namespace gcnsim::tools {
@@ -336,7 +337,11 @@ std::string sweep_json(const Sweep& sweep) {
 std::string summary_json(const frontend::Summary& summary, const frontend::SessionSettings& settings) {
   const sim::Device& device = settings.device.device;
   Json kernels = Json::array();
-  for (const frontend::KernelTally& tally : summary.kernels()) kernels.push_back(tally_fields(tally, device));
+  std::vector<frontend::Note> notes;
+  for (const frontend::KernelTally& tally : summary.kernels()) {
+    kernels.push_back(tally_fields(tally, device));
+    add_new_notes(notes, kernel_notes(tally, settings.budget));
+  }
   Json skipped = Json::array();
   for (const auto& [what, launches] : summary.skipped())
     skipped.push_back({{"kernel", what.kernel}, {"reason", what.reason}, {"launches", launches}});
@@ -348,6 +353,7 @@ std::string summary_json(const frontend::Summary& summary, const frontend::Sessi
                    {"launches", summary.launches()},
                    {"seconds", summary.seconds()},
                    {"kernels", kernels},
+                   {"notes", notes_tree(notes)},
                    {"capture", settings.capture.folder.empty() ? Json() : capture}});
 }
 

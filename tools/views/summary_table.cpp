@@ -44,11 +44,7 @@ std::string kernel_remarks(const frontend::KernelTally& tally, const frontend::B
   if (tally.faults != 0)
     text += fmt::format("{} of {} failed, the first with: {}\n", launch_count(tally.faults), name,
                         tally.first_fault.substr(0, tally.first_fault.find('\n')));
-  if (tally.overruns != 0)
-    text += fmt::format("{} of {} overran a buffer into its padding. The first overrun: {}\n",
-                        launch_count(tally.overruns), name, tally.first_overrun);
-  if (shape.vgprs > budget.vgprs.value_or(shape.vgprs) || shape.sgprs > budget.sgprs.value_or(shape.sgprs))
-    text += fmt::format("The compiler did not keep {} to the budget.\n", name);
+  for (const frontend::Note& note : kernel_notes(tally, budget)) text += note.text + '\n';
   return text;
 }
 
@@ -60,6 +56,18 @@ std::string capture_remarks(const frontend::Summary& summary, const std::filesys
 }
 
 }  // namespace
+
+std::vector<frontend::Note> kernel_notes(const frontend::KernelTally& tally, const frontend::Budget& budget) {
+  using enum frontend::Note::Kind;
+  const auto& [name, shape] = tally.variant;
+  std::vector<frontend::Note> notes;
+  if (tally.overruns != 0)
+    notes.push_back({kOverrun, fmt::format("{} of {} overran a buffer or LDS. The first overrun: {}",
+                                           launch_count(tally.overruns), name, tally.first_overrun)});
+  if (shape.vgprs > budget.vgprs.value_or(shape.vgprs) || shape.sgprs > budget.sgprs.value_or(shape.sgprs))
+    notes.push_back({kBudget, fmt::format("The compiler did not keep {} to the budget.", name)});
+  return notes;
+}
 
 std::string summary_text(const frontend::Summary& summary, const frontend::SessionSettings& settings) {
   const sim::Device& device = settings.device.device;

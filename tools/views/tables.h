@@ -22,6 +22,7 @@ std::string run_text(const frontend::RunResult& run, const Profile* profile, con
 std::string what_if_text(const std::vector<WhatIf>& outcomes);
 std::string counters_text(const sim::Counters& counters);
 
+std::vector<frontend::Note> kernel_notes(const frontend::KernelTally& tally, const frontend::Budget& budget);
 std::string summary_text(const frontend::Summary& summary, const frontend::SessionSettings& settings);
 
 std::string residency_text(const Residency& residency);

@@ -71,9 +71,7 @@ double KernelLaunch::run() const {
       const sim::Statistics result = simulate(dispatch.launch(), settings.run);
       print(dispatch.take_printed_text(object));
       const std::string& overrun = device.memory().first_overrun();
-      if (!overrun.empty())
-        kernel_->warn_once(fmt::format("in kernel '{}': {}; it works only because drivers pad their allocations",
-                                       kernel_->info().name, overrun));
+      if (!overrun.empty()) kernel_->warn_once(fmt::format("in kernel '{}': {}", kernel_->info().name, overrun));
       return Session::Outcome{result, overrun};
     } catch (const Fault& fault) {
       throw explained(fault);

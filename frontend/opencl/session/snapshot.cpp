@@ -16,8 +16,6 @@ namespace gcnsim::frontend {
 
 namespace {
 
-constexpr ScalarType kPlainBytes{ScalarType::Kind::kUnsigned, 1};
-
 class SnapshotTaker {
  public:
   explicit SnapshotTaker(const LaunchRecord& launch)
@@ -83,11 +81,11 @@ class SnapshotTaker {
   ScalarType element_type(std::uint64_t bytes, const std::vector<std::size_t>& users) const {
     const auto seen_by = [&](std::size_t position) {
       const std::optional<ValueType>& pointee = parameters_[position].type;
-      return pointee ? pointee->common_scalar().value_or(kPlainBytes) : kPlainBytes;
+      return pointee ? pointee->common_scalar().value_or(kRawByte) : kRawByte;
     };
     const ScalarType type = seen_by(users.front());
     const bool is_agreed = std::ranges::all_of(users, [&](std::size_t user) { return seen_by(user) == type; });
-    return is_agreed && bytes % type.bytes == 0 ? type : kPlainBytes;
+    return is_agreed && bytes % type.bytes == 0 ? type : kRawByte;
   }
 
   std::string contents_text(std::span<const std::byte> allocation, const std::vector<std::size_t>& users) {

@@ -57,9 +57,9 @@ void access_data_share(Wave& wave, const Instruction& instruction, Transfer tran
 
 // Compilers read a vector whose alignment they cannot prove as a pair of neighbours.
 bool try_load_as_one(const VectorAccess& access, std::span<std::byte> window, const LaneOffsets& offsets) {
-  if (!access.machine().moves_data) return true;
   const std::uint32_t bytes = 2 * access.transfer.bytes;
-  if (std::uint64_t{offsets.highest} + bytes > window.size()) return false;
+  if (!ends_in_lds(access, window, std::uint64_t{offsets.highest} + bytes)) return false;
+  if (!access.machine().moves_data) return true;
   const LaneLayout layout = offsets.layout(access, window.data() + offsets.lowest);
   if (layout.shape == Shape::kRows) return false;
   bytes == Load<2>::kBytes ? Load<2>::move(layout, access.registers) : Load<4>::move(layout, access.registers);
@@ -76,7 +76,7 @@ void access_each_of_pair(VectorAccess access, std::span<std::byte> window, const
   }
   const auto access_element = [&](std::int32_t shift) {
     const std::int64_t lowest = std::int64_t{offsets.lowest} + shift;
-    if (lowest >= 0 && lowest + offsets.extent(access.transfer.bytes) <= window.size()) {
+    if (lowest >= 0 && ends_in_lds(access, window, lowest + offsets.extent(access.transfer.bytes))) {
       access.move(offsets.layout(access, window.data() + lowest));
     } else {
       lds_lane_by_lane(access, window, offsets, shift);

@@ -25,6 +25,22 @@ bool is_at_top_of_stack(const Wave& wave, std::int64_t offset) {
   return wave.has_stack && offset >= 0 && offset < wave.sgpr[kStackPointer] / kLanes + kReachOfAnInstruction;
 }
 
+// `reach` is the part of the allocation that M0 leaves open. Compilers widen a load past the end of what it needs.
+void report_lds_overrun(const Wave& wave, std::size_t reach, std::uint32_t address, std::uint32_t size, Intent intent,
+                        int lane) {
+  Machine& machine = *wave.machine;
+  const std::uint64_t own = std::min<std::uint64_t>(reach, machine.lds_bytes);
+  if (std::uint64_t{address} + (intent == Intent::kLoad ? 1 : size) <= own) return;
+  const bool is_lost = std::uint64_t{address} + size > reach;
+  const bool faults = is_lost && intent != Intent::kLoad && machine.lds_loss_faults;
+  if (!faults && !machine.memory.first_overrun().empty()) return;
+  const std::string overrun = fmt::format("{} of LDS is outside the {} that {}", describe_access(intent, address, size),
+                                          count_bytes(own), own < machine.lds_bytes ? "M0 allows" : "the group has");
+  if (faults) throw Fault(overrun + "; an index is wrong, or the launch needs more dynamic LDS", lane);
+  machine.memory.note_overrun(overrun + (is_lost ? "; there, as on a card, loads give zeros and stores are dropped"
+                                                 : "; it works only because the allocation is rounded up"));
+}
+
 }  // namespace
 
 void require_own_scratch(const Wave& wave, Address address, std::uint32_t size, Intent intent,
@@ -77,6 +93,7 @@ void LaneTransfer::add_private(std::uint32_t offset, std::uint32_t size) {
 }
 
 void LaneTransfer::add_lds(std::span<std::byte> lds, std::uint32_t address, std::uint32_t size) {
+  if (lds.data() == wave_.lds.data()) report_lds_overrun(wave_, lds.size(), address, size, intent_, lane_);
   const std::uint32_t step = intent_ == Intent::kAtomic ? size : std::min(size, kDwordBytes);
   for (std::uint64_t at = address; at < std::uint64_t{address} + size; at += step) {
     add(at + step <= lds.size() ? lds.data() + at : nullptr, step);

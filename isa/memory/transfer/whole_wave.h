@@ -138,8 +138,13 @@ inline void record_lds_lanes(const VectorAccess& access, const LaneOffsets& addr
     block_at(&recorded, lane) = block_at(&addresses.distances, lane) + addresses.lowest;
 }
 
+// An access that ends past what the group asked for goes lane by lane, which reports it.
+inline bool ends_in_lds(const VectorAccess& access, std::span<std::byte> lds, std::uint64_t end) {
+  return end <= lds.size() && end <= access.machine().lds_bytes;
+}
+
 inline bool try_lds(const VectorAccess& access, std::span<std::byte> lds, const LaneOffsets& addresses) {
-  if (std::uint64_t{addresses.highest} + access.transfer.bytes > lds.size()) return false;
+  if (!ends_in_lds(access, lds, std::uint64_t{addresses.highest} + access.transfer.bytes)) return false;
   record_lds_lanes(access, addresses);
   access.move(addresses.layout(access, lds.data() + addresses.lowest));
   return true;

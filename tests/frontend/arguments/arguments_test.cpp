@@ -16,12 +16,12 @@ using ::testing::Lt;
 template <typename T>
 std::vector<T> filled(const std::string& text, std::size_t count, std::uint64_t offset = 0, std::uint32_t seed = 0) {
   std::vector<T> values(count);
-  parse_buffer(text, std::nullopt, seed).filler(offset, std::as_writable_bytes(std::span(values)));
+  parse_buffer(text, {}, seed).filler(offset, std::as_writable_bytes(std::span(values)));
   return values;
 }
 
 TEST(Literals, FitTheirTypeOrAreRefused) {
-  const auto encoded = [](const char* text, const char* type) { return encode_value(text, find_type(type), 4); };
+  const auto encoded = [](const char* text, const char* type) { return encode_value(text, {find_type(type)}, 4); };
   EXPECT_EQ(encoded("-128", "char"), "\x80");
   EXPECT_EQ(encoded("0xFFFFFFFF", "int"), bytes_of(-1));
   EXPECT_EQ(encoded("1e6", "unsigned int"), bytes_of(1000000));
@@ -73,7 +73,7 @@ TEST(Fills, SuitTheirType) {
   EXPECT_THAT(filled<int>("int[2000]:5,6,7", 3, 4096), ElementsAre(6, 7, 5));
   for (const char* text : {"float[0]", "float[-1]", "float[4", "float[4]random", "float[4]:rnd", "7",
                            "float[9999999999]", "uchar[4]:random(0,300)", "int[4]:random(2,1)"})
-    EXPECT_THROW(parse_buffer(text, std::nullopt, 0), InputError) << text;
+    EXPECT_THROW(parse_buffer(text, {}, 0), InputError) << text;
 }
 
 class Arguments : public FrontendTest {
@@ -115,13 +115,14 @@ TEST_F(Arguments, ScalarsVectorsAndStructsArriveByNameOrPosition) {
 
 TEST_F(Arguments, LocalPointersFollowStaticLdsAligned) {
   const Finished finished =
-      run(spec("k.cl", {"kernel shared", "global 5", "arg small=local[5]", "arg wide=local[80]"}));
+      run(spec("k.cl", {"kernel shared", "global 5", "arg out=[]:random", "arg small=local[5]", "arg wide=local[80]"}));
   EXPECT_THAT(finished.launch->read<int>("out", 5), ElementsAre(144, 133, 122, 111, 100));
   EXPECT_EQ(finished.result.demand.lds_bytes, 32 + 80);
 }
 
 TEST_F(Arguments, BuffersNeedNoSize) {
-  const Finished finished = run(spec("k.cl", {"kernel gather", "global 256", "dump out=out.npy"}));
+  const Finished finished =
+      run(spec("k.cl", {"kernel gather", "global 256", "arg index=[]:random", "dump out=out.npy"}));
   const std::vector<float> table = finished.launch->read<float>("table", 256);
   const std::vector<int> index = finished.launch->read<int>("index", 256);
   const std::vector<float> out = finished.launch->read<float>("out", 256);

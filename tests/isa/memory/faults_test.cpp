@@ -164,8 +164,11 @@ TEST(MemoryFaults, AForgivenOverrunUsesThePaddingAndIsDescribed) {
   EXPECT_THAT(rig.v(2), testing::Each(0x30002));
   EXPECT_THAT((std::array{rig.s(0), rig.s(4), rig.s(5), rig.s(7)}), testing::Each(0x30002));
   EXPECT_THAT((std::array{host[0], host[1], host[2]}), ElementsAre(0x30002, 2, 0));
-  EXPECT_THAT(rig.memory.first_overrun(),
-              testing::AllOf(StartsWith("store"), EndsWith("2 bytes past the end of c (6 bytes)")));
+  EXPECT_THAT(
+      rig.memory.first_overrun(),
+      testing::AllOf(
+          StartsWith("store"),
+          EndsWith("2 bytes past the end of c (6 bytes); it works only because drivers pad their allocations")));
   for (int i = 5; i < 7; ++i) EXPECT_THAT(memory_fault(rig, i), EndsWith("past the end of c (6 bytes)")) << i;
 }
 

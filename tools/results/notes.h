@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "tools/results/row.h"
+
+namespace gcnsim::tools {
+
+// The distinct notes of many points, in the order that they were met. The rows keep any past the first hundred.
+class PointNotes {
+ public:
+  // The kind is text, since a later release's file may have others.
+  struct Entry {
+    std::string launch;
+    std::string kind;
+    std::string text;
+
+    bool operator==(const Entry&) const = default;
+  };
+
+  // Takes a point's `launch` and `notes` cells. Throws InputError if the second is not a list of notes.
+  void add(const Value& launch, const Value& notes);
+  const std::vector<Entry>& entries() const { return entries_; }
+
+ private:
+  std::vector<Entry> entries_;
+};
+
+// Those of a results file. Throws as read_points() does.
+PointNotes read_notes(const std::filesystem::path& path);
+
+}  // namespace gcnsim::tools
