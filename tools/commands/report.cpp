@@ -48,7 +48,9 @@ std::string report_speed_ups(const Arguments& arguments) {
   SpeedUps found =
       speed_ups(results, {arguments.values("baseline"), arguments.values("per"), arguments.has("any-output")});
   const std::vector<std::string> figures = chosen_figures(arguments, found.points);
-  const Article article = speed_up_article(results, found, figures);
+  PointNotes notes;
+  notes.add(results.points);
+  const Article article = with_notes(speed_up_article(results, found, figures), notes);
   if (const std::optional<std::string> path = arguments.value("html")) {
     Article page = article;
     const std::vector<Article::Chart> charts = speed_up_charts(results, found);
@@ -63,18 +65,21 @@ std::string report_speed_ups(const Arguments& arguments) {
     });
   }
   if (arguments.has("csv")) return table_csv(found.points);
-  return arguments.has("json") ? speed_up_json(found) : article_text(article);
+  return arguments.has("json") ? speed_up_json(found, notes) : article_text(article);
 }
 
 std::string report_comparison(const Arguments& arguments) {
   const Results first = read_results(arguments.operands.front());
   const Results second = read_results(arguments.operands.back());
   const Comparison found = compare(first, second, arguments.has("any-output"));
-  const Article article = comparison_article(first, second, found);
+  PointNotes notes;
+  notes.add(first.points);
+  notes.add(second.points);
+  const Article article = with_notes(comparison_article(first, second, found), notes);
   if (const std::optional<std::string> path = arguments.value("html"))
     frontend::write_file_atomically(*path, {article_html(article)});
   if (arguments.has("csv")) return table_csv(found.pairs);
-  return arguments.has("json") ? comparison_json(found) : article_text(article);
+  return arguments.has("json") ? comparison_json(found, notes) : article_text(article);
 }
 
 std::string report_results(const Arguments& arguments) {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "tools/results/reader.h"
-
 namespace gcnsim::tools {
 
 void PointNotes::add(const Value& launch, const Value& notes) try {
@@ -19,10 +17,13 @@ void PointNotes::add(const Value& launch, const Value& notes) try {
   throw InputError("the column 'notes' is damaged");
 }
 
+void PointNotes::add(const ResultsTable& points) {
+  for (std::size_t row = 0; row < points.rows; ++row) add(points.at(row, "launch"), points.at(row, "notes"));
+}
+
 PointNotes read_notes(const std::filesystem::path& path) {
-  const ResultsTable table = read_points(path, {"launch", "notes"});
   PointNotes notes;
-  for (std::size_t row = 0; row < table.rows; ++row) notes.add(table.at(row, "launch"), table.at(row, "notes"));
+  notes.add(read_points(path, {"launch", "notes"}));
   return notes;
 }
 

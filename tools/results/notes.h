@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/results/row.h"
+#include "tools/results/reader.h"
 
 namespace gcnsim::tools {
 
@@ -22,6 +22,7 @@ class PointNotes {
 
   // Takes a point's `launch` and `notes` cells. Throws InputError if the second is not a list of notes.
   void add(const Value& launch, const Value& notes);
+  void add(const ResultsTable& points);
   const std::vector<Entry>& entries() const { return entries_; }
 
  private:

@@ -292,6 +292,13 @@ Json notes_tree(std::span<const frontend::Note> notes) {
   return list;
 }
 
+Json notes_tree(const PointNotes& notes) {
+  Json list = Json::array();
+  for (const auto& [launch, kind, text] : notes.entries())
+    list.push_back({{"kind", kind}, {"text", text}, {"launch", launch}});
+  return list;
+}
+
 Json run_tree(const frontend::RunResult& run, const Profile* profile) {
   Json fields = run_fields(run);
   if (profile != nullptr) fields["profile"] = profile_fields(*profile);

@@ -4,6 +4,7 @@
 
 #include "frontend/launch/run_result.h"
 #include "tools/analysis/profile.h"
+#include "tools/results/notes.h"
 
 namespace gcnsim::tools {
 
@@ -13,6 +14,7 @@ using Json = nlohmann::ordered_json;
 std::string document(const Json& fields);
 
 Json notes_tree(std::span<const frontend::Note> notes);
+Json notes_tree(const PointNotes& notes);
 
 // What run_json() prints, for views that show the same figures in another form.
 Json run_tree(const frontend::RunResult& run, const Profile* profile);

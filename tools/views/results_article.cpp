@@ -233,6 +233,16 @@ std::vector<Article::Chart> speed_up_charts(const Results& results, const SpeedU
   return charts;
 }
 
+Article with_notes(Article article, const PointNotes& notes) {
+  if (!notes.entries().empty()) article.blocks.emplace_back(Article::Heading{"Notes"});
+  for (const auto& [launch, kind, text] : notes.entries()) {
+    const std::string whole = fmt::format("{}: {}", launch, text);
+    const bool has_lines = whole.find('\n') != whole.npos;
+    article.blocks.push_back(has_lines ? Article::Block(Article::Code{whole}) : Article::Paragraph{whole});
+  }
+  return article;
+}
+
 Article comparison_article(const Results& first, const Results& second, const Comparison& found) {
   const ResultsTable& pairs = found.pairs;
   const auto failure = [&](std::size_t row) {

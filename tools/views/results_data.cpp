@@ -29,18 +29,22 @@ std::string csv_field(const Value& value) {
 
 }  // namespace
 
-std::string speed_up_json(const SpeedUps& found) {
+std::string speed_up_json(const SpeedUps& found, const PointNotes& notes) {
   Json baseline = Json::object();
   for (const auto& [column, value] : found.baseline) baseline[column] = value_json(value);
-  return document({{"baseline", baseline}, {"points", table_json(found.points)}, {"means", table_json(found.means)}});
+  return document({{"baseline", baseline},
+                   {"points", table_json(found.points)},
+                   {"means", table_json(found.means)},
+                   {"notes", notes_tree(notes)}});
 }
 
-std::string comparison_json(const Comparison& found) {
+std::string comparison_json(const Comparison& found, const PointNotes& notes) {
   return document({{"pairs", table_json(found.pairs)},
                    {"mean_speed_up", value_json(found.mean_speed_up)},
                    {"only_in_first", found.only_in_first},
                    {"only_in_second", found.only_in_second},
-                   {"changes", found.changes}});
+                   {"changes", found.changes},
+                   {"notes", notes_tree(notes)}});
 }
 
 std::string table_csv(const ResultsTable& table) {

@@ -49,9 +49,6 @@ std::string study_text(const Study& study, const StudySummary& summary) {
 std::string study_json(const Study& study, const StudySummary& summary) {
   Json varied = Json::object();
   for (const Axis& axis : study.axes) varied[axis.key] = axis.values.size();
-  Json notes = Json::array();
-  for (const auto& [launch, kind, text] : summary.notes.entries())
-    notes.push_back({{"kind", kind}, {"text", text}, {"launch", launch}});
   return document({{"points", summary.tally.points},
                    {"reused", summary.reused()},
                    {"failed", summary.tally.failed},
@@ -60,7 +57,7 @@ std::string study_json(const Study& study, const StudySummary& summary) {
                    {"dry_run", summary.is_dry_run},
                    {"launches", study.launches.size()},
                    {"varied", varied},
-                   {"notes", notes},
+                   {"notes", notes_tree(summary.notes)},
                    {"host",
                     {{"seconds", summary.seconds},
                      {"compile_seconds", summary.work.compile_seconds},

@@ -65,6 +65,9 @@ args = { index = "long[256]:iota" }
     EXPECT_THAT(kinds(nlohmann::json::parse(outcome.out).at("notes")), ElementsAre("grid", "made_up_data"));
   }
   EXPECT_THAT(column("status"), ElementsAre("ok", HasSubstr("--dynamic-lds"), HasSubstr("holds long")));
+  EXPECT_THAT(prose("report out.h5 --html out.html"), HasSubstr("inc: " + kMadeUp));
+  EXPECT_THAT(read("out.html"), HasSubstr(kMadeUp));
+  EXPECT_THAT(kinds(json("report out.h5 out.h5 --json").at("notes")), ElementsAre("grid", "made_up_data"));
   EXPECT_THAT(column("global").front(), "1024,1,1");
 }
 
