@@ -45,7 +45,7 @@ TEST_F(ListedCode, CountsLiveSgprs) {
 TEST_F(ListedCode, BranchesNameLabelsThatAssembleToTheSameBytes) {
   for (const nlohmann::json& rows : listings()) {
     EXPECT_EQ(column(rows, "label"), R"([null, null, ".L1", null, null, null, null, ".L2", null])"_json);
-    EXPECT_EQ(column(rows, "target"), "[null, null, null, null, null, 28, 8, null, null]"_json);
+    EXPECT_EQ(column(rows, "branch_target"), "[null, null, null, null, null, 28, 8, null, null]"_json);
     EXPECT_EQ(rows[6]["text"], "s_branch .L1");
     std::string text;
     for (const nlohmann::json& row : rows) {

@@ -204,7 +204,6 @@ Json instruction_fields(const ListedInstruction& instruction) {
   Json fields{{"offset", instruction.offset},
               {"text", instruction.text},
               {"label", instruction.label.empty() ? Json() : Json(instruction.label)},
-              {"target", or_null(instruction.branch_target)},
               {"branch_target", or_null(instruction.branch_target)}};
   fields.update(source_fields(instruction.source));
   fields["live_vgprs"] = instruction.live_vgprs;
