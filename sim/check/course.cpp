@@ -83,7 +83,8 @@ class CourseFollower final : public FunctionalRun::Inspector {
     const auto add = [&](std::uint64_t number) {
       GroupCourse& group =
           groups_.emplace_back(GroupCourse{number, std::vector<WaveCourse>(job_.setup.footprint().waves)});
-      instructions += group.instructions = run(group, kFollowedInstructions) + 1;
+      group.instructions = run(group, kFollowedInstructions);
+      instructions += group.instructions + 1;
     };
     for (const std::uint64_t end : {std::uint64_t{0}, job_.setup.group_count() - 1})
       if (spread.take(end)) add(end);
