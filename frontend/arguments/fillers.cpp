@@ -67,6 +67,7 @@ struct UnlikeValues {
   template <typename T>
   T at(ScalarType type, std::uint64_t index) const {
     if constexpr (std::is_integral_v<T>) {
+      if (variant == kUnlikeVariants - 1) return 0;
       const std::uint32_t bits = scramble(random.bits(index));
       const std::uint64_t any = std::uint64_t{scramble(bits)} << 32 | scramble(~bits);
       const std::uint64_t value = (bits & 1) == variant ? any : -std::uint64_t{bits >> 1 & 1};

@@ -20,8 +20,8 @@ struct ValueRange {
 isa::Filler random_filler(const ValueType& element, std::uint32_t seed, std::optional<ValueRange> range = {});
 
 // The floats of random_filler(), with integers as unlike its own as can be: zeros, all ones, and any bits. Each
-// integer has any bits in one of the two variants.
-inline constexpr int kUnlikeVariants = 2;
+// integer has any bits in one of the first two variants, and is zero in the last.
+inline constexpr int kUnlikeVariants = 3;
 isa::Filler unlike_filler(const ValueType& element, std::uint32_t seed, int variant);
 
 // 0, 1, 2 and so on, counting scalars.

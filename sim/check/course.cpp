@@ -1,7 +1,9 @@
 #include "sim/check/course.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "isa/analysis/control_flow.h"
@@ -16,6 +18,8 @@ namespace {
 constexpr std::uint64_t kFollowedInstructions = 1'000'000;
 // A wave's addresses are compared the first times that it executes an instruction.
 constexpr std::uint8_t kComparedExecutions = 16;
+// Two scatters are alike if their numbers of distinct addresses differ by no more than this share.
+constexpr double kLikeScatter = 0.05;
 
 // The passes through loops and the accesses of one wave.
 struct WaveCourse {
@@ -29,7 +33,7 @@ struct WaveCourse {
   using Moment = std::tuple<std::size_t, std::uint64_t, const isa::Instruction*>;
   struct Access {
     isa::LaneMask lanes;
-    isa::VectorRegister digests;  // of the registers that make up each lane's address
+    isa::VectorRegister addresses;  // with their high dwords folded in
   };
 
   std::vector<Pass> passes;
@@ -40,7 +44,6 @@ struct WaveCourse {
 struct GroupCourse {
   std::uint64_t number;
   std::vector<WaveCourse> waves;
-  std::uint64_t instructions = 0;
 };
 
 bool has_address(const isa::Instruction& instruction) {
@@ -52,16 +55,22 @@ bool has_address(const isa::Instruction& instruction) {
 WaveCourse::Access access_of(const isa::Wave& wave, const isa::Instruction& instruction) {
   WaveCourse::Access access{wave.exec(), {}};
   for (const int source : {isa::kAddress, isa::kBase, isa::kScalarOffset}) {
-    for_each_register(instruction.src[source], [&](const isa::Operand& one, int) {
-      for (int lane = 0; lane < isa::kLanes; ++lane) {
-        const bool is_vector = one.kind == isa::OperandKind::kVector;
-        access.digests[lane] =
-            access.digests[lane] * 0x9e3779b1 + (is_vector ? wave.vgpr[one.code][lane] : wave.sgpr[one.code]);
-      }
+    for_each_register(instruction.src[source], [&](const isa::Operand& one, int dword) {
+      const std::uint32_t weight = dword == 0 ? 1 : 0x9e3779b1U << 12;
+      const bool is_vector = one.kind == isa::OperandKind::kVector;
+      for (int lane = 0; lane < isa::kLanes; ++lane)
+        access.addresses[lane] += weight * (is_vector ? wave.vgpr[one.code][lane] : wave.sgpr[one.code]);
     });
   }
   return access;
 }
+
+// The distinct addresses of the accesses that moved, on the recorded data and on the other.
+struct Scatter {
+  const isa::Instruction* first = nullptr;
+  double before = 0;
+  double after = 0;
+};
 
 // Records the courses of some groups, and then follows the same groups along them.
 class CourseFollower final : public FunctionalRun::Inspector {
@@ -77,14 +86,12 @@ class CourseFollower final : public FunctionalRun::Inspector {
 
   // The first and last groups, and then others from all over the grid until every access in the code has been seen.
   void record() {
-    const isa::AddressSpace::Trial trial(job_.machine.memory);
     Spread spread(job_.launch.groups());
     std::uint64_t instructions = 0;
     const auto add = [&](std::uint64_t number) {
       GroupCourse& group =
           groups_.emplace_back(GroupCourse{number, std::vector<WaveCourse>(job_.setup.footprint().waves)});
-      group.instructions = run(group, kFollowedInstructions);
-      instructions += group.instructions + 1;
+      instructions += run(group) + 1;
     };
     for (const std::uint64_t end : {std::uint64_t{0}, job_.setup.group_count() - 1})
       if (spread.take(end)) add(end);
@@ -97,8 +104,10 @@ class CourseFollower final : public FunctionalRun::Inspector {
   }
 
   std::optional<Parting> follow() try {
-    const isa::AddressSpace::Trial trial(job_.machine.memory);
-    for (GroupCourse& group : groups_) run(group, std::max(group.instructions, kFollowedInstructions));
+    scatter_ = {};
+    for (GroupCourse& group : groups_) run(group);
+    if (std::abs(scatter_.after - scatter_.before) > kLikeScatter * scatter_.before)
+      throw Parted{Parting::Kind::kAddress, scatter_.first};
     return std::nullopt;
   } catch (const Parted& parted) {
     return Parting{parted.kind, job_.setup.source_line(*parted.instruction)};
@@ -140,13 +149,15 @@ class CourseFollower final : public FunctionalRun::Inspector {
   };
   struct PastTheRecord {};
 
-  std::uint64_t run(GroupCourse& group, std::uint64_t most_instructions) {
+  // Each group starts from the first data, so that how far one was followed cannot steer the next.
+  std::uint64_t run(GroupCourse& group) {
+    const isa::AddressSpace::Trial trial(job_.machine.memory);
     group_ = &group;
     walkers_.resize(group.waves.size());
     const WaveSetup alone = job_.setup.only({group.number});
     FunctionalRun run(job_.part(alone, job_.device), 0, *this);
     try {
-      while (!run.done() && run.statistics().instructions < most_instructions) run.resume();
+      while (!run.done() && run.statistics().instructions < kFollowedInstructions) run.resume();
     } catch (const Fault&) {          // NOLINT(bugprone-empty-catch): the launch itself will report it
     } catch (const PastTheRecord&) {  // NOLINT(bugprone-empty-catch): there is no more to compare
     }
@@ -167,16 +178,45 @@ class CourseFollower final : public FunctionalRun::Inspector {
       throw Parted{Parting::Kind::kLoop, course.passes[walker.passes].loop_head};
   }
 
-  void access(WaveCourse& course, const WaveCourse::Moment& moment, const WaveCourse::Access& access) const {
+  void access(WaveCourse& course, const WaveCourse::Moment& moment, const WaveCourse::Access& access) {
     if (is_recording_) {
       // As a recursion unwinds, one moment comes several times, and so tells nothing.
       if (const auto [known, is_new] = course.accesses.try_emplace(moment, access); !is_new) known->second.lanes = 0;
     } else if (const auto recorded = course.accesses.find(moment); recorded != course.accesses.end()) {
-      isa::for_each_lane(access.lanes & recorded->second.lanes, [&](int lane) {
-        if (access.digests[lane] != recorded->second.digests[lane])
-          throw Parted{Parting::Kind::kAddress, std::get<2>(moment)};
-      });
+      compare(std::get<2>(moment), recorded->second, access);
     }
+  }
+
+  // A kernel that hashes its data with its own ids scatters its accesses as widely over the same cache lines whatever
+  // the data, which then decides nothing that takes time. Any other move is a parting.
+  void compare(const isa::Instruction* instruction, const WaveCourse::Access& recorded, const WaveCourse::Access& now) {
+    const isa::LaneMask lanes = recorded.lanes & now.lanes;
+    bool has_moved = false;
+    isa::for_each_lane(lanes, [&](int lane) { has_moved |= now.addresses[lane] != recorded.addresses[lane]; });
+    if (!has_moved) return;
+    std::set<std::uint32_t> before;
+    std::set<std::uint32_t> after;
+    isa::for_each_lane(lanes, [&](int lane) {
+      before.insert(recorded.addresses[lane]);
+      after.insert(now.addresses[lane]);
+    });
+    const auto is_recorded = [&](std::uint32_t address) {
+      return recorded_lines().contains(address / job_.device.line_bytes);
+    };
+    if (!std::ranges::all_of(after, is_recorded)) throw Parted{Parting::Kind::kAddress, instruction};
+    if (scatter_.first == nullptr) scatter_.first = instruction;
+    scatter_.before += static_cast<double>(before.size());
+    scatter_.after += static_cast<double>(after.size());
+  }
+
+  const std::set<std::uint32_t>& recorded_lines() {
+    if (!lines_.empty()) return lines_;
+    for (const GroupCourse& group : groups_)
+      for (const WaveCourse& wave : group.waves)
+        for (const auto& [moment, access] : wave.accesses)
+          for (int lane = 0; lane < isa::kLanes; ++lane)
+            if ((access.lanes >> lane & 1) != 0) lines_.insert(access.addresses[lane] / job_.device.line_bytes);
+    return lines_;
   }
 
   const Job& job_;
@@ -184,6 +224,8 @@ class CourseFollower final : public FunctionalRun::Inspector {
   std::vector<bool> is_loop_head_;  // by instruction
   std::vector<bool> is_unseen_;     // likewise: an access that no wave has made
   std::vector<GroupCourse> groups_;
+  Scatter scatter_;
+  std::set<std::uint32_t> lines_;  // listed when first needed
   bool is_recording_ = true;
   GroupCourse* group_ = nullptr;
   std::vector<Walker> walkers_;  // by wave of that group

@@ -18,8 +18,8 @@ struct Parting {
 };
 
 // Runs some groups, and then again after each call of `change_data` that returns true, to see whether the data decides
-// an address, or which lanes make a loop's passes. Data that only picks a side of a branch does not count, and
-// neither does a fault. What the groups store is undone.
+// an address, or which lanes make a loop's passes. Data that only picks a side of a branch does not count, nor a
+// fault, nor addresses that scatter just as widely over the same cache lines. What the groups store is undone.
 std::optional<Parting> find_parting(const Job& job, const std::function<bool()>& change_data);
 
 }  // namespace gcnsim::sim

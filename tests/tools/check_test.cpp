@@ -37,17 +37,16 @@ TEST_F(CheckCommand, NamesTheLaneThatReadsWhatNothingWrote) {
                  {"tile.cl:6", "byte 1024 of LDS", "never written", "wave 3, lane 63"});
 }
 
-TEST_F(CheckCommand, AnExternSharedArrayWithoutASizeGetsANoteEvenUnchecked) {
+TEST_F(CheckCommand, AnExternSharedArrayWithoutASizeIsRefusedEvenUnchecked) {
   write("k.hip", R"(#include <hip/hip_runtime.h>
   extern __shared__ float tile[];
   __global__ void shares(float* data) { tile[threadIdx.x] = data[threadIdx.x]; __syncthreads(); data[threadIdx.x] = tile[63 - threadIdx.x]; }
   __global__ void both(float* data) { __shared__ float own[64]; own[threadIdx.x] = tile[blockDim.x]; __syncthreads(); data[0] = own[5]; }
   __global__ void alone(float* data) { data[threadIdx.x] = 1; })");
-  const auto advice = testing::HasSubstr("Give its size with --dynamic-lds");
   for (const std::string command : {"run", "sweep --vgprs 64", "occupancy"}) {
-    const std::string launch = command + " k.hip --global 64 --local 64 --kernel ";
-    EXPECT_THAT(gcnsim(launch + "shares").err, advice) << command;
-    EXPECT_THAT(gcnsim(launch + "both").err, advice) << command;
+    const std::string launch = command + " k.hip --global 64 --local 64 --arg data=[64] --kernel ";
+    expect_failure(2, launch + "shares", {"Add --dynamic-lds BYTES"});
+    expect_failure(2, launch + "both", {"Add --dynamic-lds BYTES"});
     EXPECT_EQ(gcnsim(launch + "shares --dynamic-lds 256").err, "") << command;
     EXPECT_EQ(gcnsim(launch + "alone").err, "") << command;
   }

@@ -197,7 +197,7 @@ TEST_F(Profile, PutsAWaitOnTheSourceLineOfItsLoad) {
                          }
                          out[get_global_id(0)] = at;
                        })");
-  EXPECT_EQ(json("run chase.cl --global 64 --profile")["profile"]["lines"][0]["line"], 4);
+  EXPECT_EQ(json("run chase.cl --global 64 --arg next=[]:random --profile")["profile"]["lines"][0]["line"], 4);
 }
 
 TEST_F(Profile, OfASampledRunStandsForTheWholeLaunchAndSaysSo) {

@@ -29,6 +29,7 @@ kernel void through_lds(global const int* index, global float* y) {
 kernel void late_groups(global const int* index, global float* y) {
   if (get_group_id(0) - 100 < 20) y[index[ID]] = 1;
 }
+kernel void masked(global const int* index, global float* y) { y[ID + 65536] = y[index[ID] & 15]; }
 kernel void rows(global const int* start, global float* y) {
   float sum = y[ID];
   for (int i = start[ID]; i < start[ID + 1]; ++i) sum = sum * sum + 1;
@@ -54,6 +55,11 @@ kernel void own_indices(global int* a, global float* y) {
   barrier(CLK_GLOBAL_MEM_FENCE);
   y[a[ID ^ 2]] = 1;
 }
+kernel void hashed(global const uint* a, global float* y) {
+  uint value = ID * 2654435761u;
+  for (int step = 0; step < 16; ++step) value = (value + a[value >> 20]) * 2654435761u;
+  y[ID] = value;
+}
 kernel void swaps(global int* a) {
   for (int old = a[ID / 4], seen; (seen = atomic_cmpxchg(&a[ID / 4], old, old + 1)) != old;) old = seen;
 })");
@@ -66,7 +72,8 @@ kernel void swaps(global int* a) {
 };
 
 TEST_F(MadeUpData, MayNotDecideAnAddress) {
-  for (const char* kernel : {"gather", "high_bits", "by_group", "member", "bins", "through_lds", "late_groups"})
+  for (const char* kernel :
+       {"gather", "high_bits", "by_group", "member", "bins", "through_lds", "late_groups", "masked"})
     EXPECT_THAT(refusal([&] { run(launch(kernel)); }),
                 AllOf(HasSubstr("needs data for index:"), HasSubstr("an address at "), HasSubstr("'index=[]:random'")))
         << kernel;
@@ -80,7 +87,7 @@ TEST_F(MadeUpData, MayNotDecideALoopsLength) {
 }
 
 TEST_F(MadeUpData, IsNotedWhereItOnlyMakesValuesOrPicksBranches) {
-  for (const char* kernel : {"sum", "guard", "weights", "own_indices", "swaps"})
+  for (const char* kernel : {"sum", "guard", "weights", "own_indices", "hashed", "swaps"})
     EXPECT_THAT(run(launch(kernel)).result.notes(), HasNote("No data was given for a")) << kernel;
 }
 

@@ -72,9 +72,9 @@ args = { index = "long[256]:iota" }
 }
 
 TEST_F(Notes, DoNotExcuseABudgetThatWasNotMet) {
-  write("k.cl", "kernel void k(global float16* x) { x[get_global_id(0)] = pow(x[get_global_id(0)], x[0]); }");
-  expect_failure(2, "run k.cl --global 64 --device gfx803 --vgprs 24",
-                 {"To inline them", "Allow as many, with --vgprs"});
+  write("k.cl", R"(__attribute__((noinline)) float16 power(float16 x, float16 y) { return pow(x, y); }
+kernel void k(global float16* x) { x[get_global_id(0)] = power(x[get_global_id(0)], x[0]); })");
+  expect_failure(2, "run k.cl --global 64 --vgprs 24", {"noinline", "Allow as many, with --vgprs"});
 }
 
 }  // namespace
