@@ -65,14 +65,15 @@ target_link_libraries(outside_policy PRIVATE gcnsim_shared)
 
 # Every page's links and names, and the examples of the quick pages. `tools/dev check-docs` runs them all.
 add_test(NAME Docs.MatchTheProduct WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/docs
-         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manual/check.py ${PROJECT_BINARY_DIR} commands.md compiling.md exec.md launches.md)
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manual/check.py ${PROJECT_BINARY_DIR}
+                 reference/commands.md reference/compiling.md guide/exec.md guide/launches.md)
 add_test(NAME Docs.CheckFindsMistakes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manual/check_test.py ${PROJECT_BINARY_DIR})
 set_tests_properties(Docs.MatchTheProduct PROPERTIES TIMEOUT 600 ENVIRONMENT GCNSIM_CACHE_DIR=${PROJECT_BINARY_DIR}/compile-cache)
 
 foreach(page parameters counters)
   add_test(NAME Docs.${page}_page_follows_its_declarations
            COMMAND sh -c [["$0" $1 | diff -u "$2" - || { echo 'The page is stale; run tools/dev docs'; exit 1; }]]
-                   $<TARGET_FILE:gcnsim-reference> ${page} ${PROJECT_SOURCE_DIR}/docs/${page}.md)
+                   $<TARGET_FILE:gcnsim-reference> ${page} ${PROJECT_SOURCE_DIR}/docs/reference/${page}.md)
 endforeach()
 
 # The portable path as a host without FMA or SSE4.1 runs it: on the C library's own fma and rounding routines.

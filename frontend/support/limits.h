@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-// The limits on input, which docs/limits.md lists. Each is far above real use, and is checked before the work that
+// The limits on input, which docs/reference/limits.md lists. Each is far above real use, and is checked before the work that
 // it bounds. Those that follow from the simulator's own structure are declared with it.
 namespace gcnsim::frontend {
 

@@ -36,7 +36,7 @@ class Exclusion:
     result: str = "pass|fail|skip"  # of the test as a whole
 
 
-# docs/conformance.md has the evidence for each.
+# docs/internals/conformance.md has the evidence for each.
 EXCLUSIONS = [
     Exclusion(r"api-(enqueue-fill-image|get-image-info)"
               r"|program/execute/(image-.*|sampler\.cl)", "needs images"),

@@ -1,4 +1,4 @@
-// The generated kernels that LLVM 19 compiles wrongly when it optimises. docs/conformance.md shows each bug.
+// The generated kernels that LLVM 19 compiles wrongly when it optimises. docs/internals/conformance.md shows each bug.
 // A seed belongs here only if its assembly is wrong. Any change to the generator's random stream voids the lists.
 #pragma once
 

@@ -35,4 +35,4 @@ def read_page(path: Path) -> Page:
 
 
 def manual_paths() -> list[Path]:
-    return [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+    return [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

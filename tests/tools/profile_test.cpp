@@ -1,4 +1,4 @@
-// Expected values are worked out from docs/timing-model.md, or come from the compiler's own comments.
+// Expected values are worked out from docs/internals/timing-model.md, or come from the compiler's own comments.
 #include <fmt/core.h>
 
 #include <map>

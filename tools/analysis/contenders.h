@@ -8,7 +8,7 @@
 // Telling times apart.
 namespace gcnsim::tools {
 
-// About the median error in docs/accuracy.md. A smaller gain from other code may not be there on hardware.
+// About the median error in docs/internals/accuracy.md. A smaller gain from other code may not be there on hardware.
 inline constexpr double kModelError = 0.1;
 
 // A time, and by what share a full simulation's may differ.

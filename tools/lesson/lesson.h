@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-// A lesson as its file gives it; docs/lessons.md describes the format.
+// A lesson as its file gives it; docs/guide/lessons.md describes the format.
 namespace gcnsim::tools {
 
 // Text whose faults show only once the experiments have run.

@@ -30,7 +30,7 @@ card's values with their sources.
 
 ## Choices
 
-[Policies](policies.md) says what these are for.
+[Policies](../guide/policies.md) says what these are for.
 )");
   for (const sim::Choice& choice : sim::choices()) {
     fmt::print("\n| `{}` | {} |\n|---|---|\n", choice.key, escaped(choice.meaning));

@@ -13,7 +13,7 @@
 #include "tools/lesson/findings.h"
 #include "tools/sweep/sweep.h"
 
-// Results as JSON documents, whose keys docs/commands.md lists.
+// Results as JSON documents, whose keys docs/reference/commands.md lists.
 namespace gcnsim::tools {
 
 std::string run_json(const frontend::RunResult& run, const Profile* profile = nullptr,

@@ -1,7 +1,7 @@
 #pragma once
 
 // The helpers around a Newton-Raphson division. They follow the Vega manual, but for the three errors
-// that docs/instruction-set.md lists. Scale and fixup are for rows that retry on NaN.
+// that docs/reference/instruction-set.md lists. Scale and fixup are for rows that retry on NaN.
 
 #include "isa/execution/vector/fused.h"
 

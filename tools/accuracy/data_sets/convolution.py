@@ -1,6 +1,6 @@
 """A tiled convolution on an MI50, in configurations of which most spill.
 
-The timings are published as those of a 15x15 filter, but behave as those of a 17x17 one; docs/accuracy.md gives the
+The timings are published as those of a 15x15 filter, but behave as those of a 17x17 one; docs/internals/accuracy.md gives the
 evidence. Both are simulated.
 """
 import re
