@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-// The limits on input, which docs/reference/limits.md lists. Each is far above real use, and is checked before the work that
-// it bounds. Those that follow from the simulator's own structure are declared with it.
+// The limits on input, which docs/reference/limits.md lists. Each is far above real use, and is checked before the
+// work that it bounds. Those that follow from the simulator's own structure are declared with it.
 namespace gcnsim::frontend {
 
 inline constexpr std::uint64_t kMaxTextFileBytes = std::uint64_t{64} << 20;

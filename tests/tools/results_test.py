@@ -164,7 +164,7 @@ class ResultsTest(unittest.TestCase):
             self.assertEqual(self.json("report", "r.h5")["points"][0]["budget"], budget)
 
     def test_the_script_in_the_manual_plots_numbers_and_names(self):
-        script = re.search("```python\n(.*?)```", (ROOT / "docs/guide/studies.md").read_text(), re.S).group(1)
+        script = re.search("```python\n(.*?)```", (ROOT / "docs/reference/results-files.md").read_text(), re.S).group(1)
         self.assertLessEqual(len(script.splitlines()), 10)
         (self.folder / "study.toml").write_text(f"""
             launch = [{{ file = "{GEMM[0]}", global = [16, 16], args = {{ n = 8 }}, set = {{ cus = 1 }} }}]

@@ -8,7 +8,7 @@
 
 namespace gcnsim::tools {
 
-// Writes a results file, as docs/guide/studies.md lays it out, in memory that does not grow with the points.
+// Writes a results file, as docs/reference/results-files.md lays it out, in memory that does not grow with the points.
 // `path` is untouched until finish() replaces it in one step. Every method throws InputError if the disk is full
 // or the folder cannot be written. For one thread at a time, as is all of HDF5.
 class ResultsWriter {

@@ -7,7 +7,7 @@
 #include "tools/results/speed_ups.h"
 #include "tools/views/article.h"
 
-// What `gcnsim report` shows, which docs/guide/studies.md describes.
+// What `gcnsim report` shows, which docs/guide/reports.md describes.
 namespace gcnsim::tools {
 
 // `figures` are the columns to show beside each point's settings and speed-up.

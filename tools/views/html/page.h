@@ -9,7 +9,7 @@
 #include "tools/sweep/sweep.h"
 #include "tools/views/article.h"
 
-// Results as self-contained web pages, which docs/guide/profiling.md describes.
+// Results as self-contained web pages, which docs/guide/web-pages.md describes.
 namespace gcnsim::tools {
 
 // Shows as much as was observed.
