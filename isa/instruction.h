@@ -41,7 +41,7 @@ struct Operand {
   std::uint16_t code = 0;
   OperandKind kind = OperandKind::kNone;
   std::uint8_t dwords = 0;
-  std::uint32_t value = 0;  // a constant as a 16- or 32-bit operand of its type sees it; a literal's bits
+  std::uint32_t value = 0;  // a literal's bits, or a constant's as a 16- or 32-bit operand of its type
 
   bool present() const { return kind != OperandKind::kNone; }
   bool is(Special special) const { return kind == OperandKind::kSpecial && code == static_cast<int>(special); }

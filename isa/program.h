@@ -25,7 +25,7 @@ class Program {
   const Target& target() const { return *target_; }
   std::span<const std::byte> code() const { return code_; }
   std::uint32_t code_bytes() const { return static_cast<std::uint32_t>(code_.size()); }
-  // The most that any of its instructions needs.
+  // The highest Instruction::sgprs_needed in the program.
   int sgprs_needed() const { return sgprs_needed_; }
 
   // In address order. The last is a sentinel that faults, so that a wave cannot run off the end.
@@ -35,7 +35,7 @@ class Program {
   // One of this program's instructions, as llvm-mc accepts it.
   std::string text(const Instruction& instruction) const;
 
-  // A copy whose instructions do what `choose` says for each of this program's.
+  // A copy of the program in which each instruction has the handler that `choose` returns for it.
   Program with_handlers(const std::function<Handler(const Instruction&)>& choose) const;
 
  private:

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "isa/memory/address_space.h"
-#include "sim/check/course.h"
+#include "sim/check/data_dependence.h"
 #include "sim/check/report.h"
 #include "sim/device/device.h"
 #include "sim/launch.h"

@@ -21,10 +21,10 @@ struct WaveSettings {
   std::uint32_t properties = 0;  // which user SGPRs are enabled: bits 0 to 6, and in code object v2 also 7 to 9
 };
 
-// What diagnoses call a kernel and its code.
+// The names that error messages use for a kernel and its source lines.
 struct KernelNames {
   std::string kernel;
-  // "file:line" for an offset in the program, or empty if there is none. It is asked only for a diagnosis.
+  // "file:line" for an offset in the program, or empty if there is none. It is called only for messages.
   std::function<std::string(std::uint32_t code_offset)> source_line;
 };
 
@@ -40,7 +40,7 @@ struct Launch {
   int sgprs = 0;
   int lds_bytes = 0;                // static and dynamic
   std::uint32_t scratch_bytes = 0;  // for each work-item, stack included
-  bool has_stack = false;           // of a depth that the compiler could not bound
+  bool has_stack = false;           // it has a stack whose depth the compiler could not bound
 
   Dim3 global{1, 1, 1};  // work-items; the last group of an axis may be partial
   Dim3 local{1, 1, 1};

@@ -25,8 +25,8 @@ struct Arrival {
   Cycle time;
 };
 
-// A stretch of one wave's life, charged to one instruction and one reason. Each executed instruction has
-// exactly one charge of Stall::kIssue, which starts in the cycle that it issued.
+// An interval of one wave's life, charged to one instruction and one stall reason. Each executed instruction has
+// exactly one charge of Stall::kIssue, which starts in the cycle in which it issued.
 struct Charge {
   WaveId wave;
   const isa::Instruction& instruction;
@@ -50,7 +50,7 @@ struct Tally {
 inline constexpr std::array kTalliedCounts{&Tally::executions, &Tally::idle_lanes, &Tally::lds_conflict_cycles,
                                            &Tally::cache_lines};
 
-// A stretch of a launch's time, and the waves that were resident on average.
+// An interval of a launch's time, and the mean number of waves resident in it.
 struct Residency {
   double cycles;
   double waves;
@@ -62,11 +62,11 @@ class Observer {
  public:
   virtual ~Observer() = default;
 
-  // Timing starts, and what came before is void: a sample that proves of no use is followed by the whole launch.
+  // Timing starts. Discard earlier events: a sample that proves of no use is followed by the whole launch.
   virtual void started(Cycle /*time*/) {}
-  // The launch has been timed up to here, where it may end or be left.
+  // The launch has been timed up to here. It may end here, or timing may stop here.
   virtual void reached(Cycle /*time*/) {}
-  // Events were told only for the start of a sampled launch. This is all of it, for which the tallies now stand too.
+  // The launch was sampled: events covered only its start. This residency, and the tallies, cover all of it.
   virtual void estimated(std::span<const Residency> /*launch*/) {}
   virtual void arrived(const Arrival& /*arrival*/) {}
   virtual void departed(const WaveId& /*wave*/, Cycle /*time*/) {}

@@ -54,7 +54,7 @@ struct Counter {
 };
 std::span<const Counter> counters();
 
-// How a sampled run came by its figures.
+// How a sampled run obtained its figures.
 struct Sampling {
   // Unless the figures are estimated, all of the launch was timed.
   enum class Outcome : std::uint8_t { kEstimated, kTooShort, kNeverSteady, kGroupsCommunicate, kPathsVary };
@@ -66,7 +66,7 @@ struct Sampling {
   Outcome outcome = Outcome::kEstimated;
   double timed_share = 1;  // of the launch's instructions
   double error = 0;        // estimated, as a share of the cycles
-  // The groups whose results are in memory. No other group has left a trace there.
+  // How many groups have their results in memory. The other groups have written nothing.
   std::uint64_t completed_groups = 0;
   std::uint32_t communicates_at = 0;  // the offset of an instruction through which groups may communicate
 

@@ -10,10 +10,10 @@
 namespace gcnsim::isa {
 namespace {
 
-// Copies of functions can multiply with the depth of calls. Past this many nodes, calls are passed over.
+// Copies of functions can multiply with the depth of calls. Past this many nodes, calls are no longer followed.
 constexpr std::size_t kMostNodes = 500'000;
 
-// What a scalar instruction makes of one known SGPR and its constants.
+// Runs a scalar instruction whose inputs are constants and one SGPR of known value, and returns its result.
 std::uint32_t evaluate(const Instruction& instruction, int code, std::uint32_t value) {
   Wave wave;
   wave.sgpr[code] = value;
@@ -29,8 +29,8 @@ bool derives_from_one_sgpr(const Instruction& instruction) {
          (!instruction.src[1].present() || instruction.src[1].kind == OperandKind::kConstant);
 }
 
-// Compilers reach code with s_getpc_b64, a constant added to it, and perhaps some copies. This retraces
-// the low dword of `jump`'s address through the instructions above it. Null for any other address.
+// The target of an indirect jump or call. Compilers compute it with s_getpc_b64, an added constant, and perhaps some
+// copies, so this traces the address's low dword back through those. Null for any other address.
 const Instruction* computed_destination(const Program& program, const Instruction& jump) {
   if (jump.src[0].kind != OperandKind::kScalar) return nullptr;
   std::vector<const Instruction*> steps;
@@ -142,7 +142,7 @@ ControlFlow trace_control_flow(const Program& program, const Instruction& entry)
   return Tracer(program).trace(entry);
 }
 
-// A depth-first walk meets a loop's head again while it is still on the path.
+// A loop's head is a node that a depth-first search reaches again while it is still on the path.
 std::vector<const Instruction*> loop_heads(const ControlFlow& flow) {
   enum class Visit : std::uint8_t { kNotYet, kOnPath, kDone };
   std::vector<Visit> visits(flow.nodes.size());

@@ -7,8 +7,8 @@
 
 namespace gcnsim::isa {
 
-// What a kernel can execute, as a graph. A function has its own nodes for each call, so that what holds
-// around one call never leaks into another.
+// A kernel's control-flow graph. A function has separate nodes for each call, so that an analysis never mixes the state
+// around one call with that around another.
 struct ControlFlow {
   struct Edge {
     std::size_t to;
@@ -21,17 +21,17 @@ struct ControlFlow {
   };
 
   std::vector<Node> nodes;  // the entry first
-  // False if a jump or a call has an unknown target, or recurses. Such a call is passed over.
+  // False if a jump or a call has an unknown target, or recurses. Such a call is not followed.
   bool complete = true;
   bool recurses = false;
 };
 
 ControlFlow trace_control_flow(const Program& program, const Instruction& entry);
 
-// The instructions at which each pass of a loop begins, some perhaps twice.
+// The first instruction of each loop. The list may have duplicates.
 std::vector<const Instruction*> loop_heads(const ControlFlow& flow);
 
-// Every instruction that a kernel could execute, some perhaps twice. All the program's if the flow is not complete.
+// Every instruction that a kernel could execute, perhaps with duplicates. The whole program if the graph is incomplete.
 std::vector<const Instruction*> reachable_instructions(const Program& program, const Instruction& entry);
 
 }  // namespace gcnsim::isa

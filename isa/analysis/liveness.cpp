@@ -11,7 +11,7 @@
 namespace gcnsim::isa {
 namespace {
 
-// What each node reads and writes. An indexed array has only registers that the kernel writes.
+// What each node reads and writes. An array indexed by M0 is assumed to include only registers that the kernel writes.
 std::vector<RegisterUse> uses_of(const ControlFlow& flow) {
   RegisterSet written;
   std::vector<RegisterUse> uses;
@@ -49,7 +49,7 @@ Liveness analyse_liveness(const Program& program, std::uint32_t entry) {
   const ControlFlow flow = trace_control_flow(program, *first);
   const std::vector<RegisterUse> uses = uses_of(flow);
   const std::vector<Needs> before = solve_needs(flow, [&](std::size_t node, const Needs& after) {
-    // For want of better, a reloaded mask holds active lanes.
+    // A lane mask of unknown origin, such as a reloaded one, is assumed to hold only active lanes.
     Needs needs = after.above(*flow.nodes[node].instruction, uses[node].writes, kExec);
     needs.sgprs |= uses[node].reads.sgprs;
     needs.add(kExec, uses[node].reads.vgprs);

@@ -12,7 +12,7 @@ namespace gcnsim::isa {
 struct LivePoint {
   const Instruction* instruction = nullptr;
   RegisterSet before;  // the registers whose values may still be read, as the instruction starts
-  // How many are occupied there: those live before it, or those live after it and its results, whichever
+  // The registers in use at the instruction: those live before it, or those live after it plus its results, whichever
   // are more. `sgprs` leaves out VCC, M0 and the other named registers.
   int vgprs = 0;
   int sgprs = 0;
@@ -29,8 +29,8 @@ struct Liveness {
   const LivePoint* at(const Instruction& instruction) const;
 };
 
-// Follows the kernel that starts at offset `entry` through its branches and calls. A function's instructions
-// include what its callers keep, at the busiest call. Throws InputError if no instruction starts at `entry`.
+// Follows the kernel that starts at offset `entry` through its branches and calls. Counts inside a function include its
+// callers' live registers, at the busiest call. Throws InputError if no instruction starts at `entry`.
 Liveness analyse_liveness(const Program& program, std::uint32_t entry);
 
 }  // namespace gcnsim::isa

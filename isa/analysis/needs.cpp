@@ -14,8 +14,8 @@ bool is_all_or_no_lanes(const Operand& source) {
          (source.value == 0 || source.value == ~0U);
 }
 
-// The fewest masks that hold every lane which a scalar instruction can put into the mask at `written`. Running it on
-// masks that overlap in every way shows which they are.
+// The fewest source masks that cover every lane which a scalar instruction can set in the mask at `written`. They are
+// found by running the instruction on test patterns that overlap in every way.
 std::optional<std::vector<int>> scalar_lane_origins(const Instruction& instruction, int written) {
   constexpr std::array<LaneMask, 3> kPatterns{0x5a96'c3a5'6c39'aa55, 0x3ca5'69c6'1e87'cc33, 0x0ff0'a55a'd24b'f00f};
   std::vector<int> masks;
@@ -46,14 +46,14 @@ std::optional<std::vector<int>> scalar_lane_origins(const Instruction& instructi
   return elsewhere == 0 ? std::optional(masks) : std::nullopt;
 }
 
-// The masks whose lanes `instruction` may put into the mask at `written`. Nothing if there is no telling.
+// The masks whose lanes `instruction` may put into the mask at `written`. Nothing if that is unknown.
 std::optional<std::vector<int>> lane_origins(const Instruction& instruction, int written) {
   const Opcode& row = *instruction.opcode;
   const auto is_whole_of = [&](const Operand& result) {
     return result.kind == OperandKind::kScalar && result.code == written && result.dwords == 2;
   };
   const bool is_exec = written == kExec && row.has(Trait::kWritesExec);
-  // Compares and carries have only active lanes.
+  // Compares and carries set only the bits of active lanes.
   if (is_vector_alu(instruction.encoding()) && (is_exec || is_whole_of(instruction.sdst))) return std::vector{kExec};
 
   const bool is_scalar = instruction.encoding() == Encoding::kSop1 || instruction.encoding() == Encoding::kSop2;

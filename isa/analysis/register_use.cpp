@@ -17,7 +17,7 @@ Operand array_from(Operand base, Generation generation) {
   return base;
 }
 
-// In the form of an index mode.
+// The operands that M0 indexes, as a mask in the format of an index mode.
 int indexed_operands(const Instruction& instruction, int index_mode) {
   const Opcode& row = *instruction.opcode;
   if (is_vector_alu(instruction.encoding()) && index_mode != 0) {
@@ -28,7 +28,7 @@ int indexed_operands(const Instruction& instruction, int index_mode) {
   return (row.has(Trait::kRelativeSource) ? 1 : 0) | (row.has(Trait::kRelativeDestination) ? kIndexedDestination : 0);
 }
 
-// Whether a DPP control has lanes with nothing to read: all but the permutations, rotations and mirrors.
+// Whether a DPP control leaves some lanes without a source: all but the permutations, rotations and mirrors.
 bool shifts_lanes_in(int dpp_control) {
   constexpr int kRowShiftLeft = 0x100, kRowRotate = 0x120, kWaveShiftLeft = 0x130, kWaveShiftRight = 0x138;
   constexpr int kRowBroadcast = 0x142;

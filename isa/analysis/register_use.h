@@ -21,7 +21,7 @@ struct RegisterSet {
   // Adds nothing for a constant.
   void add(const Operand& operand);
   bool meets(const RegisterSet& other) const { return (vgprs & other.vgprs).any() || (sgprs & other.sgprs).any(); }
-  // The lowest register of both, which must meet.
+  // The lowest register that is in both sets. There must be one.
   Operand first_in(const RegisterSet& other) const;
   void operator|=(const RegisterSet& other) {
     vgprs |= other.vgprs;

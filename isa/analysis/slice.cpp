@@ -30,7 +30,7 @@ bool reads_idle_lanes(const Instruction& instruction) {
          instruction.opcode->has(Trait::kSelectsLane);
 }
 
-// Branches, and instructions that trap or set a mode, steer whatever follows them.
+// Whether it is in every slice: it branches, traps or sets a mode, and so affects whatever follows it.
 bool always_steers(const Instruction& instruction, const RegisterUse& use) {
   if (use.writes.sgprs.test(kExec) || use.writes.sgprs.test(kExec + 1)) return true;
   if (is_memory(instruction.cost)) return false;
@@ -59,7 +59,7 @@ void locate_with(Wave& wave, const Instruction& instruction) {
 
 Handler handler_without_results(const Instruction& instruction) {
   if (is_alu(instruction.cost) || instruction.cost == Cost::kLdsCrossbar) return do_nothing;
-  // A scalar access takes as long to find as to make.
+  // A scalar access is simply executed, since finding its address costs as much.
   if (instruction.cost < Cost::kVectorLoad) return instruction.run;
   return instruction.run == instruction.opcode->handlers.avx2 ? locate_with<&Handlers::avx2>
                                                               : locate_with<&Handlers::portable>;

@@ -8,26 +8,26 @@
 
 namespace gcnsim::isa {
 
-// The instructions of a kernel that steer it: those that feed a branch, EXEC or an address. Run alone, they take the
-// same paths and touch the same addresses as the whole kernel.
+// A kernel's backward slice: the instructions that "steer" it, by feeding a branch, EXEC or an address. Run alone, they
+// take the same paths and touch the same addresses as the whole kernel.
 //
-// The code does not show which store a load reads. So a store steers only if it is named, which is for whoever sees
-// a steering load read its bytes.
+// The code does not show which store a load reads. So a store is in the slice only if the caller lists it in `stores`,
+// after seeing a load in the slice read its bytes.
 class Slice {
  public:
-  // Instructions are known by their index in the program.
+  // Instructions are identified by their index in the program.
   Slice(const Program& program, const Instruction& entry, int allocated_vgprs,
         const std::set<std::size_t>& stores = {});
 
-  // Of a memory instruction, whether its data does. Its address always counts.
+  // Whether it is in the slice. For a memory instruction this refers to its data; its address always is.
   bool steers(std::size_t instruction) const { return steers_[instruction]; }
   bool scc_steers_after(std::size_t instruction) const { return scc_steers_[instruction]; }
-  // Whether the code could not be followed, so that all of it counts.
+  // Whether the code could not be analysed, so that the slice is all of it.
   bool is_whole() const { return is_whole_; }
-  // An instruction that steers by the time, or by where the wave runs. Null if there is none.
+  // An instruction in the slice that reads the clock, or where the wave runs. Null if there is none.
   const Instruction* reads_the_hardware() const { return reads_the_hardware_; }
 
-  // The same code, in which the other ALU instructions do nothing and the other accesses move no data.
+  // The same code, in which ALU instructions outside the slice do nothing, and accesses outside it move no data.
   Program program() const;
 
  private:

@@ -14,7 +14,7 @@
 namespace gcnsim::isa {
 namespace {
 
-// Where a row is found in machine code.
+// The encoding and opcode number that identify a row of the opcode table in machine code.
 struct OpcodeSlot {
   static constexpr int kNumbers = 1024;
   static constexpr int kEncodings = static_cast<int>(Encoding::kExport) + 1;
@@ -121,7 +121,7 @@ FormatFunctions format_of(const Opcode& row, Generation generation) {
   }
 }
 
-// At least 1 for all that VSKIP skips, so that step() sends those to step_indirectly().
+// Gives at least 1 for every instruction that VSKIP skips, so that step() sends those to step_indirectly().
 std::uint16_t count_vgprs_needed(const Instruction& instruction) {
   int needed = instruction.encoding() > Encoding::kSmem ? 1 : 0;
   const auto include = [&needed](const Operand& operand) {

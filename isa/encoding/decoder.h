@@ -14,7 +14,7 @@ class Decoder {
  public:
   Decoder(const Target& target, HostPath path);
 
-  // The instruction that starts `code`. If there is none, a dword without an opcode, which faults when run.
+  // Decodes the instruction at the start of `code`. Invalid code gives a one-dword instruction that faults when run.
   Instruction decode(std::span<const std::byte> code) const;
 
  private:

@@ -6,8 +6,8 @@
 
 namespace gcnsim::isa {
 
-// An instruction whose row is known and whose fields are being read. The functions that make operands
-// give an absent one for Type::kNone, and clear `valid` if the code names nothing of the kind asked for.
+// An instruction being decoded: its opcode is known, and its fields are being read. The functions that make operands
+// return an absent one for Type::kNone, and clear `valid` if the code names nothing of the kind asked for.
 struct Decoding {
   const Target& target;
   const Opcode& row;
@@ -32,7 +32,7 @@ struct Decoding {
     return operand;
   }
 
-  // What the scalar unit can read.
+  // A source that the scalar unit can read.
   Operand scalar_source(int code, Type type) {
     require(type == Type::kNone || (code < kFirstVgprCode && code != static_cast<int>(Special::kLdsDirect)));
     return source(code, type);

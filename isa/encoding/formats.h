@@ -33,7 +33,7 @@ void print_image(Printing& line);
 void decode_export(Decoding& decoding);
 void print_export(Printing& line);
 
-// What the vector ALU's encodings share with interpolation.
+// Helpers that the vector ALU's encodings share with the interpolation encodings.
 void decode_vop3_modifiers(Decoding& decoding);
 std::string modified_source_text(const Instruction& instruction, int index);
 void print_output_modifiers(Printing& line);

@@ -11,7 +11,7 @@
 namespace gcnsim::isa {
 namespace {
 
-// What v_interp_mov_f32 names in the place of a register.
+// The parameters that v_interp_mov_f32 takes in place of a register.
 constexpr std::array kInterpolationParameters{"p10", "p20", "p0"};
 
 bool is_short_interpolation(const Instruction& instruction) {

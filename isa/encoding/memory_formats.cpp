@@ -21,7 +21,7 @@ Type returned_type(const Decoding& decoding) {
   return modifiers.lds || (atomic && !modifiers.glc) ? Type::kNone : decoding.row.signature.dst;
 }
 
-// Where one field names both, an atomic's argument is at least as wide as its result.
+// The operand of a field that names both data and result. An atomic's argument is at least as wide as its result.
 const Operand& data_or_result(const Instruction& instruction) {
   return instruction.src[kData].present() ? instruction.src[kData] : instruction.dst;
 }
@@ -64,7 +64,7 @@ void decode_smem(Decoding& decoding) {
   }
 }
 
-// Patterns that the assembler's notation cannot say exactly stay numbers.
+// A pattern that the assembler's notation cannot express exactly is printed as a number.
 std::string swizzle_text(int pattern) {
   constexpr int kQuadMode = 0x80;
   if (pattern >> 8 == kQuadMode) {
@@ -91,7 +91,7 @@ void print_buffer_format(Printing& line) {
   const char* sixth = line.from(Generation::kGfx8) ? "RESERVED_6" : "SNORM_OGL";
   const std::array number_formats{"UNORM", "SNORM", "USCALED", "SSCALED", "UINT", "SINT", sixth, "FLOAT"};
   const MemoryModifiers& modifiers = line.instruction.memory;
-  // The assembler assumes 8 and UNORM.
+  // The assembler's defaults are 8 and UNORM, so those are not printed.
   std::vector<std::string> names;
   if (modifiers.data_format != 1)
     names.push_back(fmt::format("BUF_DATA_FORMAT_{}", kDataFormats[modifiers.data_format]));
@@ -183,7 +183,7 @@ void decode_buffer(Decoding& decoding) {
 
   const int index_and_offset = (modifiers.idxen ? 1 : 0) + (modifiers.offen ? 1 : 0);
   decoding.require(!modifiers.addr64 || index_and_offset == 0);
-  // Only one dword a lane can go to LDS, and no register can come from it.
+  // A load into LDS moves at most one dword for each lane, and a store from LDS has no data register.
   decoding.require(!modifiers.lds || (dwords(row.signature.dst) <= 1 && row.signature.src[kData] == Type::kNone));
   const bool packed = row.has(Trait::kD16Format) && !decoding.target.has(Feature::kUnpackedD16);
   const auto data = [&](Type type) {
@@ -236,7 +236,7 @@ void decode_flat(Decoding& decoding) {
     decoding.require(!instruction.memory.lds || (dwords(types.dst) == 1 && types.src[kData] == Type::kNone));
   }
 
-  // A scalar base takes over the high dword of a global address, and the whole of a scratch address.
+  // A scalar base replaces the high dword of a global address, and the whole of a scratch address.
   const Type address = segment == Encoding::kScratch ? Type::kU32 : Type::kU64;
   const bool scalar_base = segment != Encoding::kFlat && word.field(54, 48) != kNoScalarBase;
   if (scalar_base) instruction.src[kBase] = decoding.sgprs(word.field(54, 48), address);

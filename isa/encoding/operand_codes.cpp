@@ -41,7 +41,7 @@ bool is_inline_constant(int code, Generation generation) {
   return (code >= kZeroCode && code <= kLastIntegerCode) || (code >= kFirstFloatCode && code < kInverseTwoPiCode);
 }
 
-// A run of scalar codes that share a name. No operand spans two.
+// A range of scalar operand codes that share a name. No operand spans two ranges.
 struct RegisterGroup {
   std::string_view name;
   int first;
@@ -114,8 +114,8 @@ bool has_inline_code(std::uint32_t value, Generation generation) {
   return false;
 }
 
-// Linkers leave 32-bit literals such as 0 and -1. Adding (.-.), which is 0, keeps the assembler from making
-// an inline constant of one, which would move every branch target after it.
+// Linkers leave 32-bit literals such as 0 and -1. Those are printed with +(.-.), which is 0, so that the assembler does
+// not shorten them to inline constants, which would move every later branch target.
 std::string literal_text(std::uint32_t value, Generation generation, Type type) {
   const bool takes_expression = type == Type::kU32 || type == Type::kI32 || type == Type::kF32;
   return fmt::format("{:#x}{}", value, takes_expression && has_inline_code(value, generation) ? "+(.-.)" : "");

@@ -18,10 +18,10 @@ constexpr int general_sgprs(Generation generation) { return generation < Generat
 // Empty if `target` has no such operand of that type. A literal's value is left for the caller to fill in.
 std::optional<Operand> operand_from_code(const Target& target, int code, Type type);
 
-// An inline constant as an operand of `type` sees it.
+// The bits of an inline constant, when it is used as an operand of `type`.
 std::uint64_t inline_constant(int code, Type type);
 
-// As the assembler spells it. The type matters only to literals.
+// An operand in the assembler's syntax. The type matters only to literals.
 std::string operand_text(const Operand& operand, Generation generation, Type type = Type::kNone);
 
 }  // namespace gcnsim::isa

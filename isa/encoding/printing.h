@@ -13,7 +13,7 @@ namespace gcnsim::isa {
 struct Printing {
   const Instruction& instruction;
   const Opcode& row;
-  MachineWord word;  // for the fields that execution has no use for
+  MachineWord word;  // for the fields that Instruction does not keep
   std::string text;
   bool has_operands = false;
 

@@ -31,7 +31,7 @@ std::string hardware_field_text(int immediate, Generation generation) {
   return fmt::format("hwreg({}, {}, {})", name, field.offset, field.width);
 }
 
-// Only the message that compute kernels send goes by name.
+// Only the message that compute kernels send is printed by name.
 std::string message_text(int immediate) {
   constexpr int kInterrupt = 1;
   constexpr int kMessageBits = 0x37f;

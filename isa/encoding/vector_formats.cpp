@@ -11,7 +11,7 @@
 namespace gcnsim::isa {
 namespace {
 
-// Codes of src0 that announce a second dword.
+// Codes of src0 which mean that a second dword follows.
 constexpr int kSdwaCode = 249;
 constexpr int kDppCode = 250;
 
@@ -26,7 +26,7 @@ int count_sources(const Opcode& row) {
   return static_cast<int>(std::ranges::count_if(row.signature.src, [](Type type) { return type != Type::kNone; }));
 }
 
-// An accumulator has no field and no text.
+// The sources that appear in assembly. An accumulator has no field and is not printed.
 int count_written_sources(const Opcode& row) { return count_sources(row) - (row.has(Trait::kAccumulates) ? 1 : 0); }
 
 std::uint8_t default_op_sel_hi(const Opcode& row) {
@@ -229,7 +229,7 @@ void decode_vop3_modifiers(Decoding& decoding) {
   const MachineWord word = decoding.word;
   VectorModifiers& modifiers = decoding.instruction.vector;
   const Signature& types = decoding.row.signature;
-  // VOP3b: a second destination lies over abs, op_sel and, before gfx8, clamp.
+  // VOP3b: the second destination's field overlaps abs, op_sel and, before gfx8, clamp.
   const bool two_destinations = types.dst != Type::kNone && types.sdst != Type::kNone;
   modifiers.omod = word.field(60, 59);
   modifiers.neg = word.field(63, 61);
@@ -264,7 +264,7 @@ std::string modified_source_text(const Instruction& instruction, int index) {
     return fmt::format("sext({})", text);
   }
   if (!set(modifiers.neg)) return text;
-  // A minus sign before a number would make another number.
+  // A minus sign before a constant would be assembled as a different constant.
   return source.kind == OperandKind::kConstant && !set(modifiers.abs) ? fmt::format("neg({})", text) : '-' + text;
 }
 

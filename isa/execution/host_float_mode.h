@@ -15,8 +15,8 @@ struct FloatMode {
   bool operator==(const FloatMode&) const = default;
 };
 
-// Lends the host's rounding and flushing to simulated instructions, which makes both free, and gives
-// the thread its own mode back on destruction. While one lives, other code must not use floats.
+// Sets the host's rounding and flushing modes for simulated instructions, so that neither needs emulating, and restores
+// the thread's own mode on destruction. While one exists, other code must not use floats.
 class HostFloatMode {
  public:
   HostFloatMode();

@@ -30,15 +30,15 @@ RegisterFile sgprs_of(const Wave& wave, Generation generation) {
 
 bool makes_a_choice(const Instruction& instruction) {
   const Opcode& row = *instruction.opcode;
-  // An addition's carry, in or out, is no choice; a compare's mask and a select's are.
+  // A compare or a select may discard a value. An addition's carry, in or out, cannot.
   const bool compares = instruction.sdst.present() && !instruction.dst.present();
   const bool selects = !instruction.sdst.present() && std::ranges::count(row.signature.src, Type::kMask) != 0;
   return compares || selects || instruction.cost == Cost::kBranch || row.has(Trait::kReadsScc) ||
          row.has(Trait::kWritesExec) || (instruction.dst.kind == OperandKind::kScalar && instruction.dst.code >= kExec);
 }
 
-// For `i < 16 ? a[i] : 0`, and for `if (i < 16) a[i] = 5`, LLVM indexes first and chooses afterwards. So a wild
-// index is surely the kernel's error only if nothing is left that could discard the result.
+// For `i < 16 ? a[i] : 0`, and for `if (i < 16) a[i] = 5`, LLVM indexes first and selects afterwards. So an index out
+// of range is surely the kernel's error only if no later instruction could discard the result.
 bool may_be_discarded(const Wave& wave) {
   for (const Instruction* later = wave.next; later->opcode != nullptr && later->cost != Cost::kEnd; ++later) {
     if (makes_a_choice(*later)) return true;

@@ -14,7 +14,7 @@ std::uint32_t lds_element(const Wave& wave, std::size_t address) {
   return static_cast<std::uint32_t>(value);
 }
 
-// One LDS value for every lane. M0 holds its address, and above that its type.
+// Reads one LDS value for all lanes. M0 holds its address in the low half, and its type above that.
 std::uint32_t read_lds_direct(const Wave& wave) {
   const std::uint32_t address = wave.sgpr[kM0] & 0xffff;
   switch (wave.sgpr[kM0] >> 16 & 7) {

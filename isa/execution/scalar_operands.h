@@ -7,7 +7,7 @@
 namespace gcnsim::isa {
 
 std::uint64_t read_special(const Wave& wave, const Operand& operand);
-// A constant as a 64-bit operand of `type` sees it.
+// The bits of a constant, when it is used as a 64-bit operand of `type`.
 std::uint64_t wide_constant(const Operand& operand, Type type);
 
 // Operands that are the same in every lane. An absent one reads as 0.

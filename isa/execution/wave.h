@@ -25,9 +25,9 @@ struct Machine {
   std::uint64_t shader_clock = 0;        // for s_memtime; the simulator sets both before such an instruction
   std::uint64_t real_time = 0;           // for s_memrealtime
   bool record_accesses = false;          // whether memory instructions fill `access`
-  bool moves_data = true;                // off, vector accesses are only checked and recorded
-  std::uint32_t lds_bytes = UINT32_MAX;  // that a group asked for, of an allocation that is rounded up
-  bool lds_loss_faults = false;          // off, a store past the allocation is dropped, as the hardware does
+  bool moves_data = true;                // if false, vector accesses are only checked and recorded
+  std::uint32_t lds_bytes = UINT32_MAX;  // what a group asked for, before its allocation was rounded up
+  bool lds_loss_faults = false;          // if false, a store past the allocation is dropped, as on hardware
   HostFloatMode float_mode;
   MemoryAccess access;
 };
@@ -58,11 +58,11 @@ struct Wave {
   const Instruction* next = nullptr;  // the program counter
   Machine* machine = nullptr;
   std::span<VectorRegister> vgpr;
-  // Keeps step() to one test: vgpr.size(), 0 while MODE changes how vector instructions run, or -1 if `checks_sgprs`.
+  // Lets step() get by with one test. It is vgpr.size(); 0 under VGPR indexing or VSKIP; or -1 if `checks_sgprs`.
   std::int32_t direct_vgprs = 0;
   bool scc = false;
   std::uint8_t allocated_sgprs = kScalarRegisters;
-  bool checks_sgprs = false;  // the kernel names an SGPR beyond them somewhere
+  bool checks_sgprs = false;  // the kernel names an SGPR beyond its allocation somewhere
   bool has_stack = false;     // its scratch includes a stack whose depth the compiler could not bound
   Mode mode;
   std::span<std::byte> lds;

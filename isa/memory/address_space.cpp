@@ -17,7 +17,7 @@ namespace {
 constexpr std::uint64_t kHugeBufferBytes = std::uint64_t{1} << 30;
 constexpr std::uint64_t kStaggerPages = 39;
 
-// Further off than this, an address may as well have come from the buffer on its other side.
+// An address further than this from a buffer is not blamed on it: it may as well belong to the next one.
 constexpr std::uint64_t kNearBytes = std::uint64_t{1} << 30;
 
 std::string name_and_size(const Buffer& buffer) {

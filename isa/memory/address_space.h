@@ -19,10 +19,10 @@ class AddressSpace {
  public:
   static constexpr std::uint64_t kMaxBufferBytes = std::uint64_t{8} << 30;
 
-  // While one lives, kernels run on trial: when it ends, what they stored is undone.
+  // An undo scope: its destructor reverts everything that kernels stored during its lifetime.
   class Trial {
    public:
-    // Scratch matters only to waves that are resident already.
+    // Whether to undo stores to scratch too, which matters only if waves are already resident.
     enum class Scratch : std::uint8_t { kLeft, kUndone };
 
     explicit Trial(AddressSpace& memory, Scratch scratch = Scratch::kLeft);
@@ -42,7 +42,7 @@ class AddressSpace {
   // A buffer over host memory that the caller owns, and keeps until the buffer is released.
   Address adopt(std::string name, std::span<std::byte> storage);
   void release(Address buffer);
-  // Makes an allocated buffer untouched again, with new first values. No Trial may be under way.
+  // Resets a buffer to untouched, with new initial values. No Trial may be active.
   void refill(Address buffer, Filler filler);
 
   // The host's view of a range within one buffer, valid until its release. Throws Fault if outside.
@@ -59,22 +59,22 @@ class AddressSpace {
     const std::uint64_t slot = address >> kSlotBits;
     return slot < slots_.size() ? slots_[slot].get() : nullptr;
   }
-  // The buffer that lies, or has its padding, at a physical address; or null.
+  // The buffer whose bytes or padding contain a physical address, or null.
   const Buffer* buffer_at(PhysicalAddress address) const;
   // The buffer that holds a range and permits the access. Throws a Fault that says why there is none.
   Buffer& buffer_for(Address address, std::uint64_t size, Intent intent, std::optional<int> lane = {}) const;
 
-  // From now on, an access may overrun a buffer into its padding, as a driver's allocations let it. That ends at the
-  // next multiple of `granule` bytes, which divides a page.
+  // From now on, lets an access overrun a buffer into its padding, as a driver's allocations do. The padding ends at
+  // the next multiple of `granule` bytes, which must divide a page.
   void forgive_overruns(std::uint64_t granule) {
     overrun_granule_ = granule;
     first_overrun_.clear();
   }
-  // How many of an access's bytes to look for in its buffer: all, unless the rest are in padding that it may use.
+  // How many of an access's bytes must lie in its buffer: all, unless the rest are in padding that it may use.
   std::uint32_t without_overrun(Address address, std::uint32_t size, Intent intent);
-  // Describes the first one forgiven since forgive_overruns(); empty if there was none.
+  // Describes the first overrun since forgive_overruns(); empty if there was none.
   const std::string& first_overrun() const { return first_overrun_; }
-  // For one in LDS, where there was none before.
+  // Records an overrun in LDS. Call it only if first_overrun() is empty.
   void note_overrun(std::string description) { first_overrun_ = std::move(description); }
 
  private:
@@ -96,7 +96,7 @@ class AddressSpace {
 
 // "1 byte", "4 bytes".
 std::string count_bytes(std::uint64_t count);
-// How a fault begins: "load of 4 bytes at 0x500000010".
+// The start of a fault's message: "load of 4 bytes at 0x500000010".
 std::string describe_access(Intent intent, Address address, std::uint64_t size);
 
 }  // namespace gcnsim::isa

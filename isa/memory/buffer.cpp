@@ -45,7 +45,7 @@ std::span<std::byte> Buffer::padding(Address first, std::uint32_t bytes) {
   return std::span(padding_).subspan(first - address() - size(), bytes);
 }
 
-// With no page marked as written, each one's first store comes to touch_pages().
+// Marks every page as unwritten, so that the first store to each goes through touch_pages(), which saves it.
 void Buffer::begin_trial() { trials_.push_back({std::exchange(written_, PageSet(size() / kPageBytes + 1)), padding_}); }
 
 void Buffer::undo_trial() {

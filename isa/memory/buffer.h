@@ -15,20 +15,20 @@
 
 namespace gcnsim::isa {
 
-// Gives a buffer's bytes from `offset` their first values. Offsets are multiples of 4,096. It may be
-// called in any order, and under any host rounding mode.
+// Writes the initial values of a buffer's bytes from `offset`, which is a multiple of 4,096. It may be called in any
+// order, and under any host rounding mode.
 using Filler = std::function<void(std::uint64_t offset, std::span<std::byte> bytes)>;
 using PageVisitor = std::function<void(std::uint64_t offset, std::span<const std::byte> bytes)>;
 
 enum class Contents : std::uint8_t { kWritable, kReadOnly, kScratch };
 
 struct BufferRequest {
-  std::string name;  // as a fault calls it: "argument 'a'"
+  std::string name;  // for messages: "argument 'a'"
   std::uint64_t bytes = 0;
   Contents contents = Contents::kWritable;
   Filler filler;                     // zeros if empty
-  std::uint64_t constant_bytes = 0;  // at the start of a writable buffer, which are read-only all the same
-  bool is_internal = false;          // the runtime's own, so it is not what a stray pointer was meant for
+  std::uint64_t constant_bytes = 0;  // a read-only prefix of an otherwise writable buffer
+  bool is_internal = false;          // the runtime's own, so never blamed for a stray pointer
 };
 
 enum class Intent : std::uint8_t { kLoad, kStore, kAtomic };
@@ -58,7 +58,7 @@ class Buffer {
   // For an access that begins at `first`.
   bool permits(Intent intent, Address first) const { return intent == Intent::kLoad || first >= writable_from_; }
   PhysicalAddress physical(Address at) const { return start_.physical + (at - address()); }
-  // Usable only where touched.
+  // The host's pointer for an address. It is valid only in pages that have been touched.
   std::byte* host(Address at) const { return storage_.bytes().data() + (at - address()); }
 
   // Whether touch() would have nothing to do. Both take a range that the buffer holds, and that is not empty.
@@ -91,7 +91,7 @@ class Buffer {
   // Stores between these two are undone. Trials may nest.
   void begin_trial();
   void undo_trial();
-  // Whether any byte differs from when the latest trial began.
+  // Whether any byte has changed since the latest trial began.
   bool changed_on_trial() const;
 
  private:
@@ -110,7 +110,7 @@ class Buffer {
   BufferRequest request_;
   Address writable_from_ = address() + (contents() == Contents::kReadOnly ? size() : request_.constant_bytes);
   HostStorage storage_;
-  std::vector<std::byte> padding_;  // apart from the storage, which may be borrowed; empty until it is used
+  std::vector<std::byte> padding_;  // separate, as the storage may be borrowed; empty until it is used
   PageSet touched_{request_.bytes / kPageBytes + 1};
   PageSet written_{request_.bytes / kPageBytes + 1};
   std::uint64_t touched_extent_ = 0;

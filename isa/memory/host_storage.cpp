@@ -15,11 +15,11 @@ constexpr std::uint64_t kLargestHeapBuffer = 128 << 10;
 // Smaller chunks would take more system calls and mappings; larger ones would waste the data limit.
 constexpr std::uint64_t kChunkBytes = 64 << 10;
 constexpr std::uint64_t kLargestDenseBuffer = 256 << 20;
-// Left inaccessible on either side of a reservation. One large page, so that it keeps the alignment of those.
+// An inaccessible guard on either side of a reservation. It is one huge page, to keep the huge pages aligned.
 constexpr std::uint64_t kGuardBytes = 2 << 20;
 constexpr std::uint64_t kHostPageBytes = 4096;
 
-// An island of committed chunks takes two of the process's mappings, of which Linux allows 65,530 by default.
+// Each isolated run of committed chunks (an island) costs two mappings, and Linux allows 65,530 by default.
 constexpr int kMostIslands = 4096;
 std::atomic<int> islands_in_process = 0;
 
@@ -64,7 +64,7 @@ void HostStorage::commit(std::uint64_t offset) {
   ++islands_in_process;
 }
 
-// The chunks between stay out of the resident set, as long as the host backs none with a large page.
+// Commits the gap to the nearest island. The gap uses no memory, as long as the host backs none of it with huge pages.
 void HostStorage::join_nearest_island(std::uint64_t chunk) {
   if (!std::exchange(has_joined_islands_, true)) madvise(bytes_.data(), bytes_.size(), MADV_NOHUGEPAGE);
   std::uint64_t gap = 1;

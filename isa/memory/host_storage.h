@@ -8,11 +8,11 @@
 
 namespace gcnsim::isa {
 
-// Contiguous host memory behind a buffer. A large one starts as mere address space, which counts
-// against neither the resident set nor `ulimit -d`.
+// Contiguous host memory behind a buffer. A large one starts as reserved address space only, which counts against
+// neither the resident set nor `ulimit -d`.
 class HostStorage {
  public:
-  // Zeros. Throws std::bad_alloc if the host refuses.
+  // Allocates zeroed memory. Throws std::bad_alloc if the host refuses.
   explicit HostStorage(std::uint64_t size);
   // Memory that the caller owns.
   explicit HostStorage(std::span<std::byte> borrowed) : bytes_(borrowed) {}
@@ -21,8 +21,8 @@ class HostStorage {
   HostStorage& operator=(const HostStorage&) = delete;
 
   std::span<std::byte> bytes() const { return bytes_; }
-  // For a buffer that will be used all over: commits it in the host's large pages, which spare faults and TLB misses.
-  // One too large to commit on a guess stays as it is.
+  // Commits the whole buffer in huge pages, which saves page faults and TLB misses if all of it is used. Does nothing
+  // for a buffer too large to commit on a guess.
   void expect_dense_use();
   // Makes the page around `offset` usable. Throws std::bad_alloc if the host refuses.
   void commit(std::uint64_t offset);

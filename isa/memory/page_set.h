@@ -7,7 +7,7 @@ namespace gcnsim::isa {
 
 inline constexpr std::uint64_t kPageBytes = 4096;
 
-// A set of a buffer's pages, by number, that can be asked about a whole run at once.
+// A set of a buffer's page numbers, with a quick test for a whole range.
 class PageSet {
  public:
   explicit PageSet(std::uint64_t pages) : words_(pages / 64 + 1) {}

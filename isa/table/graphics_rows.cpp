@@ -68,7 +68,7 @@ void add_image_accesses(Table& table) {
   }
 }
 
-// The encoding does not say how many address registers there are. This is the least that `name` can have.
+// The encoding does not say how many address registers there are, so this returns the fewest that `name` can have.
 Type least_image_address(const std::string& name) {
   const auto has = [&name](std::string_view part) { return (name + '_').find(part) != std::string::npos ? 1 : 0; };
   const int count = 1 + has("_c_") + has("_b_") + has("_o_") + 2 * (has("_d_") + has("_cd_"));

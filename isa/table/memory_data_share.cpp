@@ -9,7 +9,7 @@
 namespace gcnsim::isa {
 namespace {
 
-// How far an atomic's other forms are numbered from its plain 32-bit one.
+// What to add to a plain 32-bit atomic's opcode number to get its other forms.
 constexpr int kToReturning = 32;
 constexpr int kToWide = 64;
 constexpr int kToSecondSource = 128;

@@ -39,7 +39,7 @@ constexpr Trait traits_of_transfer() {
   return Trait::kNone;
 }
 
-// One opcode number, from a generation on.
+// The same opcode number in generation `first` and all later ones.
 constexpr Numbers numbered_from(Generation first, int number) {
   Numbers numbers{};
   for (int i = 0; i < kGenerations; ++i) numbers[i] = i < static_cast<int>(first) ? kAbsent : number;

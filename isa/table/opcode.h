@@ -82,7 +82,7 @@ constexpr int dwords(Type type) {
   }
 }
 
-// All that timing needs to know of a row. The device says what each class costs.
+// An opcode's cost class, which is all that timing needs to know of it. The device says what each class costs.
 enum class Cost : std::uint8_t {
   // Vector ALU
   kFullRate,
@@ -142,7 +142,7 @@ struct Signature {
   std::array<Type, 4> src{};
 };
 
-// What the decoder, the printer and liveness cannot tell from a signature.
+// Properties of an opcode that the decoder, the printer and liveness cannot tell from its signature.
 enum class Trait : std::uint32_t {
   kNone = 0,
   kAccumulates = 1U << 0,          // the last source is the destination, and is not printed: v_mac_f32
@@ -194,15 +194,15 @@ enum class Immediate : std::uint8_t {
   kAttribute,  // what an interpolation reads
 };
 
-// When an integer result changes in equal steps from group to group, given that its operands do, as ids do. Each
-// also needs that nothing wraps round on the way.
+// The condition under which an integer result is affine in the group id (changes in equal steps from group to group),
+// given that its operands are. Each also requires that nothing wraps round.
 enum class Affinity : std::uint8_t {
   kNone,
   kSum,             // always: sums, moves and selections
-  kProduct,         // if src[0] or src[1] stays the same
-  kShift,           // if src[1] does
-  kReversedShift,   // if src[0] does
-  kFinalShift,      // if src[2] does
+  kProduct,         // if src[0] or src[1] is the same in all groups
+  kShift,           // if src[1] is
+  kReversedShift,   // if src[0] is
+  kFinalShift,      // if src[2] is
   kBitwise,         // if the bits in which one operand changes are all 0 or all 1 in the others
   kShiftedBitwise,  // likewise, after src[0] is shifted left by src[1]
   kOrder,           // if the same operand stays the greater: comparisons, minima and maxima
@@ -221,7 +221,7 @@ struct Handlers {
 
 inline constexpr int kAbsent = -1;
 
-// How one generation writes a row.
+// A row's mnemonic and encoding in one generation.
 struct Spelling {
   std::string mnemonic;
   Encoding encoding = Encoding::kSopp;

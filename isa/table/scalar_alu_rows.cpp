@@ -42,7 +42,7 @@ T bit_field(T value, U32 control) {
   return static_cast<T>(value >> control % kBits<T> << above) >> above;
 }
 
-// A search that runs off the end gives -1.
+// The result of a bit search: -1 if no bit was found.
 template <typename T>
 I32 found(int position) {
   return position == kBits<T> ? -1 : position;

@@ -1,4 +1,4 @@
-// Branches, calls, hardware registers, and the instructions that steer a wave's issue.
+// Branches, calls, hardware registers, and the instructions that control a wave's issue.
 
 #include <fmt/format.h>
 
@@ -33,7 +33,7 @@ Address address_after(const Wave& wave, const Instruction& instruction) {
   return wave.machine->code_base + instruction.offset + instruction.size;
 }
 
-// Why no instruction starts at an offset.
+// Explains why no instruction starts at an offset.
 std::string describe_stray(const Program& program, std::int64_t offset) {
   const std::int64_t end = program.code_bytes();
   if (offset < 0) return count_bytes(-static_cast<U64>(offset)) + " before the start of the code";
@@ -72,8 +72,8 @@ void branch_if(bool taken, Wave& wave, const Instruction& branch) {
   wave.next = destination;
 }
 
-// Sends the lanes of `condition` to `target`. If the wave splits, the smaller part goes first, and the other
-// waits on a stack of four SGPRs an entry that starts at s0.
+// Sends the lanes of `condition` to `target`. If the wave splits, the smaller part goes first, and the other is pushed
+// on a stack that starts at s0 and has four SGPRs for each entry.
 void fork_lanes(Wave& wave, const Instruction& instruction, LaneMask condition, Address target) {
   struct Path {
     LaneMask lanes;
@@ -162,8 +162,8 @@ void add_jumps(Table& table) {
   }).with(Trait::kWritesExec);
 }
 
-// A wave does not know where its registers and LDS lie, so the bases read as 0. Nor has it anything
-// outstanding, since memory instructions take effect at once.
+// A wave does not know where its registers and LDS lie, so the bases read as 0. The wait counters read as 0 too, since
+// memory instructions take effect at once.
 U32 read_hardware_register(const Wave& wave, HardwareRegister id, Generation generation) {
   constexpr U32 kValid = 1U << 16;
   const Placement& place = wave.placement;
@@ -188,7 +188,7 @@ U32 read_hardware_register(const Wave& wave, HardwareRegister id, Generation gen
   throw Fault(fmt::format("hardware register {} is not simulated", static_cast<int>(id)));
 }
 
-// All but two are read-only to a kernel, and ignore what it writes.
+// All but two hardware registers are read-only to a kernel, and ignore writes.
 void write_hardware_field(Wave& wave, const Instruction& instruction, U32 value) {
   const HardwareField field(instruction.immediate);
   const U32 bits = with_field(read_hardware_register(wave, field.id, instruction.generation), field.mask(), value);

@@ -43,7 +43,7 @@ Numbers offset_by(Numbers numbers, int before_gfx8, int from_gfx8) {
   return numbers;
 }
 
-// Adds a row and its twin that also writes EXEC.
+// Adds a compare, and its v_cmpx form that also writes EXEC.
 void add_compare_pair(VectorRows& rows, std::string_view stem, std::string_view rest, Numbers numbers, Numbers twin,
                       const Signature& signature, Handlers handlers) {
   const Cost cost = dwords(signature.src[0]) == 2 ? Cost::kAdd64 : Cost::kFullRate;

@@ -13,7 +13,7 @@ T from_unsigned(U32 value) {
   return static_cast<T>(static_cast<I32>(value >> 16)) * 0x1p16F + static_cast<T>(static_cast<I32>(value & 0xffff));
 }
 
-// The shared pass does the rounding, in a mode that no longer flushes an f32 denormal.
+// Flushes an f32 denormal now if the mode says so, because write_result() rounds to f16 with flushing off.
 F16 to_narrow(float value) { return pick(value == 0, std::copysign(0.0F, value), value); }
 
 // Maps [0, 1] or [-1, 1] onto a 16-bit integer's range.
@@ -23,7 +23,7 @@ Integer normalised(float value) {
   return static_cast<Integer>(std::lrint(bounded * std::numeric_limits<Integer>::max()));
 }
 
-// Unlike the truncating conversions, this takes a NaN for the infinity of its sign.
+// Unlike the truncating conversions, this treats a NaN as the infinity of its sign.
 template <std::floating_point T>
 I32 floor_to_integer(T value) {
   return to_integer<I32>(pick(std::isnan(value), std::copysign(kInfinity<T>, value), std::floor(value)));

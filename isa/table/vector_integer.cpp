@@ -34,7 +34,7 @@ void add_sum_rows(VectorRows& rows) {
       .renamed_from(kGfx9, "v_subbrev_co_u32")
       .with(Affinity::kSum);
 
-  // gfx9 gave the old names to sums without a carry.
+  // On gfx9 the old names mean sums without a carry.
   rows.vop2("v_add_u32", on_gfx9(52), kFullRate, [](U32 a, U32 b) { return add_with_carry(a, b).value; })
       .with(Affinity::kSum);
   rows.vop2("v_sub_u32", on_gfx9(53), kFullRate, [](U32 a, U32 b) { return subtract_with_borrow(a, b).value; })

@@ -24,7 +24,7 @@ class VectorRows {
   Opcode& vop3(std::string_view name, Numbers numbers, Cost cost, Expression) {
     return add<LaneLoop<Expression, kRules>>(Encoding::kVop3, name, numbers, cost);
   }
-  // VOP2 before gfx8, which left it only the long encoding.
+  // A row that is VOP2 before gfx8, and has only the VOP3 encoding from gfx8 on.
   template <FloatRules kRules = FloatRules{}, typename Expression>
   Opcode& vop2_then_vop3(std::string_view name, Numbers numbers, Cost cost, Expression expression) {
     return vop2<kRules>(name, numbers, cost, expression).encoded_from(Generation::kGfx8, Encoding::kVop3);

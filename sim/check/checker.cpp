@@ -7,16 +7,16 @@
 
 #include "sim/check/lds_history.h"
 #include "sim/check/outstanding_accesses.h"
-#include "sim/check/twin.h"
+#include "sim/check/shadow_wave.h"
 #include "sim/check/wait_states.h"
 #include "sim/modes/functional_run.h"
 #include "sim/sampling/communication.h"
-#include "sim/sampling/spread.h"
+#include "sim/sampling/quasi_random_order.h"
 
 namespace gcnsim::sim {
 namespace {
 
-// Of a sampled launch, groups are checked until they come to this many instructions.
+// In a sampled launch, checking stops once the checked groups total this many instructions.
 constexpr std::uint64_t kCheckedSample = 5'000'000;
 
 class Checker final : public FunctionalRun::Inspector {
@@ -24,7 +24,7 @@ class Checker final : public FunctionalRun::Inspector {
   Checker(const Job& job, Author author, isa::Address spare_scratch)
       : job_(job),
         author_(author),
-        twin_setup_(job.device, job.launch, job.machine, spare_scratch),
+        shadow_setup_(job.device, job.launch, job.machine, spare_scratch),
         findings_(job.setup) {
     for (const isa::Instruction& instruction : job.launch.program->instructions())
       facts_.push_back({isa::register_use(instruction), HazardRoles(instruction)});
@@ -37,16 +37,16 @@ class Checker final : public FunctionalRun::Inspector {
     if (context.index_in_group == 0) {
       group.active_waves = job_.setup.waves_in(context.group);
       group.history.start_group(context.wave.lds.size(), group.active_waves);
-      group.twins.start(context.wave.lds.size());
+      group.shadows.start(context.wave.lds.size());
     }
     if (std::ssize(group.waves) == context.index_in_group) {
       group.waves.push_back({OutstandingAccesses(job_.device.target->generation, findings_), WaitStates(findings_),
-                             Twin(twin_setup_, author_, findings_)});
+                             ShadowWave(shadow_setup_, author_, findings_)});
     }
     Wave& wave = group.waves[context.index_in_group];
     wave.outstanding.clear();
     wave.wait_states.clear();
-    wave.twin.start(context, group.twins);
+    wave.shadow.start(context, group.shadows);
     wave.executed = 0;
   }
 
@@ -60,7 +60,7 @@ class Checker final : public FunctionalRun::Inspector {
 
     isa::MemoryAccess& record = job_.machine.access;
     record.memory_lanes = record.lds_lanes = record.dropped_lanes = 0;  // in case the instruction is skipped
-    wave.twin.step(facts.use);
+    wave.shadow.step(facts.use);
     const std::uint64_t number = wave.executed++;
     wave.outstanding.note(context.wave, instruction, number);
     if (!isa::is_memory(instruction.cost)) return;
@@ -76,7 +76,7 @@ class Checker final : public FunctionalRun::Inspector {
     }
   }
 
-  // Returns how many instructions that took.
+  // Checks these groups, and returns the number of instructions executed.
   std::uint64_t check(const WaveSetup& groups) {
     FunctionalRun run(job_.part(groups, job_.device), 0, *this);
     while (!run.done()) {
@@ -97,12 +97,12 @@ class Checker final : public FunctionalRun::Inspector {
   struct Wave {
     OutstandingAccesses outstanding;
     WaitStates wait_states;
-    Twin twin;
+    ShadowWave shadow;
     std::uint64_t executed = 0;
   };
   struct Group {
     LdsHistory history;
-    TwinGroup twins;
+    ShadowGroup shadows;
     std::deque<Wave> waves;
     int active_waves = 0;
   };
@@ -115,7 +115,7 @@ class Checker final : public FunctionalRun::Inspector {
       findings_.add(Defect::kOutOfRange, instruction,
                     [&] { return cause() + findings_.line("in", context, instruction, lane); });
     };
-    // The hardware rounds an allocation up, so an access just past the end works by luck.
+    // The hardware rounds an LDS allocation up, so an access just past the kernel's size may happen to work.
     const auto own_bytes = static_cast<std::uint64_t>(job_.launch.lds_bytes);
     std::optional<std::pair<int, std::uint32_t>> beyond;
     if (!instruction.memory.gds) {
@@ -139,16 +139,16 @@ class Checker final : public FunctionalRun::Inspector {
 
   const Job& job_;
   Author author_;
-  WaveSetup twin_setup_;
+  WaveSetup shadow_setup_;
   Findings findings_;
   std::vector<Facts> facts_;
-  std::deque<Group> groups_;  // one for each that the run keeps resident
+  std::deque<Group> groups_;  // one for each resident group
   std::uint64_t checked_groups_ = 0;
 };
 
-// The first and last groups, where most mistakes at edges show, and then others from all over the grid.
+// Checks the first and last groups, where most edge mistakes show, and then groups from all over the grid.
 void check_sample(const Job& job, Checker& checker) {
-  Spread groups(job.launch.groups());
+  QuasiRandomOrder groups(job.launch.groups());
   std::uint64_t instructions = 0;
   for (const std::uint64_t end : {std::uint64_t{0}, job.setup.group_count() - 1}) {
     if (groups.take(end)) instructions += checker.check(job.setup.only({end}));
@@ -162,8 +162,8 @@ void check_sample(const Job& job, Checker& checker) {
 
 void check_all(const Job& job, Checker& checker) { checker.check(job.setup); }
 
-CheckReport on_trial(const Job& job, Author author, isa::Address spare_scratch,
-                     void (*check_groups)(const Job&, Checker&)) {
+CheckReport check_and_undo(const Job& job, Author author, isa::Address spare_scratch,
+                           void (*check_groups)(const Job&, Checker&)) {
   const isa::AddressSpace::Trial trial(job.machine.memory);
   Checker checker(job, author, spare_scratch);
   try {
@@ -186,9 +186,9 @@ CheckReport check_job(const Job& job, Author author, isa::Address spare_scratch)
   job.machine.record_accesses = true;
   const bool may_sample = job.options.mode == Mode::kSampled && find_communication(job.launch) == nullptr;
   try {
-    return on_trial(job, author, spare_scratch, may_sample ? check_sample : check_all);
+    return check_and_undo(job, author, spare_scratch, may_sample ? check_sample : check_all);
   } catch (const SampleWaits&) {
-    return on_trial(job, author, spare_scratch, check_all);
+    return check_and_undo(job, author, spare_scratch, check_all);
   }
 }
 

@@ -19,7 +19,7 @@ void Findings::add(Defect defect, const isa::Instruction& instruction, const std
 
 std::vector<CheckFinding> Findings::all() const {
   std::vector<CheckFinding> all = findings_;
-  // A read that races with the first write finds nothing written, which is no defect of its own.
+  // A read that races with the first write also looks uninitialised. Report only the race.
   std::erase_if(all, [&](const CheckFinding& finding) {
     return finding.defect == Defect::kUnwrittenValue && by_offset_.contains({Defect::kLdsRace, finding.code_offset});
   });

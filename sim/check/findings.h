@@ -13,14 +13,14 @@
 
 namespace gcnsim::sim {
 
-// Collects what the checks find, each defect once for each place in the source.
+// Collects the checks' findings, one for each kind of defect and place in the source.
 class Findings {
  public:
   explicit Findings(const WaveSetup& setup) : setup_(setup) {}
 
-  // Counts an occurrence. Only the first is explained.
+  // Counts an occurrence. `explain` is called only for the first.
   void add(Defect defect, const isa::Instruction& instruction, const std::function<std::string()>& explain);
-  // A line of an explanation, which says where an instruction is and what part it has.
+  // One line of an explanation: the instruction's role in the defect, and its location.
   std::string line(std::string_view role, const WaveContext& wave, const isa::Instruction& instruction,
                    std::optional<int> lane = {}) const;
 

@@ -35,7 +35,7 @@ LdsHistory::Kind LdsHistory::kind_of(const isa::Instruction& instruction) {
     const auto has = [&](const char* word) { return name.find(word) != std::string::npos; };
     return has("swap") || has("cmpst") || has("xchg") ? Kind::kSwap : Kind::kUpdate;
   }
-  // A transfer between memory and LDS does the opposite here of what it does there.
+  // A direct load from memory into LDS writes LDS, and a direct store reads it.
   const bool is_transfer = isa::is_vector_memory(cost) && instruction.encoding() != isa::Encoding::kFlat;
   return (cost == kLdsRead || cost == kVectorLoad) != is_transfer ? Kind::kRead : Kind::kWrite;
 }
@@ -62,7 +62,7 @@ bool LdsHistory::is_ordered(const Touch& earlier, const Touch& now) const {
 
 void LdsHistory::remember(Touches& touches, const Touch& now) const {
   Touch& replaced = touches[is_ordered(touches[0], now) ? 0 : 1];
-  // Lanes of one instruction may each take a byte.
+  // Lanes of one instruction may each touch a different byte, so their masks are merged.
   const std::uint8_t kept = replaced.wave == now.wave && replaced.number == now.number ? replaced.bytes : 0;
   replaced = now;
   replaced.bytes |= kept;
@@ -74,7 +74,7 @@ void LdsHistory::visit(std::uint32_t index, Touch now) {
   if (now.kind == Kind::kWrite && (dword.swappers & self) != 0) now.kind = Kind::kSwap;  // it releases a lock
   const bool changes = now.kind != Kind::kRead && takes_new_value(index, now);
   if (now.kind == Kind::kWrite &&
-      !changes) {  // as when every work-item raises one flag: it only needs the value to stay
+      !changes) {  // as when every work-item sets one flag: treated as a read, as it changes nothing
     dword.writers |= self;
     return remember(dword.reads, now);
   }
@@ -82,7 +82,7 @@ void LdsHistory::visit(std::uint32_t index, Touch now) {
   if (is_atomic) synchronise(index, now);
 
   if (now.kind == Kind::kWrite || (dword.writers & self) == 0) require_order(index, dword.write, now);
-  // A loop around a swap starts with a plain read, and goes round again if that was out of date.
+  // A swap may race with reads: its loop starts with a plain read, and retries if the value was stale.
   if (now.kind == Kind::kWrite || now.kind == Kind::kUpdate) {
     for (const Touch& read : dword.reads) require_order(index, read, now);
   }
@@ -123,7 +123,7 @@ void LdsHistory::synchronise(std::uint32_t index, const Touch& now) {
 void LdsHistory::require_order(std::uint32_t index, const Touch& earlier, const Touch& now) const {
   const unsigned shared_bytes = earlier.bytes & now.bytes;
   if (shared_bytes == 0 || is_ordered(earlier, now)) return;
-  // A read and a write meet in either order, and are one finding.
+  // Reports at the read, so that a read and a write give one finding in either order.
   findings_.add(Defect::kLdsRace, *(earlier.kind == Kind::kRead ? earlier : now).instruction, [&] {
     const auto verb = [](Kind kind) {
       return kind == Kind::kRead ? "reads" : kind == Kind::kWrite ? "writes" : "updates";

@@ -12,18 +12,18 @@
 
 namespace gcnsim::sim {
 
-// Who touched each dword of a group's LDS, to find two waves whose accesses nothing puts in order.
+// Detects races in a group's LDS. It records which waves touched each dword, to find unordered accesses by two waves.
 //
-// Each wave knows up to which instruction the others' accesses are over. It learns that at a barrier, and from an
-// atomic that returns what the others' atomics left.
+// Each wave has a vector clock: for every other wave, the instruction up to which its accesses are known to be done.
+// The clock advances at a barrier, and at an atomic that returns what other waves' atomics wrote.
 class LdsHistory {
  public:
   explicit LdsHistory(Findings& findings) : findings_(findings) {}
 
   void start_group(std::size_t lds_bytes, int waves);
-  // Takes in the wave's `number`th instruction, which has just touched LDS.
+  // Records the wave's `number`th instruction, which has just accessed LDS.
   void note(const WaveContext& wave, const isa::Instruction& instruction, std::uint64_t number);
-  // For each wave, as a barrier opens. Its accesses below `finished` are over, and it has got as far as `reached`.
+  // Call for each wave as a barrier opens. Its accesses before `finished` are done; it has executed up to `reached`.
   void pass_barrier(int wave, std::uint64_t finished, std::uint64_t reached);
 
  private:
@@ -36,9 +36,9 @@ class LdsHistory {
     std::uint64_t number = 0;
     Kind kind = Kind::kRead;
     std::uint8_t lane = 0;
-    std::uint8_t bytes = 0;  // a bit for each of the dword's
+    std::uint8_t bytes = 0;  // a mask of the dword's bytes
   };
-  // By two different waves, if there were so many: then one of them races with whoever comes next.
+  // Accesses by up to two different waves. Two suffice: one of them is not by the wave that comes next.
   using Touches = std::array<Touch, 2>;
   using WaveSet = std::uint64_t;
 
@@ -46,7 +46,7 @@ class LdsHistory {
     Touch write;
     Touches reads;
     Touches atomics;
-    WaveSet writers = 0;  // who wrote the present value
+    WaveSet writers = 0;  // the waves that wrote the current value
     WaveSet swappers = 0;
     std::array<std::byte, 4> value{};
     std::uint8_t written_bytes = 0;
@@ -64,17 +64,17 @@ class LdsHistory {
   Findings& findings_;
   std::size_t waves_ = 0;
   std::vector<Dword> dwords_;
-  std::vector<std::uint64_t> known_;    // for each wave, an instruction number of each wave
-  std::vector<std::uint64_t> reached_;  // by each wave at the latest barrier
-  std::unordered_map<std::uint32_t, std::vector<std::uint64_t>> released_;  // the same as known_, for a dword's atomics
+  std::vector<std::uint64_t> known_;    // each wave's vector clock: an instruction number for every wave
+  std::vector<std::uint64_t> reached_;  // each wave's instruction number at the latest barrier
+  std::unordered_map<std::uint32_t, std::vector<std::uint64_t>> released_;  // by dword: its atomics' vector clock
 };
 
-// Calls `visit(lane, address, bytes)` for each run of LDS in the record.
+// Calls `visit(lane, address, bytes)` for each contiguous range of LDS that the access touches.
 template <typename Visit>
 void for_each_lds_run(const isa::MemoryAccess& record, Visit visit) {
   for (int piece = 0; piece < record.pieces; ++piece) {
     isa::for_each_lane(record.lds_lanes, [&](int lane) {
-      // Where other lanes of a FLAT access are in scratch, its pieces are theirs: LDS has them side by side.
+      // If other lanes of a FLAT access go to scratch, the stride is theirs. In LDS the pieces are contiguous.
       const std::int32_t stride = record.scratch ? record.bytes : record.piece_stride;
       visit(lane, record.lds_address[lane] + piece * stride, record.bytes);
     });

@@ -17,12 +17,12 @@ using isa::OperandKind;
 using isa::Trait;
 
 constexpr Operand kSccOperand{static_cast<std::uint16_t>(isa::Special::kScc), OperandKind::kSpecial, 1};
-// As an index mode numbers it, after the three sources.
+// The destination's position in a VGPR index mode, after the three sources.
 constexpr int kDestinationPosition = 3;
 
 bool is_in_lds(const isa::MemoryAccess& record, int lane) { return (record.lds_lanes >> lane & 1) != 0; }
 
-// Where the record has a lane's `dword`th dword.
+// The address of a lane's `dword`th dword in a recorded access.
 std::uint64_t address_of_dword(const isa::MemoryAccess& record, int lane, int dword) {
   const int piece_dwords = std::max<int>(record.bytes / kDwordBytes, 1);
   const int piece = std::min(dword / piece_dwords, record.pieces - 1);
@@ -43,7 +43,7 @@ std::string Origin::what() const {
   return place + " is read but was never written";
 }
 
-void Origins::start(const WavePair& pair, MemoryOrigins& in_lds) {
+void OriginTracker::start(const WavePair& pair, MemoryOrigins& in_lds) {
   pair_ = &pair;
   in_vgprs_.assign(pair.real().vgpr.size(), {});
   in_sgprs_ = {};
@@ -52,19 +52,19 @@ void Origins::start(const WavePair& pair, MemoryOrigins& in_lds) {
   in_lds_ = &in_lds;
 }
 
-Origin& Origins::slot(const Operand& one) {
+Origin& OriginTracker::slot(const Operand& one) {
   if (one.kind == OperandKind::kVector) return in_vgprs_[one.code];
   return one.kind == OperandKind::kScalar ? in_sgprs_[one.code] : in_scc_;
 }
 
-Origin Origins::of(const Operand& one) {
+Origin OriginTracker::of(const Operand& one) {
   const Origin& inherited = slot(one);
   if (inherited.reader != nullptr) return inherited;
   return {.wave = pair_->context, .reader = pair_->instruction, .operand = one.present() ? one : kSccOperand};
 }
 
-// The register that an operand stands for, where M0 is added to its number.
-Operand Origins::indexed(Operand operand, int position) const {
+// The register that an operand really names, after any indexing by M0. Absent if it is beyond the wave's.
+Operand OriginTracker::indexed(Operand operand, int position) const {
   const isa::Wave& wave = pair_->real();
   const isa::Opcode& row = *pair_->instruction->opcode;
   const std::uint32_t m0 = wave.sgpr[isa::kM0];
@@ -82,7 +82,7 @@ Operand Origins::indexed(Operand operand, int position) const {
   return operand;
 }
 
-std::optional<Origin> Origins::of_sources(const isa::RegisterUse& use) {
+std::optional<Origin> OriginTracker::of_sources(const isa::RegisterUse& use) {
   const isa::Instruction& instruction = *pair_->instruction;
   const bool selects_lane = instruction.opcode->has(Trait::kSelectsLane);
   const bool keeps_to_active_lanes =
@@ -103,18 +103,18 @@ std::optional<Origin> Origins::of_sources(const isa::RegisterUse& use) {
   for (const int implied : {isa::kVcc, isa::kVcc + 1, isa::kM0}) {
     if (use.reads.sgprs[implied]) consider(isa::named_sgprs(implied, 1), 0);
   }
-  if (!found && instruction.opcode->has(Trait::kReadsScc) && pair_->real().scc != pair_->twin().scc)
+  if (!found && instruction.opcode->has(Trait::kReadsScc) && pair_->real().scc != pair_->shadow().scc)
     found = of(kSccOperand);
   if (found && instruction.src[1].present() && !selects_lane) found->is_copy = false;
   return found;
 }
 
-void Origins::note_if_first(const Origin& origin, OperandKind result, LaneMask lanes) {
+void OriginTracker::note_if_first(const Origin& origin, OperandKind result, LaneMask lanes) {
   if (origin.reader == pair_->instruction && lanes != 0)
     first_read_ = {origin, result == OperandKind::kVector ? lanes : 0};
 }
 
-void Origins::pass_to_results(const std::optional<Origin>& cause) {
+void OriginTracker::pass_to_results(const std::optional<Origin>& cause) {
   if (!cause) return;
   const auto pass_on = [&](const Operand& one, int /*dword*/) {
     const LaneMask differing = pair_->differing_lanes(one);
@@ -125,18 +125,18 @@ void Origins::pass_to_results(const std::optional<Origin>& cause) {
   for_each_register(pair_->instruction->sdst, pass_on);
   if (!pair_->instruction->opcode->has(Trait::kWritesScc)) return;
   in_scc_ = *cause;
-  note_if_first(*cause, OperandKind::kSpecial, pair_->real().scc != pair_->twin().scc ? 1 : 0);
+  note_if_first(*cause, OperandKind::kSpecial, pair_->real().scc != pair_->shadow().scc ? 1 : 0);
 }
 
-MemoryOrigins& Origins::memory_of(int lane) {
+MemoryOrigins& OriginTracker::memory_of(int lane) {
   return is_in_lds(pair_->real().machine->access, lane) ? *in_lds_ : in_scratch_;
 }
 
-void Origins::note_stored(const Operand& data) {
+void OriginTracker::note_stored(const Operand& data) {
   for_each_register(data, [&](const Operand& one, int) { stored_.emplace_back(pair_->differing_lanes(one), of(one)); });
 }
 
-void Origins::pass_to_memory(LaneMask lanes) {
+void OriginTracker::pass_to_memory(LaneMask lanes) {
   const isa::MemoryAccess& record = pair_->real().machine->access;
   for (int dword = 0; dword < std::ssize(stored_); ++dword) {
     const LaneMask differing = stored_[dword].first & lanes & (record.lds_lanes | record.memory_lanes);
@@ -148,7 +148,7 @@ void Origins::pass_to_memory(LaneMask lanes) {
   stored_.clear();
 }
 
-void Origins::take_from_memory(LaneMask lanes, const std::optional<Origin>& of_address) {
+void OriginTracker::take_from_memory(LaneMask lanes, const std::optional<Origin>& of_address) {
   const isa::MemoryAccess& record = pair_->real().machine->access;
   for_each_register(pair_->instruction->dst, [&](const Operand& one, int dword) {
     const LaneMask differing = pair_->differing_lanes(one) & lanes & (record.lds_lanes | record.memory_lanes);

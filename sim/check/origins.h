@@ -13,7 +13,7 @@
 
 namespace gcnsim::sim {
 
-// Where a value that nothing wrote was first read.
+// Where an uninitialised value was first read.
 struct Origin {
   enum class Store : std::uint8_t { kRegister, kLds, kScratch, kBeyondRegisters };
 
@@ -22,7 +22,7 @@ struct Origin {
   Store store = Store::kRegister;
   isa::Operand operand;
   std::uint32_t lds_address = 0;
-  bool is_copy = true;  // the value has only been moved since
+  bool is_copy = true;  // the value has only been copied since, not computed with
 
   // "v7 is read but was never written"
   std::string what() const;
@@ -31,27 +31,27 @@ struct FirstRead {
   Origin origin;
   isa::LaneMask lanes;  // none for a scalar result
 };
-using MemoryOrigins = std::unordered_map<std::uint64_t, Origin>;  // by a dword's number
+using MemoryOrigins = std::unordered_map<std::uint64_t, Origin>;  // by address / 4
 
-// Traces each difference between a wave and its twin back to its likeliest cause. It keeps one origin for a whole
-// register, which is enough to word a finding.
-class Origins {
+// Traces each difference between a wave and its shadow back to the uninitialised read that likeliest caused it. It
+// keeps one origin for a whole register, which is enough for a message.
+class OriginTracker {
  public:
   void start(const WavePair& pair, MemoryOrigins& in_lds);
 
-  // Of a register that differs. If no instruction made it so, the present one is the first to read it.
+  // The origin of a register that differs. If none is recorded, the current instruction is the first to read it.
   Origin of(const isa::Operand& one);
 
-  // These two come before the instruction executes.
+  // Call these two before the instruction executes.
   std::optional<Origin> of_sources(const isa::RegisterUse& use);
   void note_stored(const isa::Operand& data);
 
-  // And these after. `lanes` are those that went to LDS or scratch.
+  // Call these after it. `lanes` are those that went to LDS or scratch.
   void pass_to_results(const std::optional<Origin>& cause);
   void pass_to_memory(isa::LaneMask lanes);
   void take_from_memory(isa::LaneMask lanes, const std::optional<Origin>& of_address);
 
-  // If those have just given a register or memory a value whose origin is this instruction.
+  // Set if the current instruction was the first to read an uninitialised value, and passed it to a register or memory.
   std::optional<FirstRead> take_first_read() { return std::exchange(first_read_, std::nullopt); }
 
  private:

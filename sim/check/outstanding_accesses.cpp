@@ -24,7 +24,7 @@ int OutstandingAccesses::limit_for(Queue queue, isa::WaitCounts limits) {
   return queue == Queue::kVectorMemory ? limits.vm : queue == Queue::kReadOut ? limits.exp : limits.lgkm;
 }
 
-// The later accesses that cannot finish before this one.
+// The number of later accesses that cannot finish before this one.
 std::uint64_t OutstandingAccesses::followers(const Access& access) const {
   return access.queue == Queue::kUnordered ? 0 : issued_[static_cast<std::size_t>(access.queue)] - access.position;
 }
@@ -41,7 +41,7 @@ void OutstandingAccesses::check(const WaveContext& wave, const isa::Instruction&
     reads.sgprs = use.reads.sgprs;
   }
 
-  // A reported access counts as finished, so that one missing wait is one finding.
+  // Drops an access once it is reported, so that one missing wait gives one finding.
   std::erase_if(accesses_, [&](const Access& access) {
     const bool holds_data = access.queue == Queue::kReadOut;
     const bool writes_later = is_ordered && own_queue == (holds_data ? usual_queue(*access.instruction) : access.queue);
@@ -85,14 +85,14 @@ void OutstandingAccesses::note(const isa::Wave& wave, const isa::Instruction& in
     if (wave.exec() != 0) data.add(instruction.src[isa::kData]);
     add(Queue::kReadOut, instruction, data);
   }
-  // A wave issues nothing that would overflow a counter.
+  // The hardware stalls a wave before a counter overflows, which acts as a wait.
   wait(capacity_);
 }
 
 void OutstandingAccesses::add(Queue queue, const isa::Instruction& instruction, const isa::RegisterSet& registers,
                               std::optional<std::uint64_t> number_if_lds) {
   const std::uint64_t position = ++issued_[static_cast<std::size_t>(queue)];
-  // An unordered access ends only with all the others, so one without results adds nothing to an older one in LDS.
+  // Unordered accesses are only waited for all together, so track one without results only as the oldest in LDS.
   const auto stands_for_it = [](const Access& older) {
     return older.queue == Queue::kUnordered && older.number_if_lds;
   };
@@ -106,7 +106,7 @@ void OutstandingAccesses::add(Queue queue, const isa::Instruction& instruction, 
 void OutstandingAccesses::wait(isa::WaitCounts limits) {
   const isa::Instruction* just_finished = nullptr;
   std::erase_if(accesses_, [&](const Access& access) {
-    // An access that has finished has also read its data, which is the entry after its own.
+    // A finished access has also read its data, so the kReadOut entry that follows it is done too.
     const bool is_done = followers(access) >= static_cast<std::uint64_t>(limit_for(access.queue, limits)) ||
                          (access.queue == Queue::kReadOut && access.instruction == just_finished);
     just_finished = is_done ? access.instruction : nullptr;

@@ -11,20 +11,20 @@
 
 namespace gcnsim::sim {
 
-// A wave's accesses that the hardware might not have finished, however long ago they began. Only an s_waitcnt, or
-// a full counter, proves that one has.
+// Finds missing s_waitcnt instructions. It tracks a wave's accesses that might still be in flight, however long ago
+// they began: only an s_waitcnt, or a full counter, proves that one has finished.
 class OutstandingAccesses {
  public:
   OutstandingAccesses(isa::Generation generation, Findings& findings);
 
   void clear();
 
-  // Reports an instruction that is about to use the registers of such an access.
+  // Reports the instruction if it is about to use a register of an access in flight.
   void check(const WaveContext& wave, const isa::Instruction& instruction, const isa::RegisterUse& use);
-  // Takes in the wave's `number`th instruction, which has just executed.
+  // Records the wave's `number`th instruction, which has just executed.
   void note(const isa::Wave& wave, const isa::Instruction& instruction, std::uint64_t number);
 
-  // The number of the oldest that touches LDS.
+  // The instruction number of the oldest access in flight that touches LDS.
   std::optional<std::uint64_t> oldest_in_lds() const;
 
  private:
@@ -54,7 +54,7 @@ class OutstandingAccesses {
   isa::WaitCounts capacity_;
   std::array<std::uint64_t, kQueues> issued_{};
   std::vector<Access> accesses_;
-  isa::RegisterSet busy_;  // no fewer than the registers of all of them
+  isa::RegisterSet busy_;  // includes the registers of all of `accesses_`
 };
 
 }  // namespace gcnsim::sim

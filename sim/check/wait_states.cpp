@@ -12,25 +12,25 @@ namespace {
 
 using isa::Instruction;
 
-// What an instruction offers to a rule, or needs of it. Two instructions clash if theirs meet.
-struct Involved {
+// The registers through which an instruction takes part in a hazard. Two instructions clash if theirs overlap.
+struct HazardSet {
   isa::RegisterSet registers;
   std::uint64_t hardware_registers = 0;  // a bit for each id
 
-  bool meets(const Involved& other) const {
+  bool meets(const HazardSet& other) const {
     return registers.meets(other.registers) || (hardware_registers & other.hardware_registers) != 0;
   }
 };
 
-Involved operands_if(bool applies, std::initializer_list<isa::Operand> operands) {
-  Involved involved;
+HazardSet operands_if(bool applies, std::initializer_list<isa::Operand> operands) {
+  HazardSet set;
   for (const isa::Operand& operand : operands) {
-    if (applies) involved.registers.add(operand);
+    if (applies) set.registers.add(operand);
   }
-  return involved;
+  return set;
 }
 
-Involved hardware_register_if(bool applies, isa::HardwareRegister id) {
+HazardSet hardware_register_if(bool applies, isa::HardwareRegister id) {
   return {.hardware_registers = applies ? std::uint64_t{1} << static_cast<int>(id) : 0};
 }
 
@@ -42,21 +42,23 @@ bool names_hardware_register(const Instruction& one) {
   return one.opcode->immediate == isa::Immediate::kHardwareRegister;
 }
 
-Involved valu_results(const Instruction& one) { return {is_valu(one) ? register_use(one).writes : isa::RegisterSet{}}; }
+HazardSet valu_results(const Instruction& one) {
+  return {is_valu(one) ? register_use(one).writes : isa::RegisterSet{}};
+}
 
-Involved salu_results(const Instruction& one) {
+HazardSet salu_results(const Instruction& one) {
   return {isa::is_alu(one.cost) && !is_valu(one) ? register_use(one).writes : isa::RegisterSet{}};
 }
 
-Involved implied_vcc(const Instruction& one) {
+HazardSet implied_vcc(const Instruction& one) {
   return operands_if(is_valu(one) && one.opcode->has(isa::Trait::kReadsVcc), {isa::named_sgprs(isa::kVcc, 2)});
 }
 
-Involved lane_select(const Instruction& one) {
+HazardSet lane_select(const Instruction& one) {
   return operands_if(one.opcode->has(isa::Trait::kSelectsLane), {one.src[1]});
 }
 
-Involved zero_flags(const Instruction& one) {
+HazardSet zero_flags(const Instruction& one) {
   const auto mask_behind = [&](isa::Special flag, int mask) {
     return has_source(one, flag) ? isa::named_sgprs(mask, 2) : isa::Operand{};
   };
@@ -64,33 +66,33 @@ Involved zero_flags(const Instruction& one) {
       is_valu(one), {mask_behind(isa::Special::kVccZero, isa::kVcc), mask_behind(isa::Special::kExecZero, isa::kExec)});
 }
 
-Involved vector_memory_sgprs(const Instruction& one) {
+HazardSet vector_memory_sgprs(const Instruction& one) {
   return operands_if(isa::is_vector_memory(one.cost), {one.src[isa::kBase], one.src[isa::kScalarOffset]});
 }
 
-Involved scalar_memory_sgprs(const Instruction& one) {
+HazardSet scalar_memory_sgprs(const Instruction& one) {
   return operands_if(one.encoding() == isa::Encoding::kSmem, {one.src[isa::kBase], one.src[isa::kScalarOffset]});
 }
 
 // Only the first source crosses lanes. LLVM waits for the others too, but AMD's own reductions do not.
-Involved dpp_vgprs(const Instruction& one) { return operands_if(one.form == isa::Form::kDpp, {one.src[0]}); }
+HazardSet dpp_vgprs(const Instruction& one) { return operands_if(one.form == isa::Form::kDpp, {one.src[0]}); }
 
-Involved dpp_exec(const Instruction& one) {
+HazardSet dpp_exec(const Instruction& one) {
   return operands_if(one.form == isa::Form::kDpp, {isa::named_sgprs(isa::kExec, 2)});
 }
 
-Involved wide_store_data(const Instruction& one) {
+HazardSet wide_store_data(const Instruction& one) {
   const bool is_exempt = one.src[isa::kScalarOffset].kind == isa::OperandKind::kScalar;
   const isa::Operand& data = one.src[isa::kData];
   return operands_if(isa::is_vector_memory(one.cost) && data.dwords > 2 && !is_exempt, {data});
 }
 
-Involved m0_of_message(const Instruction& one) {
+HazardSet m0_of_message(const Instruction& one) {
   return operands_if(one.memory.gds || one.opcode->immediate == isa::Immediate::kMessage,
                      {isa::named_sgprs(isa::kM0, 1)});
 }
 
-Involved m0_of_address(const Instruction& one) {
+HazardSet m0_of_address(const Instruction& one) {
   const isa::Opcode& row = *one.opcode;
   const bool moves_relative = row.has(isa::Trait::kRelativeSource) || row.has(isa::Trait::kRelativeDestination);
   // ds_append and ds_consume also read M0, and need no wait.
@@ -100,19 +102,19 @@ Involved m0_of_address(const Instruction& one) {
   return operands_if((moves_relative && !is_valu(one)) || reaches_lds, {isa::named_sgprs(isa::kM0, 1)});
 }
 
-Involved set_register(const Instruction& one) {
+HazardSet set_register(const Instruction& one) {
   return hardware_register_if(names_hardware_register(one) && !one.dst.present(), isa::HardwareField(one.immediate).id);
 }
 
-Involved got_register(const Instruction& one) {
+HazardSet got_register(const Instruction& one) {
   return hardware_register_if(names_hardware_register(one) && one.dst.present(), isa::HardwareField(one.immediate).id);
 }
 
 struct HazardRule {
   std::string_view what;
-  std::array<int, isa::kGenerations> slots;  // needed between the two, on gfx6 to gfx9
-  Involved (*first)(const Instruction&);
-  Involved (*second)(const Instruction&);
+  std::array<int, isa::kGenerations> slots;  // wait states needed between the two, on gfx6 to gfx9
+  HazardSet (*first)(const Instruction&);
+  HazardSet (*second)(const Instruction&);
 };
 
 // From the table "Required Software-inserted Wait States" of AMD's ISA manuals. Which generations have a rule follows
@@ -143,7 +145,7 @@ int slots_taken(const Instruction& instruction) {
 
 HazardRoles::HazardRoles(const Instruction& instruction) {
   if (instruction.opcode == nullptr) return;
-  const auto takes_part = [](const Involved& involved) { return involved.meets(involved); };
+  const auto takes_part = [](const HazardSet& set) { return set.meets(set); };
   for (std::size_t rule = 0; rule < kHazardRules.size(); ++rule) {
     if (takes_part(kHazardRules[rule].first(instruction))) first |= 1U << rule;
     if (takes_part(kHazardRules[rule].second(instruction))) second |= 1U << rule;
@@ -157,7 +159,7 @@ void WaitStates::check(const WaveContext& wave, const Instruction& instruction, 
     if (rules != 0) check_pair(wave, *earlier.instruction, instruction, rules, between);
   }
 
-  // Compilers rely on a call or a return, which empties the instruction buffer, to outlast any of these.
+  // A call or a return empties the instruction buffer, and compilers rely on that to cover any hazard.
   const bool leaves_function = instruction.cost == isa::Cost::kBranch &&
                                (instruction.src[0].present() || instruction.opcode->has(isa::Trait::kSavesPc));
   const int slots = leaves_function ? int{kMostSlots} : std::min<int>(slots_taken(instruction), kMostSlots);

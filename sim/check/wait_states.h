@@ -9,7 +9,7 @@
 
 namespace gcnsim::sim {
 
-// The rules in which an instruction can come first or second, a bit for each.
+// Bit masks of the hazard rules in which an instruction can be the first, or the second, of the pair.
 struct HazardRoles {
   explicit HazardRoles(const isa::Instruction& instruction);
 
@@ -17,14 +17,14 @@ struct HazardRoles {
   std::uint32_t second = 0;
 };
 
-// Follows a wave through the dependencies that the hardware does not interlock, and that code must cover with s_nop or
-// with independent instructions.
+// Finds missing wait states in one wave. The hardware does not interlock some dependencies, so code must cover them
+// with s_nop or with independent instructions.
 class WaitStates {
  public:
   explicit WaitStates(Findings& findings) : findings_(findings) {}
 
   void clear() { recent_ = {}; }
-  // Takes each instruction that the wave executes.
+  // Call for each instruction that the wave executes.
   void check(const WaveContext& wave, const isa::Instruction& instruction, HazardRoles roles);
 
  private:
@@ -32,14 +32,14 @@ class WaitStates {
 
   struct Issued {
     const isa::Instruction* instruction = nullptr;
-    std::uint32_t first_in = 0;  // rules
+    std::uint32_t first_in = 0;  // its HazardRoles::first
   };
 
   void check_pair(const WaveContext& wave, const isa::Instruction& first, const isa::Instruction& second,
                   std::uint32_t rules, int slots_between);
 
   Findings& findings_;
-  std::array<Issued, kMostSlots> recent_;  // a slot each, the latest first
+  std::array<Issued, kMostSlots> recent_;  // one for each issue slot, the latest first
 };
 
 }  // namespace gcnsim::sim

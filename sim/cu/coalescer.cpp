@@ -10,7 +10,7 @@ namespace {
 
 constexpr int kQuad = 4;
 
-// Whether each quad of `count` lanes from `first` keeps within four elements.
+// Whether, among `count` lanes from `first`, each quad's addresses lie within four elements.
 bool quads_are_compact(const isa::MemoryAccess& access, int first, int count) {
   for (int quad = first; quad < first + count; quad += kQuad) {
     isa::PhysicalAddress lowest = ~isa::PhysicalAddress{0};
@@ -96,7 +96,7 @@ inline void Coalescer::add_run(isa::PhysicalAddress address, std::uint32_t bytes
   }
 }
 
-// A load brings whole lines, so it need not know which parts.
+// A load fetches whole lines, so the parts that it touches are not recorded.
 void Coalescer::add_loads(const isa::MemoryAccess& access, std::int64_t piece_offset) {
   std::uint64_t previous = ~std::uint64_t{0};
   for (isa::LaneMask lanes = access.memory_lanes; lanes != 0; lanes &= lanes - 1) {

@@ -27,7 +27,7 @@ class Coalescer {
   Addressing addressing(const isa::MemoryAccess& access, isa::Cost cost) const;
 
  private:
-  // Every lane may touch four pieces, each across the end of a line.
+  // The worst case: every lane touches four pieces, and each piece straddles two lines.
   static constexpr std::size_t kMaxLines = isa::kLanes * 8;
   static constexpr int kHashBits = 10;
 

@@ -17,7 +17,7 @@ struct CuCluster {
   FirstLevelCache scalar_cache;
 };
 
-// SIMDs that take turns, one in each cycle, and the units that they share.
+// A compute unit: SIMDs that take turns to issue, one in each cycle, and the units that they share.
 class ComputeUnit {
  public:
   ComputeUnit(const LaunchContext& launch, int cu, CuCluster& cluster);

@@ -5,7 +5,7 @@
 namespace gcnsim::sim {
 
 void FetchUnit::fetch(InstructionBuffer& buffer, Cycle now, Cycle time) {
-  // As in Throughput, a request for later takes its slot from the present.
+  // As in Throughput, a request for a later time books the port from `now`, so that it holds up no earlier one.
   const Cycle slot = std::max(port_free_at_, now);
   port_free_at_ = slot + turn_;
   time = std::max(time, slot);

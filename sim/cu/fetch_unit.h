@@ -27,7 +27,7 @@ class FetchUnit {
     return buffer.arrives_at[(offset >> block_shift_) % InstructionBuffer::kBlocks];
   }
 
-  // At `time`, which is `now` or later, the wave has used up its code before `offset`.
+  // Fetches into the room that the wave frees at `time` (`now` or later), when it has consumed its code up to `offset`.
   void refill(InstructionBuffer& buffer, std::uint32_t offset, Cycle now, Cycle time) {
     while (buffer.requested_end - offset <= refill_level_) fetch(buffer, now, time);
   }

@@ -5,7 +5,7 @@
 namespace gcnsim::sim {
 namespace {
 
-// Bounds the host's memory. Every pass of a loop leaves a record, so it also ends a spin.
+// Limits a trace, to bound the host's memory. Every loop iteration adds a record, so this also ends a spin loop.
 constexpr std::size_t kLongestTrace = 1 << 13;
 
 bool execute_up_to_barrier(Wavefront& wave, std::uint64_t barrier, RunAhead& run_ahead, Cycle now) {
@@ -14,7 +14,7 @@ bool execute_up_to_barrier(Wavefront& wave, std::uint64_t barrier, RunAhead& run
     if (next == isa::Cost::kEnd) return true;
     if (wave.executed_ahead != 0 && wave.trace.size() >= kLongestTrace) return false;
     run_ahead.execute(wave, now);
-    if (next == isa::Cost::kBarrier) ++wave.barriers_executed;  // which is always a batch of its own
+    if (next == isa::Cost::kBarrier) ++wave.barriers_executed;  // a barrier is always a batch of its own
   }
   return true;
 }

@@ -2,12 +2,12 @@
 
 #include "sim/cu/run_ahead.h"
 
-// Ideals::free_barriers. A wave may not execute past a barrier until its whole group has executed up to it, or it
-// would race. But execution runs ahead of issue. So the first wave to issue a barrier has the others execute up to
-// it, and goes on at once; they spend the time for those instructions later.
+// Implements Ideals::free_barriers: barriers that cost no time, yet allow no race. A wave may execute past a barrier
+// only once its whole group has executed up to it. Execution runs ahead of issue, so the first wave to issue a barrier
+// makes the others execute up to it, and goes on at once. They spend the time for those instructions later.
 namespace gcnsim::sim {
 
-// The wave has issued a barrier.
+// Call when the wave has issued a barrier.
 void arrive_at_free_barrier(Wavefront& wave);
 
 // Executes the rest of the wave's group up to that barrier, and returns whether the wave may go on. It may not if

@@ -7,13 +7,13 @@
 
 namespace gcnsim::sim {
 
-// A wave's window on its code, as the arrival times of the blocks that it has requested.
+// A wave's instruction buffer. Only the arrival time of each requested block of code is kept.
 struct InstructionBuffer {
   static constexpr int kBlocks = 8;
 
   std::int64_t requested_end = 0;           // the offset of the next block to fetch
   std::array<Cycle, kBlocks> arrives_at{};  // by block number, modulo kBlocks
-  bool prefetches = false;                  // from a miss, until the code ahead turns out to be cached
+  bool prefetches = false;                  // set by a miss, until the code ahead turns out to be cached
 };
 
 }  // namespace gcnsim::sim

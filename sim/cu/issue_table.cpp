@@ -13,7 +13,7 @@ struct Issue {
   int cycles;
 };
 
-// The address and the data share the way in; the result takes the way out.
+// Cycles on the LDS port. The address and the data share its inbound bus; the result uses the outbound bus.
 int lds_port_cycles(const Device& device, const isa::Instruction& instruction) {
   const int inbound = 1 + instruction.src[isa::kData].dwords + instruction.src[isa::kSecondData].dwords;
   const int dwords = std::max<int>(inbound, instruction.dst.dwords == 3 ? 4 : instruction.dst.dwords);
@@ -87,7 +87,7 @@ Issue issue_of(const Device& device, const isa::Instruction& instruction) {
   return {Unit::kBuffer, turn};
 }
 
-// A free instruction retires in its wave's buffer, as a wait does.
+// Applies the device's Ideals. A free instruction retires in its wave's buffer, as s_waitcnt does.
 Issue ideal_issue_of(const Device& device, const isa::Instruction& instruction) {
   const Issue issue = issue_of(device, instruction);
   const bool is_free = issue.unit == Unit::kValu ? device.ideals.free_vector_alu

@@ -12,9 +12,9 @@ namespace gcnsim::sim {
 // What the issue stage needs of one instruction on one device. A tenth the size of the instruction, so
 // that a kernel's steps stay in the host's first-level cache.
 struct Step {
-  std::uint32_t last_byte;     // its offset in the program
-  std::uint16_t cycles : 12;   // for which it holds its wave; whole turns
-  std::uint16_t rounding : 3;  // the part of those that only fills the last turn
+  std::uint32_t last_byte;     // the offset of its last byte in the program
+  std::uint16_t cycles : 12;   // how long it holds its wave, rounded up to whole turns
+  std::uint16_t rounding : 3;  // the part of `cycles` that the rounding added
   bool flat : 1;               // counts in both vmcnt and lgkmcnt
   Unit unit;
   isa::Cost cost;

@@ -10,7 +10,7 @@
 
 namespace gcnsim::sim {
 
-// Waves that have reached s_endpgm, by the time that their last access finishes.
+// Orders waves that have reached s_endpgm by the time at which their last access finishes.
 struct EndsLater {
   bool operator()(const Wavefront* a, const Wavefront* b) const {
     return a->time != b->time ? a->time > b->time : a->id.number > b->id.number;
@@ -18,7 +18,7 @@ struct EndsLater {
 };
 using EndedWaves = std::priority_queue<Wavefront*, std::vector<Wavefront*>, EndsLater>;
 
-// What all the CUs of a timed launch work with.
+// The state that all the CUs of a timed launch share.
 struct LaunchContext {
   const Device& device;
   const isa::Program& program;

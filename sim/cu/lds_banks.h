@@ -13,8 +13,8 @@ struct BankCycles {
   int conflicts = 0;  // the part of the total that a better layout would save
 };
 
-// Works out how long the LDS banks take for an access. As many lanes as there are banks go together,
-// and take as many cycles as their busiest bank has distinct dwords. Atomics on one dword take turns too.
+// Counts the cycles of an LDS access. Lanes are served in sets of as many as there are banks, and a set takes a cycle
+// for each distinct dword in its busiest bank. Atomics on one dword are also served one at a time.
 class LdsBanks {
  public:
   explicit LdsBanks(const Device& device);
@@ -22,8 +22,8 @@ class LdsBanks {
   BankCycles cycles(const isa::MemoryAccess& access, bool atomic);
 
  private:
-  // Moving every lane by the same number of dwords only renames the banks, and kernels use few
-  // patterns, so most accesses have been seen before.
+  // A cached result. Shifting every lane by the same number of dwords changes no conflict, and kernels use few
+  // patterns, so most accesses hit this cache.
   struct Pattern {
     isa::Lanes<std::uint32_t> offsets{};
     isa::LaneMask lanes = 0;

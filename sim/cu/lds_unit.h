@@ -23,7 +23,7 @@ class LdsUnit {
     Cycle& port_free_at = port_free_at_[simd / 2];
     const Cycle port_start = std::max(now, port_free_at);
     port_free_at = port_start + port_cycles;
-    // One pair's backlog must not leave the banks idle for the other pair.
+    // The banks are booked from `now`, so that one pair's backlog does not keep the other pair from idle banks.
     const Cycle bank_start = std::max(now, banks_free_at_);
     banks_free_at_ = bank_start + record.bank_cycles;
     counters_.lds_port_cycles += port_cycles;

@@ -19,7 +19,7 @@ class PendingAccesses {
     accesses_.push_back({completion, instruction});
   }
 
-  // Of a completion that a WaitCounter gave, and that still lies ahead. Of several, the first to issue.
+  // The instruction behind a future completion from a WaitCounter. If several match, the first to have issued.
   std::size_t instruction_of(Completion completion) const {
     const auto matches = [&](const Access& access) { return access.completion == completion; };
     return std::ranges::find_if(accesses_, matches)->instruction;

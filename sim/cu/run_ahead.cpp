@@ -10,7 +10,7 @@ namespace {
 
 using isa::Cost;
 
-// These bound the host's work and memory, and change no result of a kernel that is free of races.
+// Limits on a batch. They bound the host's work and memory, and change no result of a kernel without races.
 constexpr int kBatchInstructions = 1024;
 constexpr std::size_t kBatchRecords = 192;
 // A loop this short that reads LDS may be polling a flag, which it must read afresh each time round.

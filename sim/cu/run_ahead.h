@@ -8,17 +8,17 @@ namespace gcnsim::sim {
 
 // Executes a wave's instructions in batches, ahead of their issue, and leaves a Trace for timing.
 //
-// A whole GPU's registers are far larger than the host's caches, so it pays to stay with one wave. A batch
-// ends before any instruction through which waves talk to each other, or that reads the clock. That one
-// starts the next batch, in the cycle that it issues, so timing still decides who wins a lock.
+// A whole GPU's registers are far larger than the host's caches, so it pays to stay with one wave. A batch ends before
+// any instruction that communicates with other waves or reads the clock. That instruction starts the next batch, in the
+// cycle in which it issues, so timing still decides who wins a lock.
 class RunAhead {
  public:
   RunAhead(const Device& device, const WaveSetup& setup, bool batches);
 
-  // Executes at least the wave's next instruction, as at `now`. Throws a Fault that says where it happened.
+  // Executes at least the wave's next instruction, with the clock at `now`. Throws a Fault with its location.
   void execute(Wavefront& wave, Cycle now);
 
-  // From now on, counts in these what each of the program's instructions executes.
+  // From now on, counts each instruction's executions in `tallies`.
   void keep_tallies(std::span<Tally> tallies) { tallies_ = tallies; }
 
  private:

@@ -47,7 +47,7 @@ Simd::Simd(const LaunchContext& launch, int cu, int number, SharedUnits& units, 
   if (asks_policy_) units.vector_memory.list_misses();
 }
 
-// Charging
+// Charging cycles to stall reasons
 
 inline void Simd::charge(Wavefront& wave, Stall reason, Cycle cycles, const isa::Instruction* awaited) {
   statistics_.stalls[static_cast<std::size_t>(reason)] += cycles;
@@ -93,7 +93,7 @@ void Simd::add_open_stalls(Statistics& statistics, std::span<Tally> tallies, Cyc
   }
 }
 
-// An instruction's way through a wave
+// Issuing an instruction
 
 [[gnu::always_inline]] inline void Simd::begin(Wavefront& wave, Stall waited_for, Cycle now) {
   if (wave.executed_ahead == 0) launch_.run_ahead.execute(wave, now);
@@ -108,7 +108,7 @@ inline void Simd::advance(Wavefront& wave, Cycle now, Cycle issued_at) {
   ++wave.step;
 }
 
-// Brings the wave to the first turn in which it could issue to a unit.
+// Advances the wave's time to the first turn in which it could issue to a unit.
 [[gnu::always_inline]] inline void Simd::prepare(Wavefront& wave, Cycle now) {
   for (;;) {
     stall_until(wave, Stall::kFetch, fetch_.arrival(wave.buffer, wave.step->last_byte));
@@ -125,7 +125,7 @@ inline void Simd::advance(Wavefront& wave, Cycle now, Cycle issued_at) {
   }
 }
 
-// These contend for nothing, so their effect is known without waiting for their turn.
+// Retires waits and the like. They need no unit, so their effect is known without waiting for their turn.
 void Simd::retire_in_buffer(Wavefront& wave, Cycle now) {
   const std::int32_t immediate = instruction_of(wave).immediate;
   if (wave.step->cost == isa::Cost::kWait) {
@@ -187,7 +187,7 @@ void Simd::issue_vector_memory(Wavefront& wave, Cycle now) {
     count_access(wave, wave.lgkm, {units_.lds.access(number_, wave.step->cycles, record, now).done, Stall::kLdsWait},
                  now);
   } else if (wave.step->flat) {
-    // FLAT counts in lgkmcnt as well, until the LDS has found that no lane is its own.
+    // FLAT also counts in lgkmcnt, until the LDS has found that no lane addresses it.
     count_access(wave, wave.lgkm, {service.start + launch_.device.lds_latency, Stall::kMemoryWait}, now);
   }
 }
@@ -303,7 +303,7 @@ void Simd::take_turn(Cycle now) {
   next_turn_ = next == kNever ? kNever : turn_at_or_after(std::max(next, now + 1));
 }
 
-// The policy's say
+// Calls to the scheduling policy
 
 int Simd::ask_policy(WaveSet ready, Unit unit, Cycle now) {
   if (has_priorities_) ready = highest_priority(ready);
@@ -315,7 +315,7 @@ int Simd::ask_policy(WaveSet ready, Unit unit, Cycle now) {
   return rank;
 }
 
-// Returns the waves that are still ready.
+// Lets the policy delay vector loads, and returns the waves that are still ready.
 WaveSet Simd::hold_loads(WaveSet ready, Cycle now) {
   for (WaveSet waves = ready; waves != 0; waves &= waves - 1) {
     const int rank = std::countr_zero(waves);
@@ -340,7 +340,7 @@ void Simd::report_load(Wavefront& wave, const AccessRecord& record, Cycle now) {
   wave.held = 0;
 }
 
-// Arrivals and departures
+// Waves starting and ending
 
 void Simd::admit(Wavefront& wave) {
   const Cycle starts_at = wave.allocated_at + launch_.device.dispatch_latency;
@@ -375,7 +375,7 @@ std::uint8_t Simd::lowest_free_slot() const {
   return static_cast<std::uint8_t>(std::countr_one(taken));
 }
 
-// For a wave that becomes runnable outside its own SIMD's turn.
+// Wakes a wave that becomes runnable outside its own SIMD's turn.
 void Simd::wake_later(Wavefront& wave, Cycle now) {
   prepare(wave, now);
   enqueue(wave, rank_of(wave), true);

@@ -25,21 +25,20 @@ struct SharedUnits {
 
 // A SIMD's queue of waves and its issue stage.
 //
-// Every unit can say at issue when it will be done. So after each instruction a wave knows the first
-// turn in which its next could issue, and sleeps until then; nothing is polled.
+// Every unit can say at issue when it will be done. So after each instruction a wave knows the first turn in which it
+// could issue again, and sleeps until then; nothing is polled.
 class Simd {
  public:
   Simd(const LaunchContext& launch, int cu, int number, SharedUnits& units, FirstLevelCache& icache);
 
-  // The wave was allocated at wave.allocated_at, and starts after the dispatch latency.
+  // Adds a wave, which starts one dispatch latency after wave.allocated_at.
   void admit(Wavefront& wave);
 
-  // Nothing can issue in a turn before this one.
+  // The earliest turn in which anything could issue.
   Cycle next_turn() const { return next_turn_; }
   void take_turn(Cycle now);
 
-  // Adds what its waves have waited up to `now`, which is otherwise charged only when a wait ends. `tallies` may be
-  // empty.
+  // Adds the stalls still in progress at `now`, which are otherwise charged only as they end. `tallies` may be empty.
   void add_open_stalls(Statistics& statistics, std::span<Tally> tallies, Cycle now) const;
 
   std::span<Wavefront* const> waves() const { return waves_; }
@@ -48,7 +47,7 @@ class Simd {
  private:
   static constexpr std::size_t kArbitratedUnits = index(Unit::kSync);
 
-  // Arbitration. A wave is known by its rank in age, which is its bit in every WaveSet.
+  // Arbitration. A wave is identified by its rank in age, which is its bit in every WaveSet.
   void wake(Cycle now);
   template <Unit kUnit>
   void arbitrate(WaveSet& awake, Cycle now);
@@ -57,12 +56,12 @@ class Simd {
   void enqueue(const Wavefront& wave, int rank, bool sleeps);
   void remove(int rank);
 
-  // The policy's say. Only a wave that it picks from `ready` issues, and only for so long can it hold one back.
+  // Calls to the scheduling policy. It must pick from `ready`, and can hold a load back only for a limited time.
   int ask_policy(WaveSet ready, Unit unit, Cycle now);
   WaveSet hold_loads(WaveSet ready, Cycle now);
   void report_load(Wavefront& wave, const AccessRecord& record, Cycle now);
 
-  // An instruction's way through a wave.
+  // Issuing an instruction.
   void begin(Wavefront& wave, Stall waited_for, Cycle now);
   void prepare(Wavefront& wave, Cycle now);
   void retire_in_buffer(Wavefront& wave, Cycle now);
@@ -72,7 +71,7 @@ class Simd {
   void follow_branch(Wavefront& wave, Cycle now);
   void advance(Wavefront& wave, Cycle now, Cycle issued_at);
 
-  // Arrivals and departures.
+  // Waves starting and ending.
   std::uint8_t lowest_free_slot() const;
   void synchronise(WaveSet waves, Cycle now);
   void release_barrier_if_full(Workgroup& group, Cycle now);
@@ -97,7 +96,7 @@ class Simd {
   std::vector<Cycle> wakes_at_;
   std::vector<std::uint64_t> numbers_;
   bool has_priorities_ = false;
-  bool asks_policy_;  // not while the oldest ready wave is sure to win
+  bool asks_policy_;  // false while the oldest ready wave is sure to win
 
   int number_;
   int turn_;  // cycles from one turn to the next

@@ -18,7 +18,7 @@ struct AccessRecord {
   std::uint16_t bank_cycles = 0;
   bool scratch : 1 = false;
   bool bypasses_cache : 1 = false;
-  bool unmerged : 1 = false;  // does not share a line that is on its way
+  bool unmerged : 1 = false;  // fetches a line again even if it is already in flight
   bool consecutive : 1 = false;
   std::uint16_t conflict_cycles : 12 = 0;  // at the LDS banks
 };

@@ -5,7 +5,7 @@
 
 namespace gcnsim::sim {
 
-// Where an instruction goes. In its turn, a SIMD issues at most one instruction to each of the first five.
+// The unit that an instruction issues to. In its turn, a SIMD issues at most one instruction to each of the first five.
 enum class Unit : std::uint8_t {
   kValu,
   kScalar,  // the scalar ALU and scalar memory share a slot

@@ -88,12 +88,12 @@ Service VectorMemoryUnit::access(isa::Cost cost, const AccessRecord& record, Tra
     serve_lines([&](LineAccess access) { return atomic(access, time); });
   }
   const int line_cycles = record.lines * cycles_per_line_;
-  // One run of bytes streams out at a line a cycle, wherever it starts.
+  // A contiguous access streams out at one line a cycle, even if it is misaligned.
   const int busy = record.consecutive ? record.address_cycles : std::max<int>(record.address_cycles, line_cycles);
   const Cycle stalled = time - start - line_cycles;
   counters_.vmem_busy_cycles += busy;
   free_at_ = start + std::max<Cycle>(busy, stalled + std::min(busy, line_cycles));
-  // The latency is that of the quickest access, which has its address cycles in it.
+  // The L1 latency is that of the quickest access, so it already includes that access's address cycles.
   done = std::max(done, free_at_ - least_address_cycles_ + l1_latency_);
   if (cost != isa::Cost::kVectorStore) done = last_return_ = std::max(done, last_return_ + record.address_cycles);
   return {start, done};

@@ -20,7 +20,7 @@ class VectorMemoryUnit {
   Service access(isa::Cost cost, const AccessRecord& record, Trace& trace, Cycle now);
   Service invalidate(Cycle now);
 
-  // From now on, keep the lines that loads did not find, until somebody clears them.
+  // From now on, appends the lines that loads miss to missed(), which the caller must clear.
   void list_misses() { lists_misses_ = true; }
   std::vector<Line>& missed() { return missed_; }
 

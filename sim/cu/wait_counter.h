@@ -7,7 +7,7 @@
 
 namespace gcnsim::sim {
 
-// When an access finishes, and what waiting for it is charged to.
+// When an access finishes, and the stall reason charged for waiting on it.
 struct Completion {
   Cycle time : 56 = 0;
   Stall reason : 8 = Stall::kIssue;
@@ -26,13 +26,13 @@ class WaitCounter {
     if (issued_ != 0) {
       const Completion latest = at_most(0);
       if (latest.time > completion.time) completion = latest;
-      // Starting over keeps the part of the ring that the host must cache small.
+      // Restarts the ring when it is empty, so that the host caches only a small part of it.
       if (latest.time <= now) issued_ = 0;
     }
     ring_[issued_++ % kCapacity] = completion;
   }
 
-  // When no more than `outstanding` accesses are left.
+  // The completion after which at most `outstanding` accesses are left.
   Completion at_most(unsigned outstanding) const {
     return issued_ > outstanding ? ring_[(issued_ - 1 - outstanding) % kCapacity] : Completion{};
   }

@@ -15,10 +15,10 @@ namespace gcnsim::sim {
 class Simd;
 struct Workgroup;
 
-// A resident wave, with what the issue stage touches most in its first host cache line.
+// A resident wave. The fields that the issue stage uses most come first, to share one host cache line.
 struct alignas(64) Wavefront {
   const Step* step = nullptr;  // the next to issue
-  // The wave's life is charged up to here, and it cannot issue earlier. Always one of its SIMD's turns.
+  // The wave's cycles are accounted for up to this time, and it cannot issue earlier. Always one of its SIMD's turns.
   Cycle time = 0;
   int executed_ahead = 0;  // instructions from `step` on that `context` has already executed
   int priority = 0;
@@ -27,7 +27,7 @@ struct alignas(64) Wavefront {
   WaitCounter<16> lgkm;
   WaitCounter<64> vm;
 
-  std::uint64_t executed = 0;  // instructions, with those executed ahead
+  std::uint64_t executed = 0;  // instructions, including those executed ahead
   WaveId id{};
   Cycle allocated_at = 0;
   Cycle held = 0;  // for how long the policy has held its next load back

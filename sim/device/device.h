@@ -14,15 +14,15 @@ namespace gcnsim::sim {
 // A time or a duration in shader clocks.
 using Cycle = std::int64_t;
 
-// What no hardware can do and no parameter can say, for asking what a limit costs. They change times, never results.
+// Switches that each remove one hardware limit, to measure what it costs. They change times, never results.
 struct Ideals {
-  bool free_vector_alu = false;    // its instructions take no time, and wait for no unit
-  bool free_scalar_alu = false;    // likewise
+  bool free_vector_alu = false;    // vector ALU instructions take no time, and wait for no unit
+  bool free_scalar_alu = false;    // the same for scalar ALU instructions
   bool free_scratch = false;       // an access to scratch is done as soon as it has issued
   bool free_fetch = false;         // every instruction is in its wave's buffer in time
-  bool free_barriers = false;      // no wave waits at one, and yet none races: see cu/free_barrier.h
+  bool free_barriers = false;      // no wave waits at a barrier, yet none races: see cu/free_barrier.h
   bool no_bank_conflicts = false;  // in LDS
-  bool endless_l1 = false;         // it looks up any number of lines in a cycle
+  bool endless_l1 = false;         // L1 looks up any number of lines in a cycle
   bool near_scalar_l2 = false;     // a scalar load's trip to L2 takes no time, while a fetch's still does
 };
 
@@ -65,7 +65,7 @@ struct Alternative {
   std::string_view meaning;
 };
 
-// The number of alternatives, if none has this name.
+// The index of the alternative with this name, or the number of alternatives if there is none.
 std::size_t position_of(std::string_view name, std::span<const Alternative> alternatives);
 
 // A setting whose value is the name of one of its alternatives.

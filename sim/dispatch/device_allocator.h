@@ -9,7 +9,7 @@
 
 namespace gcnsim::sim {
 
-// Which CU and SIMDs the next group gets, and what ended waves give back. It knows nothing of time.
+// Assigns each group a CU and SIMDs, and takes back what ended waves held. It does not model time.
 class DeviceAllocator {
  public:
   DeviceAllocator(const Device& device, const Footprint& footprint);
@@ -26,10 +26,10 @@ class DeviceAllocator {
   Place take_group(int waves);
   void free_wave(int cu, int simd, bool is_last_of_group);
 
-  // A wave's place in scratch. The latest to be freed is the next to be taken.
+  // Allocates a wave's slot in scratch memory. The most recently freed slot is reused first.
   std::uint32_t take_slot();
   void free_slot(std::uint32_t slot) { free_slots_.push_back(slot); }
-  // No wave has had this one, or a higher one.
+  // The lowest slot that no wave has had yet.
   std::uint32_t unused_slot() const { return slots_; }
 
  private:

@@ -15,7 +15,7 @@ namespace gcnsim::sim {
 // Places whole groups on CUs, in order, as room appears, and frees what ended waves held.
 class Dispatcher {
  public:
-  // Hears of both in order of time.
+  // Is told of each group placed and each wave freed, in order of time.
   class Follower {
    public:
     virtual ~Follower() = default;
@@ -23,42 +23,42 @@ class Dispatcher {
     virtual void freed(const Wavefront& wave, Cycle time) = 0;
   };
 
-  using Slots = std::array<std::uint32_t, kMostGroupWaves>;  // in scratch, by wave
+  using Slots = std::array<std::uint32_t, kMostGroupWaves>;  // scratch slots, by wave
 
-  // A launch at some point on its way, with the groups that are resident there, oldest first.
+  // The state of a launch part-way through, with its resident groups, oldest first.
   struct Midway {
     struct Group {
       std::uint64_t position;
       DeviceAllocator::Place place;
-      WaveMask waves;  // that have not ended
-      Slots slots;     // of those
+      WaveMask waves;  // those that have not ended
+      Slots slots;     // the scratch slots of those waves
     };
     DeviceAllocator allocator;
     std::uint64_t next_group;
     std::vector<Group> groups;
   };
-  // Gets a resident group's waves at their start, executes them up to where they are to be, and returns those that
-  // have not ended.
+  // Fast-forwards a resident group's waves from their first instruction to where they should resume, and returns those
+  // that have not ended.
   using WindForward = std::function<WaveMask(std::size_t resident, std::span<Wavefront* const> waves)>;
 
   Dispatcher(const LaunchContext& launch, const WaveSetup& setup, std::deque<ComputeUnit>& cus, Cycle start);
 
-  // Both come before the first run_until().
+  // Call these two before the first run_until().
   void report_to(Follower& follower) { follower_ = &follower; }
   void start_from(const Midway& midway, const WindForward& wind_forward);
 
-  // Acts on the cycles before `end`, which the CUs must already have run.
+  // Frees waves and places groups for the cycles before `end`, which the CUs must already have run.
   void run_until(Cycle end);
 
   std::uint64_t finished_groups() const { return finished_groups_; }
   bool done() const { return finished_groups_ == setup_.group_count(); }
   std::uint64_t unplaced_groups() const { return setup_.group_count() - next_group_; }
-  // Whether it may yet place a group if no more waves end.
+  // Whether it can still place a group even if no more waves end.
   bool may_place_more() const { return unplaced_groups() != 0 && (allocator_.has_room() || !launch_.ended.empty()); }
   Cycle last_wave_end() const { return last_wave_end_; }
 
  private:
-  // Valid until the next call.
+  // Creates a group's waves. The result is valid until the next call.
   std::span<Wavefront* const> make_group(std::uint64_t position, const DeviceAllocator::Place& place,
                                          const Slots& slots);
   void admit(Wavefront& wave);

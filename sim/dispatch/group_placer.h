@@ -14,7 +14,7 @@ enum class PlacementRule : std::uint8_t { kRotation, kFillFirst, kLeastLoaded };
 std::vector<Alternative> placements();  // in the order of PlacementRule
 PlacementRule placement_rule(const Device& device);
 
-// An engine's CUs have neighbouring numbers.
+// The CUs in one shader engine, which are numbered consecutively.
 int cus_per_engine(const Device& device);
 
 // Chooses the CU for each group, by the device's `placement`.

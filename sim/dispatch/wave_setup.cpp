@@ -42,7 +42,7 @@ isa::Mode initial_mode(std::uint32_t rsrc1) {
 std::uint32_t low_dword(std::uint64_t value) { return static_cast<std::uint32_t>(value); }
 std::uint32_t high_dword(std::uint64_t value) { return static_cast<std::uint32_t>(value >> 32); }
 
-// Interleaves the lanes' dwords, so that a spill is one consecutive access.
+// The buffer descriptor for scratch. It interleaves the lanes' dwords, so that a spill is one contiguous access.
 std::array<std::uint32_t, 4> scratch_resource(isa::Address base, isa::Generation generation) {
   constexpr std::uint32_t kSwizzle = 1U << 31;
   constexpr std::uint32_t kSelectXyzw = 0xfac;
@@ -232,7 +232,7 @@ Fault WaveSetup::located(const Fault& fault, const WaveContext& context) const {
   const isa::Instruction* instruction = context.wave.next - 1;
   // No jump reaches the sentinel after the code, so the instruction before it is the one that ran off the end.
   if (instruction == &launch_.program->instructions().back()) --instruction;
-  // What a wave does as a whole, it does for each of its active lanes.
+  // A fault of the whole wave is reported for its first active lane.
   const int lane = fault.lane().value_or(std::countr_zero(context.wave.exec()) % isa::kLanes);
   return Fault(fmt::format("{}{}\n  in {}", heading(instruction), fault.what(), describe(context, *instruction, lane)),
                lane, instruction->offset);

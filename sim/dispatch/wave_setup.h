@@ -36,7 +36,7 @@ class WaveSetup {
   bool has_all_groups() const { return group_count_ == launch_.group_count(); }
   // Groups are numbered with x fastest, and unless some were chosen, run in that order.
   Dim3 group_at(std::uint64_t position) const;
-  // Both are less than a whole group's for a partial one.
+  // A group's size in work-items and in waves. Both are smaller for a partial group.
   Dim3 extent_of(const Dim3& group) const;
   int waves_in(const Dim3& group) const;
   int lanes_in(const WaveContext& context) const;
@@ -45,7 +45,7 @@ class WaveSetup {
   void start_group(std::vector<std::byte>& lds) const;
   void start_wave(WaveContext& context, const Dim3& group, int index, std::span<std::byte> lds) const;
 
-  // How many registers, from s0 and from v0, start_wave() gives a value.
+  // How many registers, counting from s0 and from v0, start_wave() initialises.
   struct InitialRegisters {
     std::size_t sgprs;
     std::size_t vgprs;
@@ -63,7 +63,7 @@ class WaveSetup {
                        std::optional<int> lane = {}) const;
   // "a.cl:7: in kernel 'add': ", which begins a diagnosis. Without an instruction it has no line.
   std::string heading(const isa::Instruction* instruction) const;
-  // The fault of the instruction that the wave was executing, with where it happened.
+  // Adds the source line, group, wave and instruction to a fault that the wave has just thrown.
   Fault located(const Fault& fault, const WaveContext& context) const;
 
  private:
@@ -80,10 +80,10 @@ class WaveSetup {
   std::uint64_t group_count_;
   std::vector<std::uint64_t> chosen_groups_;
   isa::Address scratch_;
-  std::uint32_t scratch_stride_;  // from one wave's to the next
+  std::uint32_t scratch_stride_;  // bytes from one wave's scratch to the next's
   std::int64_t shader_mhz_;
   std::int64_t real_time_mhz_;
-  isa::Wave prototype_;             // all that every wave starts with
+  isa::Wave prototype_;             // the initial state that all waves have in common
   std::vector<LocalIds> full_ids_;  // for each wave of a whole group
 };
 

@@ -16,17 +16,17 @@ namespace {
 constexpr std::size_t kPlacesShown = 8;
 
 struct Place {
-  const Standing* first;
+  const WaveStatus* first;
   std::uint64_t waves = 0;
 };
 
-// Spins come first, since barriers only follow from them; then the most crowded places.
-std::vector<Place> places_of(std::span<const Standing> standings) {
+// Groups the waves by instruction. Spin loops come first, as they cause the waits at barriers; then by wave count.
+std::vector<Place> places_of(std::span<const WaveStatus> statuses) {
   std::vector<Place> places;
-  for (const Standing& standing : standings) {
-    const auto known = std::ranges::find(places, standing.instruction(),
-                                         [](const Place& place) { return place.first->instruction(); });
-    ++(known != places.end() ? *known : places.emplace_back(Place{&standing})).waves;
+  for (const WaveStatus& status : statuses) {
+    const auto known =
+        std::ranges::find(places, status.instruction(), [](const Place& place) { return place.first->instruction(); });
+    ++(known != places.end() ? *known : places.emplace_back(Place{&status})).waves;
   }
   std::ranges::stable_sort(places, std::greater{}, [](const Place& place) {
     return std::pair(place.first->wait && place.first->wait->kind != Wait::Kind::kAtBarrier, place.waves);
@@ -41,10 +41,10 @@ std::string describe_word(std::string_view memory, std::uint64_t offset, std::sp
   return fmt::format("{} at byte {}, which holds {}", memory, offset, value);
 }
 
-std::string describe_polled(const Job& job, const Standing& standing, const Wait& wait) {
+std::string describe_polled(const Job& job, const WaveStatus& status, const Wait& wait) {
   if (wait.kind == Wait::Kind::kPollsGds) return describe_word("GDS", wait.address, {});
   if (wait.kind == Wait::Kind::kPollsLds) {
-    const std::span<const std::byte> lds = standing.wave.context->wave.lds;
+    const std::span<const std::byte> lds = status.wave.context->wave.lds;
     return describe_word("LDS", wait.address, lds.subspan(std::min(wait.address, lds.size())));
   }
   const isa::Buffer& buffer = *job.machine.memory.buffer_at(wait.address);
@@ -54,25 +54,25 @@ std::string describe_polled(const Job& job, const Standing& standing, const Wait
                        job.machine.memory.bytes(buffer.address() + offset, bytes));
 }
 
-std::string describe_activity(const Job& job, const Standing& standing) {
-  if (!standing.wait) {
-    const ResidentWave& wave = standing.wave;
+std::string describe_activity(const Job& job, const WaveStatus& status) {
+  if (!status.wait) {
+    const ResidentWave& wave = status.wave;
     if (wave.vmcnt + wave.lgkmcnt == 0) return "running";
     return fmt::format("waiting for memory, with vmcnt at {} and lgkmcnt at {}", wave.vmcnt, wave.lgkmcnt);
   }
-  switch (standing.wait->kind) {
+  switch (status.wait->kind) {
     case Wait::Kind::kAtBarrier:
-      return fmt::format("waiting at a barrier that {} of the group's {} waves {} reached", standing.arrived,
-                         standing.expected, standing.arrived == 1 ? "has" : "have");
+      return fmt::format("waiting at a barrier that {} of the group's {} waves {} reached", status.arrived,
+                         status.expected, status.arrived == 1 ? "has" : "have");
     case Wait::Kind::kLoops:
       return "in a loop that has no way out";
     default:
-      return "polling " + describe_polled(job, standing, *standing.wait);
+      return "polling " + describe_polled(job, status, *status.wait);
   }
 }
 
 std::string describe_place(const Job& job, const Place& place) {
-  const Standing& first = *place.first;
+  const WaveStatus& first = *place.first;
   const bool polls = first.wait && first.wait->lanes != 0;
   const int lane = std::countr_zero(polls ? first.wait->lanes : first.wave.context->wave.exec()) % isa::kLanes;
   return fmt::format("\n  {} {}\n    {} {}", count_of(place.waves, "wave"), describe_activity(job, first),
@@ -80,19 +80,19 @@ std::string describe_place(const Job& job, const Place& place) {
                      job.setup.describe(*first.wave.context, *first.instruction(), lane));
 }
 
-// A lane that has won a lock leaves the loop, and is then masked off until its neighbours have left it too.
-std::string explain_lock_step(const Job& job, std::span<const Standing> standings) {
-  for (const Standing& standing : standings) {
-    if (!standing.wait) continue;
-    const isa::Cost cost = standing.wait->instruction->cost;
-    const int lanes = job.setup.lanes_in(*standing.wave.context);
+// Explains a lock taken within one wave: the winning lane leaves the loop, and is masked off until the others do.
+std::string explain_lock_step(const Job& job, std::span<const WaveStatus> statuses) {
+  for (const WaveStatus& status : statuses) {
+    if (!status.wait) continue;
+    const isa::Cost cost = status.wait->instruction->cost;
+    const int lanes = job.setup.lanes_in(*status.wave.context);
     const bool is_atomic = cost == isa::Cost::kVectorAtomic || cost == isa::Cost::kLdsAtomic;
-    if (!is_atomic || std::popcount(standing.wait->lanes) != lanes - 1) continue;
+    if (!is_atomic || std::popcount(status.wait->lanes) != lanes - 1) continue;
     return fmt::format(
         "\nLane {} of group ({}), wave {} has left the loop, but cannot go on until the wave's other lanes do."
         "\nIf it holds a lock, release that inside the loop, or let only one lane of each wave take it.",
-        std::countr_one(standing.wait->lanes), fmt::join(standing.wave.context->group, ", "),
-        standing.wave.context->index_in_group);
+        std::countr_one(status.wait->lanes), fmt::join(status.wave.context->group, ", "),
+        status.wave.context->index_in_group);
   }
   return "";
 }
@@ -114,7 +114,7 @@ std::string describe_limit(Limiter limiter, const Footprint& group) {
   }
 }
 
-// Empty if no smaller demand would let all of the groups be resident together.
+// Advice on the registers and LDS with which all groups would be resident together. Empty if no amount would do.
 std::string describe_demand_for_all(const Job& job) {
   const std::uint64_t wanted = divide_up<std::uint64_t>(job.setup.group_count(), job.device.cus);
   const Demand now = job.launch.demand();
@@ -152,11 +152,11 @@ std::string explain_occupancy(const Job& job, const Residents& residents) {
 }  // namespace
 
 Fault hang_fault(const Job& job, std::string_view verdict, const Residents& residents,
-                 std::span<const Standing> standings) {
-  const std::vector<Place> places = places_of(standings);
+                 std::span<const WaveStatus> statuses) {
+  const std::vector<Place> places = places_of(statuses);
   const isa::Instruction* first = places.empty() ? nullptr : places.front().first->instruction();
   std::string message = job.setup.heading(first).append(verdict);
-  std::uint64_t unshown = standings.size();
+  std::uint64_t unshown = statuses.size();
   for (const Place& place : std::span(places).first(std::min(places.size(), kPlacesShown))) {
     message += describe_place(job, place);
     unshown -= place.waves;
@@ -165,10 +165,10 @@ Fault hang_fault(const Job& job, std::string_view verdict, const Residents& resi
     message += fmt::format("\n  and {} at {}", count_of(unshown, "wave"),
                            count_of(places.size() - kPlacesShown, "other place"));
   }
-  message += explain_lock_step(job, standings);
+  message += explain_lock_step(job, statuses);
   if (!job.setup.has_all_groups()) {
     message += "\nThese are only the waves of a sample of the groups.";
-  } else if (std::ranges::any_of(standings, [](const Standing& one) { return one.wait && one.wait->is_on_others(); })) {
+  } else if (std::ranges::any_of(statuses, [](const auto& one) { return one.wait && one.wait->is_on_others(); })) {
     message += explain_occupancy(job, residents);
   }
   return first == nullptr ? Fault(message) : Fault(message, std::nullopt, first->offset);

@@ -9,18 +9,18 @@
 
 namespace gcnsim::sim {
 
-// A resident wave, with what it is known to wait for.
-struct Standing {
+// A resident wave, and what it waits for if that is known.
+struct WaveStatus {
   ResidentWave wave;
   std::optional<Wait> wait;
-  int arrived = 0;  // of its group's waves, at a barrier
+  int arrived = 0;  // how many of its group's `expected` waves are at a barrier
   int expected = 0;
 
   const isa::Instruction* instruction() const { return wait ? wait->instruction : wave.stands_at; }
 };
 
-// The verdict, then where the waves stand, with those at one place together, and what the user might do.
+// Builds a hang's message: the verdict, where the waves are (grouped by instruction), and what the user might do.
 Fault hang_fault(const Job& job, std::string_view verdict, const Residents& residents,
-                 std::span<const Standing> standings);
+                 std::span<const WaveStatus> statuses);
 
 }  // namespace gcnsim::sim

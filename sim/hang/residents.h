@@ -12,17 +12,17 @@ struct ResidentWave {
   const WaveContext* context;
   const isa::Instruction* stands_at;
   bool at_barrier = false;
-  // At an s_waitcnt that holds it up, the accesses on their way.
+  // The accesses in flight, if the wave is stalled at an s_waitcnt.
   int vmcnt = 0;
   int lgkmcnt = 0;
 };
 
 using ResidentGroup = std::vector<ResidentWave>;
 
-// In the order of their ids.
+// Sorts waves into their groups, in order of group id.
 std::vector<ResidentGroup> by_group(std::vector<ResidentWave> waves);
 
-// What is on the device while a run pauses.
+// A snapshot of the groups on the device, taken while a run is paused.
 struct Residents {
   std::vector<ResidentGroup> groups;
   std::uint64_t unstarted_groups = 0;

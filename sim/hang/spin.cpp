@@ -4,14 +4,14 @@
 #include <bit>
 #include <tuple>
 
-#include "sim/hang/steering.h"
+#include "sim/hang/loop_state.h"
 
 namespace gcnsim::sim {
 namespace {
 
 constexpr std::uint64_t kEffortOfACopy = 100;
 
-// What an instruction that has just executed would be waiting for, if it were in an endless loop.
+// What the instruction just executed would be waiting for, if it turns out to be in an endless loop.
 std::optional<Wait> wait_at(const isa::Instruction& instruction, const isa::Wave& wave,
                             const isa::MemoryAccess& access) {
   using enum isa::Cost;
@@ -30,8 +30,8 @@ std::optional<Wait> wait_at(const isa::Instruction& instruction, const isa::Wave
   return std::nullopt;
 }
 
-// The waves in one loop should all name the same place, wherever each was stopped. A read that bypasses the cache
-// is likelier than another to be the one that is waited on.
+// Ranks waits, so that all waves in one loop report the same instruction wherever each was stopped. A read that
+// bypasses the cache ranks first, as it is the likeliest to be the poll.
 bool is_more_telling(const Wait& one, const Wait& other) {
   const auto rank = [](const Wait& wait) {
     return std::tuple(wait.kind, !wait.instruction->memory.glc, wait.instruction);
@@ -41,8 +41,8 @@ bool is_more_telling(const Wait& one, const Wait& other) {
 
 }  // namespace
 
-// Brent's search for a cycle: the wave is compared with an earlier copy, which is renewed at doubling distances.
-std::optional<Wait> SpinSearch::follow(Rehearsal& rehearsal, WaveContext& context, Barriers barriers) {
+// Brent's cycle detection: compares the wave with an earlier copy, which is renewed at doubling distances.
+std::optional<Wait> SpinSearch::follow(SpeculativeRun& run, WaveContext& context, Barriers barriers) {
   constexpr std::uint64_t kFirstDistance = 32;
   isa::Wave& wave = context.wave;
   std::vector<PathStep> path;
@@ -50,7 +50,7 @@ std::optional<Wait> SpinSearch::follow(Rehearsal& rehearsal, WaveContext& contex
     WaveContext earlier = context;
     earlier.wave.vgpr = earlier.registers;
     effort_ += kEffortOfACopy;
-    Steering steering;
+    LoopState loop_state;
     std::optional<Wait> found;
     for (path.clear(); path.size() < distance; ++effort_) {
       const isa::Instruction& instruction = *wave.next;
@@ -58,36 +58,35 @@ std::optional<Wait> SpinSearch::follow(Rehearsal& rehearsal, WaveContext& contex
         return Wait{Wait::Kind::kAtBarrier, &instruction};
       }
       path.push_back({&instruction, wave.mode});
-      if (!rehearsal.step_without_effect(wave)) return std::nullopt;
-      const std::optional<Wait> here = wait_at(instruction, wave, rehearsal.latest_access());
+      if (!run.step_without_effect(wave)) return std::nullopt;
+      const std::optional<Wait> here = wait_at(instruction, wave, run.latest_access());
       if (here && (!found || is_more_telling(*here, *found))) found = here;
 
-      // What steered the earlier laps is a quick first test, which spares most laps the analysis.
-      if (wave.next != earlier.wave.next || !steering.is_same_in(earlier.wave, wave)) continue;
-      steering = Steering(path);
-      if (steering.is_same_in(earlier.wave, wave)) return found;
+      // Tests with the previous analysis first, which is quick and spares most iterations a new one.
+      if (wave.next != earlier.wave.next || !loop_state.is_same_in(earlier.wave, wave)) continue;
+      loop_state = LoopState(path);
+      if (loop_state.is_same_in(earlier.wave, wave)) return found;
     }
   }
   return std::nullopt;
 }
 
 std::optional<std::vector<Wait>> SpinSearch::waits_of(const ResidentGroup& group) {
-  Rehearsal rehearsal(job_, group);
+  SpeculativeRun run(job_, group);
   effort_ += kEffortOfACopy * group.size();
   std::vector<Wait> waits;
   for (std::size_t index = 0; index < group.size(); ++index) {
-    const std::optional<Wait> wait = group[index].at_barrier
-                                         ? Wait{Wait::Kind::kAtBarrier, group[index].stands_at}
-                                         : follow(rehearsal, rehearsal.waves()[index], Barriers::kHold);
+    const std::optional<Wait> wait = group[index].at_barrier ? Wait{Wait::Kind::kAtBarrier, group[index].stands_at}
+                                                             : follow(run, run.waves()[index], Barriers::kHold);
     if (!wait) return std::nullopt;
     waits.push_back(*wait);
   }
-  // A wave that never comes to the barrier holds the others there.
+  // If some wave never reaches the barrier, it holds the others there.
   if (std::ranges::count(waits, Wait::Kind::kAtBarrier, &Wait::kind) != std::ssize(waits)) return waits;
 
-  // They all pass it, but it may be in a loop that they all spin in.
+  // All reach the barrier and so pass it, but it may be inside a loop that they all spin in.
   for (std::size_t index = 0; index < group.size(); ++index) {
-    const std::optional<Wait> wait = follow(rehearsal, rehearsal.waves()[index], Barriers::kPass);
+    const std::optional<Wait> wait = follow(run, run.waves()[index], Barriers::kPass);
     if (!wait) return std::nullopt;
     waits[index] = *wait;
   }
@@ -96,8 +95,8 @@ std::optional<std::vector<Wait>> SpinSearch::waits_of(const ResidentGroup& group
 
 std::optional<Wait> SpinSearch::spin_of(const ResidentWave& wave) {
   const ResidentGroup alone{wave};
-  Rehearsal rehearsal(job_, alone);
-  const std::optional<Wait> wait = follow(rehearsal, rehearsal.waves().front(), Barriers::kHold);
+  SpeculativeRun run(job_, alone);
+  const std::optional<Wait> wait = follow(run, run.waves().front(), Barriers::kHold);
   return wait && wait->kind != Wait::Kind::kAtBarrier ? wait : std::nullopt;
 }
 

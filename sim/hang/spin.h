@@ -4,20 +4,20 @@
 #include <optional>
 #include <vector>
 
-#include "sim/hang/rehearsal.h"
+#include "sim/hang/speculative_run.h"
 
 namespace gcnsim::sim {
 
-// Where a wave stays for as long as memory does not change.
+// What a wave is stuck on for as long as memory does not change.
 struct Wait {
   enum class Kind : std::uint8_t { kPollsMemory, kPollsGds, kPollsLds, kLoops, kAtBarrier };
 
   Kind kind;
   const isa::Instruction* instruction;  // the read, the branch back, or the barrier
-  std::uint64_t address = 0;            // that the first lane polls: physical, or in LDS or GDS
+  std::uint64_t address = 0;            // polled by the first lane: physical, or in LDS or GDS
   isa::LaneMask lanes = 0;
 
-  // Another group could end such a wait.
+  // Whether another group could end this wait.
   bool is_on_others() const { return kind == Kind::kPollsMemory || kind == Kind::kPollsGds; }
 };
 
@@ -25,21 +25,21 @@ struct Wait {
 // nothing cannot affect each other, so the proof holds in whatever order they run.
 class SpinSearch {
  public:
-  // It follows a wave for at most `patience` instructions.
+  // `patience` is the most instructions for which a wave is followed.
   SpinSearch(const Job& job, std::uint64_t patience) : job_(job), patience_(patience) {}
 
-  // A wait for each wave, or nothing if the group may yet get further by itself.
+  // What each wave waits for, or nothing if the group may still make progress by itself.
   std::optional<std::vector<Wait>> waits_of(const ResidentGroup& group);
-  // Nothing unless the wave spins without meeting a barrier.
+  // What the wave waits for, if it spins without meeting a barrier.
   std::optional<Wait> spin_of(const ResidentWave& wave);
 
-  // So far, in instructions, or as many as would take as long.
+  // The host's work so far, in units of one simulated instruction.
   std::uint64_t effort() const { return effort_; }
 
  private:
   enum class Barriers : std::uint8_t { kHold, kPass };
 
-  std::optional<Wait> follow(Rehearsal& rehearsal, WaveContext& context, Barriers barriers);
+  std::optional<Wait> follow(SpeculativeRun& run, WaveContext& context, Barriers barriers);
 
   Job job_;
   std::uint64_t patience_;

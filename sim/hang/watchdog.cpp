@@ -10,70 +10,71 @@
 namespace gcnsim::sim {
 namespace {
 
-// All in effort. Together these keep looking to a thousandth of a run's work, or a twentieth while most waves spin.
+// All in units of effort. They limit the search to a thousandth of a run's work, or a twentieth while most waves spin.
 constexpr std::uint64_t kShortestPause = 1 << 20;
 constexpr std::uint64_t kPauseForEachEffort = 20;
 constexpr std::uint64_t kLeastPatience = 512;
 constexpr std::uint64_t kStallForEachPatience = 2048;
 
-// After this much with no group finishing, one group must be able to finish alone in as many instructions.
+// After this much effort with no group ending, one group run alone must end within as many instructions.
 constexpr std::uint64_t kLongestStall = 500'000'000;
 
-void add_standings(std::vector<Standing>& standings, const ResidentGroup& group,
-                   std::span<const std::optional<Wait>> waits) {
+void add_statuses(std::vector<WaveStatus>& statuses, const ResidentGroup& group,
+                  std::span<const std::optional<Wait>> waits) {
   const auto is_at_barrier = [](const std::optional<Wait>& wait) {
     return wait && wait->kind == Wait::Kind::kAtBarrier;
   };
   const auto arrived = static_cast<int>(std::ranges::count_if(waits, is_at_barrier));
   for (std::size_t index = 0; index < group.size(); ++index) {
-    standings.push_back({group[index], waits[index], arrived, static_cast<int>(group.size())});
+    statuses.push_back({group[index], waits[index], arrived, static_cast<int>(group.size())});
   }
 }
 
-// Nothing unless every wave only waits.
-std::optional<std::vector<Standing>> prove_standstill(const Job& job, SpinSearch& search, const Residents& residents) {
-  // Where barriers are free, a wave can be executed past one that it still stands at.
+// Returns every wave's status if all are provably waiting, or else nothing.
+std::optional<std::vector<WaveStatus>> prove_standstill(const Job& job, SpinSearch& search,
+                                                        const Residents& residents) {
+  // With free barriers, a wave may have executed past a barrier that it still waits at.
   if (residents.groups.empty() || job.device.ideals.free_barriers) return std::nullopt;
-  // The last group is the likeliest to be at work still, which ends the search.
+  // Starts with the last group, which is the likeliest to be still working and so to end the search.
   std::vector<std::vector<std::optional<Wait>>> waits(residents.groups.size());
   for (std::size_t index = waits.size(); index-- > 0;) {
     const std::optional<std::vector<Wait>> found = search.waits_of(residents.groups[index]);
     if (!found) return std::nullopt;
     waits[index].assign(found->begin(), found->end());
   }
-  std::vector<Standing> standings;
+  std::vector<WaveStatus> statuses;
   for (std::size_t index = 0; index < waits.size(); ++index)
-    add_standings(standings, residents.groups[index], waits[index]);
-  return standings;
+    add_statuses(statuses, residents.groups[index], waits[index]);
+  return statuses;
 }
 
-[[noreturn]] void report_standstill(const Job& job, const Residents& residents, std::span<const Standing> standings,
+[[noreturn]] void report_standstill(const Job& job, const Residents& residents, std::span<const WaveStatus> statuses,
                                     const std::string& remark = {}) {
   const auto on_others =
-      std::ranges::find_if(standings, [](const Standing& one) { return one.wait && one.wait->is_on_others(); });
-  if (on_others != standings.end() && !job.setup.has_all_groups()) {
+      std::ranges::find_if(statuses, [](const WaveStatus& one) { return one.wait && one.wait->is_on_others(); });
+  if (on_others != statuses.end() && !job.setup.has_all_groups()) {
     throw SampleWaits(job.setup.heading(on_others->instruction()) +
                           "the groups wait for each other, so they cannot be sampled; use --mode timed",
                       std::nullopt, on_others->instruction()->offset);
   }
   const bool only_loops = std::ranges::all_of(
-      standings, [](const Standing& one) { return one.wait && one.wait->kind == Wait::Kind::kLoops; });
+      statuses, [](const WaveStatus& one) { return one.wait && one.wait->kind == Wait::Kind::kLoops; });
   const std::string verdict = only_loops ? "endless loop: no wave can ever end, whatever --max-cycles is"
                                          : "deadlock: every wave is waiting, and none can change what they wait for";
-  throw hang_fault(job, verdict + remark, residents, standings);
+  throw hang_fault(job, verdict + remark, residents, statuses);
 }
 
 [[noreturn]] void report_overrun(const Job& job, const Residents& residents, const std::string& verdict) {
   SpinSearch search(job, kLeastPatience);
-  std::vector<Standing> standings;
+  std::vector<WaveStatus> statuses;
   for (const ResidentGroup& group : residents.groups) {
     std::vector<std::optional<Wait>> waits;
     for (const ResidentWave& wave : group) {
       waits.push_back(wave.at_barrier ? Wait{Wait::Kind::kAtBarrier, wave.stands_at} : search.spin_of(wave));
     }
-    add_standings(standings, group, waits);
+    add_statuses(statuses, group, waits);
   }
-  throw hang_fault(job, verdict, residents, standings);
+  throw hang_fault(job, verdict, residents, statuses);
 }
 
 }  // namespace
@@ -91,14 +92,14 @@ bool Watchdog::is_due(std::uint64_t effort, std::uint64_t finished_groups) {
   return effort >= next_look_;
 }
 
-// Bounded, because the search keeps the path that a wave has taken.
+// How many instructions to follow a wave for. It is bounded, because the search stores the wave's path.
 std::uint64_t Watchdog::patience() const {
   return std::max(kLeastPatience, std::min(effort_ - latest_progress_, kLongestStall) / kStallForEachPatience);
 }
 
 bool Watchdog::examine(const Residents& residents) {
   SpinSearch search(job_, patience());
-  const std::optional<std::vector<Standing>> standstill = prove_standstill(job_, search, residents);
+  const std::optional<std::vector<WaveStatus>> standstill = prove_standstill(job_, search, residents);
   if (standstill && !residents.may_grow) report_standstill(job_, residents, *standstill);
   if (!job_.options.max_cycles && effort_ - latest_progress_ >= kLongestStall) require_an_end_in_sight(residents);
 
@@ -108,13 +109,14 @@ bool Watchdog::examine(const Residents& residents) {
   return standstill.has_value();
 }
 
-// Thousands of waves that share the device evenly can do much honest work before the first ends. One group alone
-// soon shows whether they will.
+// Throws unless one working group can finish alone. Thousands of waves that share the device evenly can work for a long
+// time before the first ends, while one group alone soon shows whether they will.
 void Watchdog::require_an_end_in_sight(const Residents& residents) {
   SpinSearch search(job_, kLeastPatience);
   const auto working =
       std::ranges::find_if(residents.groups, [&](const ResidentGroup& group) { return !search.waits_of(group); });
-  if (working != residents.groups.end() && !Rehearsal(job_, *working).finishes_within(kLongestStall, residents.now)) {
+  if (working != residents.groups.end() &&
+      !SpeculativeRun(job_, *working).finishes_within(kLongestStall, residents.now)) {
     report_overrun(
         job_, residents,
         fmt::format("probably an endless loop: no group has ended for a long time, and group ({}), run alone, "
@@ -126,7 +128,7 @@ void Watchdog::require_an_end_in_sight(const Residents& residents) {
 
 void Watchdog::give_up(const Residents& residents) const {
   SpinSearch search(job_, patience());
-  const std::optional<std::vector<Standing>> standstill = prove_standstill(job_, search, residents);
+  const std::optional<std::vector<WaveStatus>> standstill = prove_standstill(job_, search, residents);
   if (standstill && !residents.may_grow) {
     report_standstill(job_, residents, *standstill, fmt::format(" (stopped after {} cycles)", max_cycles_));
   }

@@ -7,16 +7,16 @@
 
 namespace gcnsim::sim {
 
-// The groups of a sample wait for something in memory, which the groups that were left out might have brought about.
+// Thrown when sampled groups wait for a value in memory, which a group outside the sample might have written.
 class SampleWaits : public Fault {
  public:
   using Fault::Fault;
 };
 
-// Decides that a run has hung. It counts effort, in instructions or as many as would take the host as long, and
-// never reads the host's clock, so its verdicts are the same everywhere.
+// Detects hangs. It measures effort: the host's work, in units of one simulated instruction. It never reads the host's
+// clock, so its verdicts are the same on every machine.
 //
-// The longer no group finishes, the further it looks for a deadlock, and the more seldom.
+// The longer no group finishes, the deeper and the less often it searches for a deadlock.
 class Watchdog {
  public:
   explicit Watchdog(const Job& job);
@@ -28,7 +28,7 @@ class Watchdog {
   // Throws Fault for a deadlock, or a loop that shows no sign of ending. Returns true if the residents can only
   // wait for groups that are still to start.
   bool examine(const Residents& residents);
-  // For a run that has passed max_cycles().
+  // Throws the Fault for a run that has passed max_cycles().
   [[noreturn]] void give_up(const Residents& residents) const;
 
  private:

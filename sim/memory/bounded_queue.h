@@ -12,7 +12,7 @@ struct Service {
   Cycle done;
 };
 
-// A first-in, first-out buffer of fixed size, of which only the times matter.
+// A first-in, first-out buffer of fixed size. It stores only times, not entries.
 class BoundedQueue {
  public:
   explicit BoundedQueue(int entries) : leaves_at_(entries) {}

@@ -16,9 +16,9 @@ class DramChannel {
         read_latency_(cycles(device, device.dram_latency_ns)),
         write_latency_(cycles(device, device.dram_write_latency_ns)) {}
 
-  // When the line has arrived.
+  // Returns when the line arrives.
   Cycle read(Cycle present, Cycle time) { return bus_.reserve(present, time, read_time_) + read_latency_; }
-  // When the line is written, and its place in L2 free.
+  // Returns when the line is written, which frees its place in L2.
   Cycle write(Cycle present, Cycle time) { return bus_.reserve(present, time, write_time_) + write_latency_; }
 
   Cycle read_latency() const { return read_latency_; }

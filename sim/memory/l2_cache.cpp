@@ -5,7 +5,7 @@
 namespace gcnsim::sim {
 namespace {
 
-// Mixes every bit into the low ones, so that no power-of-two stride keeps to one slice.
+// Mixes every bit into the low ones, so that no power-of-two stride maps to a single slice.
 std::uint32_t fold_bits(std::uint32_t value) {
   value ^= value >> 16;
   value ^= value >> 8;

@@ -11,20 +11,20 @@
 
 namespace gcnsim::sim {
 
-// The chip's shared write-back cache, in slices that each have a DRAM channel.
-// An access returns when its slice served it, which on an idle hit is the time that it was sent. The
-// requester adds the latency of its own path to L2 and back.
+// The chip's shared write-back cache, in slices that each have a DRAM channel. An access returns the time at which its
+// slice served it, which for a hit in an idle slice is the time at which it was sent. The requester adds the latency of
+// its own path to L2 and back.
 class L2Cache {
  public:
   explicit L2Cache(const Device& device);
 
-  // No access will be made for a time before `present` any more.
+  // The caller promises to make no more accesses for times before `present`.
   void advance_to(Cycle present) { present_ = present; }
 
   // Forgets what is in flight, and keeps the contents. The next access may be at any time.
   void settle();
 
-  // Changes nothing but the host's caches, which the state of all these lines overflows.
+  // Prefetches the line's state into the host's caches, which cannot hold all of it. It changes nothing in the model.
   void prefetch(Line line) const;
 
   Cycle read(Line line, Cycle time, Counters& counters) { return load(line, time, 1, false, counters); }

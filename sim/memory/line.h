@@ -16,8 +16,8 @@ inline constexpr LineParts kWholeLine = 0xffff;
 // What one instruction does to one line.
 struct LineAccess {
   Line line;
-  LineParts parts;        // that a store writes
-  std::uint16_t repeats;  // of an atomic, on the line's busiest address
+  LineParts parts;        // the parts that a store writes
+  std::uint16_t repeats;  // for an atomic: how often it hits the line's busiest address
 };
 
 }  // namespace gcnsim::sim

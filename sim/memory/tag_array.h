@@ -25,7 +25,7 @@ class TagArray {
 
   std::size_t slots() const { return tags_.size(); }
 
-  // Finds the line in its set, or puts it in place of another.
+  // Looks the line up in its set. On a miss, it replaces another line.
   Lookup access(std::uint32_t set, Line line) {
     const std::uint64_t found = ways_holding(set, line);
     if (rule_ != Replacement::Rule::kLru) [[unlikely]]
@@ -37,7 +37,7 @@ class TagArray {
     return {slot, found != 0};
   }
 
-  // Asks the host to fetch a set, and returns its first slot.
+  // Prefetches a set into the host's cache, and returns its first slot.
   Slot prefetch(std::uint32_t set) const {
     __builtin_prefetch(&tags_[set * tag_stride_]);
     __builtin_prefetch(&ages_[set * age_stride_]);

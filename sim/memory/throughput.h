@@ -20,10 +20,9 @@ class ServiceTime {
   std::int64_t ticks_;
 };
 
-// A resource with a bandwidth, whose requests come somewhat out of the order of their times.
-// Its queue drains from `present`, before which no request can arrive any more, and not from each
-// request's own time. So a request for a later cycle cannot hold up an earlier one on an idle resource,
-// while the long-run rate is still exact.
+// A resource with limited bandwidth, whose requests may be made somewhat out of time order. Its queue drains from
+// `present`, the earliest time at which any request can still arrive, and not from each request's own time. So a
+// request for a later cycle cannot hold up an earlier one on an idle resource, while the long-run rate is still exact.
 class Throughput {
  public:
   // When the resource starts on a request that arrives at `arrival`.

@@ -5,10 +5,10 @@
 namespace gcnsim::sim {
 namespace {
 
-// A wave gives way after this many, in case it spins on another of its group; and a group likewise.
+// Time slices, in instructions. A wave yields in case it spins on another of its group, and a group likewise.
 constexpr std::int64_t kWaveSlice = 1 << 12;
 constexpr std::uint64_t kGroupSlice = 1 << 16;
-// Both, once groups are known to wait for each other. A whole device then takes its turns in a moment.
+// Replaces both once groups are known to wait for each other, so that a full device's groups all get a turn quickly.
 constexpr int kSliceOfWaiters = 1 << 7;
 
 }  // namespace
@@ -102,7 +102,7 @@ void FunctionalRun::run_slice(Wave& wave, Step step) {
     throw job_.setup.located(fault, wave.context);
   }
   statistics_.instructions += executed;
-  // An instruction takes at least a turn, so a timed run would have met the limit too.
+  // Every instruction takes at least a turn, so a timed run would have reached the limit too.
   wave.instructions += executed;
   if (wave.instructions * turn_ > watchdog_.max_cycles()) watchdog_.give_up(residents());
 }
@@ -110,7 +110,7 @@ void FunctionalRun::run_slice(Wave& wave, Step step) {
 Residents FunctionalRun::residents() const {
   std::vector<ResidentWave> waves;
   for (const Group* group : resident_) {
-    // While there is room there is always a newcomer, which would hide that all the others wait.
+    // Skips a group just admitted. While there is room there is always one, and it would hide that all others wait.
     if (has_room() && group->waves.front().instructions == 0) continue;
     for (const Wave& wave : group->waves) {
       const bool at_barrier = wave.state == State::kAtBarrier;

@@ -10,19 +10,19 @@
 
 namespace gcnsim::sim {
 
-// One launch for its results alone.
+// Runs one launch for its results, without timing.
 //
 // It stays with one group to its end, which is quickest. A group that runs long may be waiting for
 // another, so then more are admitted, up to what the device could hold, and they take turns.
 class FunctionalRun {
  public:
-  // Executes each instruction in the run's place. Waves of a group have consecutive scratch slots.
+  // A hook that executes each instruction in place of the run. Waves of a group have consecutive scratch slots.
   class Inspector {
    public:
     virtual ~Inspector() = default;
     virtual void start_wave(WaveContext& context) = 0;
     virtual void step(WaveContext& context) = 0;
-    // The other waves of the group stand at the barrier too, or have ended.
+    // Called as a barrier opens: the group's other waves are at it too, or have ended.
     virtual void open_barrier(const WaveContext& member) = 0;
   };
 

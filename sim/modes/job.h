@@ -14,7 +14,7 @@ struct Job {
   const WaveSetup& setup;
   isa::Machine& machine;
 
-  // Some of its groups, perhaps on another device.
+  // The same job with only some of its groups, perhaps on another device.
   Job part(const WaveSetup& groups, const Device& on) const { return {on, launch, options, groups, machine}; }
 
   void report(std::uint64_t done, std::uint64_t total) const {

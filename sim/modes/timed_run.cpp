@@ -7,10 +7,10 @@
 namespace gcnsim::sim {
 namespace {
 
-// About the trip to L2 and back: no CU could see another's access much sooner.
+// About the round trip to L2: no CU could see another's access much sooner.
 constexpr Cycle kLongestWindow = 128;
 constexpr int kWindowsBetweenPauses = 8;
-// Adding up the counters of every SIMD takes as long as a pause's worth of an idle device.
+// The watchdog needs every SIMD's counters, and summing them takes as long as running an idle device between pauses.
 constexpr int kPausesBetweenWatches = 8;
 
 }  // namespace
@@ -113,7 +113,7 @@ std::vector<Tally> TimedRun::tallies() const {
   for (const ComputeUnit& cu : cus_) {
     for (const Simd& simd : cu.simds()) simd.add_open_stalls(unused, tallies, now_);
   }
-  // A wave executes ahead of its issue.
+  // Waves execute ahead of issue, so scale each tally down to the executions that have issued.
   for (std::size_t index = 0; index < tallies.size(); ++index) {
     Tally& tally = tallies[index];
     if (tally.executions == 0 || steps_[index].cycles == 0) continue;

@@ -9,14 +9,14 @@
 
 namespace gcnsim::sim {
 
-// The host's work, in instructions or as many as would take as long. A wave that polls or sleeps executes few.
+// The host's work, in units of one simulated instruction. Instructions alone would undercount waves that poll or sleep.
 std::uint64_t host_effort(const Statistics& run, const Device& device);
 
 // One launch on the timing model. It can be paused after any window.
 //
-// CUs meet only in the caches behind them and at the dispatcher, so each runs a whole window of cycles
-// before the next has its go, which keeps its state in the host's cache. The dispatcher follows one window
-// behind. A window is no longer than the dispatch latency, so no wave is ever due in the past.
+// CUs interact only through the shared caches and the dispatcher, so each runs a whole window of cycles before the next
+// does, which keeps its state in the host's cache. The dispatcher follows one window behind. A window is no longer than
+// the dispatch latency, so a new wave never has to start in the past.
 class TimedRun {
  public:
   TimedRun(const Job& job, L2Cache& l2, Cycle start);
@@ -30,9 +30,9 @@ class TimedRun {
 
   // Runs some windows. Throws Fault if the kernel faults or hangs.
   void resume();
-  // So far, if it is not done.
+  // The statistics so far, or the final ones once done().
   Statistics statistics() const;
-  // Likewise the observer's tallies, or none if there is no observer.
+  // The observer's tallies so far, or none if there is no observer.
   std::vector<Tally> tallies() const;
 
  private:

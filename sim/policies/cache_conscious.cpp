@@ -8,9 +8,9 @@
 namespace gcnsim::sim {
 namespace {
 
-// After Rogers, O'Connor and Aamodt, MICRO 2012. A wave that misses a line which it has fetched before has lost it to
-// the others, and its score leaps; the score then falls by one in each cycle. A SIMD has a base score's room for each
-// wave. Waves take their scores of that room, oldest first, and those that find none left may not load.
+// After Rogers, O'Connor and Aamodt, MICRO 2012. A wave that misses a line which it fetched before has lost it to other
+// waves, so its score jumps, and then falls by one each cycle. A SIMD's budget is one base score for each wave. Waves
+// subtract their scores from the budget, oldest first, and those that find none left may not load.
 class CacheConscious final : public SchedulingPolicy {
  public:
   explicit CacheConscious(const Device& device)

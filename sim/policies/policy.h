@@ -43,8 +43,8 @@ class SchedulingPolicy {
   // The rank of one of the `ready` waves, which then issues. Any other answer ends the run with an error.
   virtual int pick(const Candidates& candidates) = 0;
 
-  // Asked before each pick of a wave that is ready for a vector load: the cycles until it may ask again, or 0 to let
-  // it compete. A load that has been held for `policy.hold_limit` cycles competes unasked, so no hold can deadlock.
+  // Called before a wave's vector load competes. Returns the cycles until the next call, or 0 to let it compete. After
+  // `policy.hold_limit` cycles on hold, a load competes without a call, so no hold can deadlock.
   virtual Cycle hold_load(int /*wave*/, Cycle /*now*/) { return 0; }
   // A vector load has issued. Those that bypass L1 are not reported.
   virtual void loaded(const LoadOutcome& /*load*/) {}

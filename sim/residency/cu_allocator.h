@@ -18,7 +18,7 @@ class CuAllocator {
   int free_waves() const { return free_waves_; }
   int max_waves() const { return waves_per_simd_ * static_cast<int>(waves_.size()); }
 
-  // A group takes its LDS and barrier, then a place for each wave. They come back separately.
+  // A group takes its LDS and barrier, then a slot for each wave. They are freed separately.
   void take_group() { ++groups_; }
   int take_wave();  // returns the SIMD
   void free_wave(int simd);

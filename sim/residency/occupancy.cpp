@@ -25,7 +25,7 @@ void require_fit(std::string_view what, int wanted, std::string_view holder, int
 
 int largest_share(int total, int holders, int granule) { return total / holders / granule * granule; }
 
-// The most that the code of each wave may take, if a SIMD is to hold `waves`.
+// The most SGPRs that each wave's code may use, if a SIMD is to hold `waves`.
 int sgprs_for_waves(const Device& device, int waves) {
   const int share = std::max(0, device.simd_sgprs / waves - device.simd_trap_sgprs);
   return largest_share(share, 1, device.simd_sgpr_granule);

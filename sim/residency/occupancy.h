@@ -16,7 +16,7 @@ inline constexpr int kMostGroupWaves = 16;
 using WaveMask = std::uint16_t;
 constexpr bool has_wave(WaveMask mask, int wave) { return (mask >> wave & 1) != 0; }
 
-// What one group asks of a CU.
+// The resources that one group needs on a CU.
 struct Demand {
   int vgprs = 0;  // for each wave
   int sgprs = 0;  // for each wave, with VCC and the other extras
@@ -25,10 +25,10 @@ struct Demand {
   bool has_scratch = false;
 };
 
-// A demand in the units that the device allocates.
+// A Demand, rounded up to the device's allocation granules.
 struct Footprint {
   int vgprs;
-  int sgprs;  // with the trap handler's
+  int sgprs;  // including the trap handler's
   int lds_bytes;
   int waves;
   bool has_scratch;
@@ -41,7 +41,7 @@ Footprint footprint(const Device& device, const Demand& demand);
 // its share of them.
 int scratch_slots(const Device& device, const Footprint& group);
 
-// Of several that bind at once, the first is named: those early in the list no budget can lift.
+// What limits occupancy. If several do, the first is reported, since no register budget can lift the earlier ones.
 enum class Limiter : std::uint8_t { kWaveSlots, kBarriers, kLds, kScratch, kVgprs, kSgprs };
 std::string_view name(Limiter limiter);  // "wave_slots", "barriers", "lds", "scratch", "vgprs", "sgprs"
 
@@ -58,7 +58,7 @@ struct Occupancy {
 // Fills an empty CU by the dispatcher's own rule. Throws as footprint() does.
 Occupancy occupancy(const Device& device, const Demand& demand);
 
-// The largest demand, nowhere above this one, with which one more group fits. Nothing if wave slots,
+// The largest demand, no higher than this one in any resource, with which one more group fits. Nothing if wave slots,
 // barriers or scratch slots forbid it.
 std::optional<Demand> demand_for_next_group(const Device& device, const Demand& demand);
 

@@ -8,7 +8,7 @@
 namespace gcnsim::sim {
 namespace {
 
-// Lines are not evicted at one age, and a gentle slope also tells nearby ages apart.
+// A smooth curve, not a step: lines are not all evicted at one age, and a slope also tells nearby ages apart.
 float miss_chance(double age, double capacity) { return static_cast<float>(age / (age + capacity)); }
 
 }  // namespace
@@ -57,8 +57,8 @@ inline const AccessMeter::Chances& AccessMeter::use(Line line) {
   return chances_[is_shared][std::bit_width(age)];
 }
 
-// Much quicker than the coalescer, since it joins only neighbouring lanes. A line that comes again counts as a hit.
-// Atomics on one address stay apart, as they take a pass each.
+// The access's cache lines. Much quicker than the coalescer, since it merges only neighbouring lanes; a repeated line
+// counts as a hit. Atomics on one address are not merged, as they take a pass each.
 std::span<const Line> AccessMeter::lines_of(const isa::MemoryAccess& access, bool is_atomic) {
   std::size_t count = 0;
   if (access.consecutive) {
@@ -119,7 +119,7 @@ std::span<const Line> AccessMeter::measure(isa::Cost cost, const isa::MemoryAcce
     const bool is_compact = access.bytes <= 4 && !is_atomic && count <= coalesced_cycles_ + 1;
     load[Resource::kAddresses] +=
         cu_simds_ * (is_compact ? coalesced_cycles_ : std::max<double>(scattered_cycles_, count));
-    // Lines at random meet in a set now and then.
+    // Counts only heavy conflicts, since even random lines share a set now and then.
     load[Resource::kL1Sets] += cu_simds_ * std::max(0.0, count - 2 * std::popcount(sets));
   }
   return lines;

@@ -10,16 +10,16 @@
 
 namespace gcnsim::sim {
 
-// Finds the load of each access: its bank conflicts, its lines, and how long ago each was last used.
+// Estimates the Load of each access from its bank conflicts, its cache lines, and their reuse distances.
 //
-// It sees groups one after another, while the device runs many at once. So a line that a group has to itself counts as
-// that many times older.
+// It sees groups one after another, while the device runs many at once. So the age of a line that only one group uses
+// is multiplied by the number of resident groups.
 class AccessMeter {
  public:
   explicit AccessMeter(const Job& job);
 
   void start_group() { group_start_ = ++clock_; }
-  // Returns the access's lines outside scratch, which are valid until the next call.
+  // Adds to `load`. Returns the access's lines outside scratch, which are valid until the next call.
   std::span<const Line> measure(isa::Cost cost, const isa::MemoryAccess& access, Load& load);
 
  private:
@@ -28,13 +28,13 @@ class AccessMeter {
     std::uint32_t time : 31 = 0;
     std::uint32_t is_shared : 1 = 0;  // between groups
   };
-  // The chances of a line that was last used so long ago.
+  // The probabilities for a line of a given age.
   struct Chances {
     float l1_miss;
     float l2_miss;
-    float same_slice;  // that an atomic meets the one before it
+    float same_slice;  // that an atomic queues behind the previous one
   };
-  static constexpr int kAges = 33;  // by bit width
+  static constexpr int kAges = 33;  // ages are binned by their bit width
 
   const Chances& use(Line line);
   std::span<const Line> lines_of(const isa::MemoryAccess& access, bool is_atomic);
@@ -49,13 +49,13 @@ class AccessMeter {
   double l2_line_;  // the load of one line at L2
   double dram_line_;
   double atomic_pass_;
-  double l2_latency_;  // as a load
+  double l2_latency_;  // in the units of Load
   double dram_latency_;
   std::uint32_t l2_lines_;
   std::array<std::array<Chances, kAges>, 2> chances_{};  // by Use::is_shared
   std::vector<Use> uses_;
   std::array<Line, 2 * isa::kLanes> lines_{};
-  std::uint32_t clock_ = 0;  // counts lines, other than those just used
+  std::uint32_t clock_ = 0;  // counts line uses, except quick repeats
   std::uint32_t group_start_ = 0;
 };
 

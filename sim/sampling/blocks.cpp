@@ -5,7 +5,7 @@
 namespace gcnsim::sim {
 namespace {
 
-// So that a walk can stop nearly anywhere in unrolled code.
+// Blocks are kept short so that a walk can stop nearly anywhere in unrolled code.
 constexpr std::size_t kLongestBlock = 64;
 
 Block::Exit exit_at(isa::Cost cost) {
@@ -63,7 +63,7 @@ Load Blocks::load_of(std::size_t first, std::size_t end) const {
   const isa::WaitCounts no_wait = isa::wait_counts(-1, code_[first].generation);
   Load load;
   double alone = 0;
-  // The accesses of a block are on their way together, so only the first wait after any of them takes long.
+  // A block's accesses are in flight together, so only the first wait after any of them takes long.
   bool awaits_memory = true;
   bool awaits_lds = true;
   for (std::size_t index = first; index < end; ++index) {

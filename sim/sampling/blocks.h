@@ -10,25 +10,25 @@
 
 namespace gcnsim::sim {
 
-// Straight code, up to and with a branch or s_endpgm, or up to a barrier.
+// A basic block. It ends with a branch or s_endpgm, or just before a barrier.
 struct Block {
   enum class Exit : std::uint8_t { kFallsThrough, kBranch, kBarrier, kEnd };
 
-  std::vector<const isa::Instruction*> executed;  // the few that a walk cannot pass over
+  std::vector<const isa::Instruction*> executed;  // the few instructions that a walk cannot skip
   const isa::Instruction* after = nullptr;
   int instructions = 0;
   Exit exit = Exit::kFallsThrough;
-  std::optional<int> priority;  // that it sets
-  Load load;                    // as far as it does not depend on addresses
+  std::optional<int> priority;  // set by its last s_setprio
+  Load load;                    // the part that does not depend on addresses
 };
 
 // A sliced kernel's blocks, each made when a wave first reaches it.
 class Blocks {
  public:
-  // Whether accesses that steer nothing are executed, for their addresses.
+  // Which accesses to execute: only those in the slice, or all of them, to see their addresses.
   enum class Accesses : std::uint8_t { kSteering, kAll };
 
-  // A wave has gone where the slice says nothing of.
+  // Thrown when a wave reaches code that the slice did not analyse.
   struct UnforeseenCode {};
 
   Blocks(const SlicedJob& sliced, Accesses accesses);
@@ -51,7 +51,7 @@ class Blocks {
   std::span<const isa::Instruction> code_;
   std::vector<Step> steps_;
   double waves_per_simd_;
-  std::vector<std::uint32_t> loops_above_;  // by instruction
+  std::vector<std::uint32_t> loops_above_;  // by instruction: the backward branches before it
   std::vector<std::unique_ptr<Block>> blocks_;
 };
 

@@ -10,14 +10,14 @@
 namespace gcnsim::sim {
 namespace {
 
-// With more, few stretches would be like one that was timed.
+// With more kinds of work than this, few phases would resemble one that was timed.
 constexpr std::size_t kMostKinds = 4096;
-// A box's pattern is that of a group which follows others, whose lines it may share.
+// A box's pattern is taken from the last of a few neighbouring groups, so that it reflects the lines they share.
 constexpr std::uint32_t kGroupsForAPattern = 3;
-// A proof takes about as long as looking at this many groups.
+// A proof takes about as long as surveying this many groups.
 constexpr std::uint64_t kCostOfAProof = 12;
 constexpr std::uint64_t kSmallestBox = 2 * kCostOfAProof;
-// Proofs that fail are waste, and may use up this much of what looking at every group would take.
+// Failed proofs may waste at most one part in this many of the time that surveying every group would take.
 constexpr std::uint64_t kGroupsForEachWasted = 16;
 constexpr std::uint64_t kMostProofs = 2000;
 
@@ -25,11 +25,11 @@ struct TooManyKinds {};
 
 class CensusTaker {
  public:
-  CensusTaker(const Job& job, Feeds& feeds)
-      : job_(job), feeds_(feeds), grid_(job.launch.groups()), survey_(job, feeds, census_.profile) {}
+  CensusTaker(const Job& job, SliceNeeds& needs)
+      : job_(job), needs_(needs), grid_(job.launch.groups()), survey_(job, needs, census_.profile) {}
 
   Census take() && {
-    if (feeds_.buffers.empty()) find_boxes();
+    if (needs_.buffers.empty()) find_boxes();
     WorkProfile& profile = census_.profile;
     const std::uint64_t groups = job_.setup.group_count();
     for (std::uint64_t group = 0; group < groups; group = profile.groups()) {
@@ -44,7 +44,7 @@ class CensusTaker {
       constexpr std::uint64_t kGroupsBetweenReports = 64;
       if (group % kGroupsBetweenReports == 0) job_.report(group, groups);
     }
-    census_.steering_stores = feeds_.stores;
+    census_.steering_stores = needs_.stores;
     census_.steering_buffers = survey_.dependences().steering_buffers();
     census_.written_buffers = survey_.dependences().written_buffers();
     census_.signature = signature();
@@ -64,7 +64,7 @@ class CensusTaker {
 
   std::uint64_t number_of(const Dim3& id) const { return (std::uint64_t{id[2]} * grid_[1] + id[1]) * grid_[0] + id[0]; }
 
-  // How many of the box's groups follow each other from this one on.
+  // How many consecutive groups, in dispatch order from this one, lie in the box.
   std::uint64_t run_from(const Dim3& id, const Box& box) const {
     Dim3 last = id;
     for (std::size_t axis = 0; axis < last.size(); ++axis) {
@@ -91,7 +91,7 @@ class CensusTaker {
     return pattern;
   }
 
-  // An axis that a boundary crosses, or else the longest.
+  // Picks an axis along which the groups differ, or else the longest.
   std::size_t axis_to_split(const Box& box) {
     std::size_t longest = 0;
     for (std::size_t axis = 0; axis < grid_.size(); ++axis) {
@@ -103,7 +103,7 @@ class CensusTaker {
     return longest;
   }
 
-  // Most boundaries are at the grid's edges.
+  // Cuts off a whole axis's two ends, since groups mostly differ at the grid's edges. Otherwise halves the box.
   void split(const Box& box, std::size_t axis, std::deque<Box>& parts) const {
     const bool is_whole = box.extent(axis) == grid_[axis] && box.extent(axis) > 2;
     const std::uint32_t first = box.first[axis];
@@ -123,7 +123,7 @@ class CensusTaker {
          pending.pop_front()) {
       const Box box = pending.front();
       if (box.groups() < kSmallestBox) continue;
-      // This makes the slice true for the path that the proof will take.
+      // Surveying the first group adds to the slice any stores that the proof's path depends on.
       survey_.survey(number_of(box.first));
       const Likeness likeness = prove(box);
       if (likeness == Likeness::kAlike) {
@@ -148,7 +148,7 @@ class CensusTaker {
   }
 
   const Job& job_;
-  Feeds& feeds_;
+  SliceNeeds& needs_;
   Dim3 grid_;
   Census census_;
   GroupSurvey survey_;
@@ -160,10 +160,10 @@ class CensusTaker {
 CensusOrRefusal take_census(const Job& job) {
   using enum Sampling::Outcome;
   const std::uint64_t groups = job.setup.group_count();
-  for (Feeds feeds;;) {
+  for (SliceNeeds needs;;) {
     try {
       const isa::AddressSpace::Trial trial(job.machine.memory);
-      return CensusTaker(job, feeds).take();
+      return CensusTaker(job, needs).take();
     } catch (const GroupSurvey::StartAgain&) {
       continue;
     } catch (const TooManyKinds&) {
@@ -173,7 +173,7 @@ CensusOrRefusal take_census(const Job& job) {
     } catch (const Dependences::GroupsCommunicate& found) {
       return Sampling::in_full(kGroupsCommunicate, groups, found.code_offset);
     } catch (const SampleWaits& waits) {
-      // A poll without glc is not seen in the code. Only the whole launch can tell whether it ends.
+      // A poll without glc cannot be seen in the code. Only the whole launch can tell whether it ends.
       return Sampling::in_full(kGroupsCommunicate, groups, waits.code_offset().value_or(0));
     }
   }

@@ -13,10 +13,10 @@ namespace gcnsim::sim {
 // What every group of a launch does, found without timing.
 struct Census {
   WorkProfile profile;
-  std::set<std::size_t> steering_stores;  // which make the kernel's slice true
+  std::set<std::size_t> steering_stores;  // the stores that the kernel's slice must include
   std::vector<isa::Address> steering_buffers;
   std::vector<isa::Address> written_buffers;
-  std::uint64_t signature = 0;  // of the launch, and of the paths and addresses that its groups took
+  std::uint64_t signature = 0;  // a hash of the launch, and of its groups' paths and addresses
 };
 
 using CensusOrRefusal = std::variant<Census, Sampling>;

@@ -4,8 +4,7 @@
 
 namespace gcnsim::sim {
 
-// An instruction through which the kernel's groups may depend on each other, so that some cannot stand for
-// the rest. Null if there is none.
+// An instruction through which groups may depend on each other, which rules out sampling. Null if there is none.
 const isa::Instruction* find_communication(const Launch& launch);
 
 }  // namespace gcnsim::sim

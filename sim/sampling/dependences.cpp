@@ -23,7 +23,7 @@ void for_each_dword(const isa::MemoryAccess& access, Visit visit) {
   }
 }
 
-// A record assumes that an access stays within the elements of its swizzle, and that all of it passes the range check.
+// Whether the record is exact. It assumes that an access stays within its swizzle's elements, and is wholly in range.
 bool gives_exact_bytes(const isa::MemoryAccess& record) {
   if (record.bytes > kDword || record.dropped_lanes != 0) return false;
   for (isa::LaneMask lanes = record.consecutive ? 1 : record.memory_lanes; lanes != 0; lanes &= lanes - 1) {
@@ -64,7 +64,7 @@ void Dependences::note(const WaveContext& wave, const isa::Instruction& instruct
   }
 }
 
-// Any store to LDS may feed any load.
+// LDS is not tracked by address: any store is assumed to feed any load.
 void Dependences::note_lds(const Access& access) {
   if (access.reads && !missing_in_lds_.empty()) throw MissingStores{{missing_in_lds_.begin(), missing_in_lds_.end()}};
   if (!access.steers && std::ranges::count(missing_in_lds_, access.index) == 0) missing_in_lds_.push_back(access.index);

@@ -11,8 +11,8 @@
 
 namespace gcnsim::sim {
 
-// Watches where the values come from that a slice loads. The slice is true only while none comes from a store that it
-// leaves out, and groups can be looked at one by one only while none comes from another group.
+// Tracks where the values that a slice loads come from. The slice is valid only if none comes from a store that it
+// leaves out, and groups can be surveyed one by one only if none comes from another group.
 class Dependences {
  public:
   // What note() throws.
@@ -20,17 +20,17 @@ class Dependences {
     std::set<std::size_t> stores;
   };
   struct BufferNeedsWatching {
-    const isa::Buffer* buffer;  // it is both written and steered by
+    const isa::Buffer* buffer;  // the kernel both writes it and takes branches or addresses from it
   };
   struct GroupsCommunicate {
     std::uint32_t code_offset;
   };
 
-  // Of the `watched` buffers, it follows every dword.
+  // The `watched` buffers are tracked dword by dword; others only as a whole.
   Dependences(const Job& job, std::set<const isa::Buffer*> watched);
 
   void start_group();
-  // `lines` are the access's, outside scratch.
+  // Records an access that has just executed. `lines` are its cache lines outside scratch.
   void note(const WaveContext& wave, const isa::Instruction& instruction, std::size_t index, bool steers,
             std::span<const Line> lines);
 
@@ -44,7 +44,7 @@ class Dependences {
     const isa::MemoryAccess& record;
     std::size_t index;
     std::uint32_t code_offset;
-    bool reads;  // to steer by
+    bool reads;  // a value that the slice uses
     bool writes;
     bool steers;
   };
@@ -56,15 +56,15 @@ class Dependences {
     bool is_read = false;
     bool is_written = false;
   };
-  // A dword in each lane of a wave's scratch.
+  // One dword for each lane of a wave's scratch. `missing` lanes were written by a `store` outside the slice.
   struct Row {
     isa::LaneMask missing = 0;
     std::size_t store = 0;
   };
   struct Dword {
     static constexpr std::uint32_t kManyGroups = ~0U;
-    std::uint32_t group = 0;               // the only one to have touched it
-    std::uint32_t missing_store : 30 = 0;  // its index, plus one
+    std::uint32_t group = 0;               // the only group to have touched it, or kManyGroups
+    std::uint32_t missing_store : 30 = 0;  // 1 + the index of a store outside the slice that wrote it
     std::uint32_t is_read : 1 = 0;
     std::uint32_t is_written : 1 = 0;
   };

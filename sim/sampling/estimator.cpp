@@ -6,56 +6,56 @@
 #include <utility>
 
 #include "sim/arithmetic.h"
-#include "sim/sampling/luck.h"
+#include "sim/sampling/placement_uncertainty.h"
 #include "sim/sampling/running_total.h"
 
 namespace gcnsim::sim {
 namespace {
 
-// A leap's doubt may be this share of its own time, and this share of the launch's.
+// A leap's expected error (its doubt) may be this share of its own time, plus this share of the launch's.
 constexpr double kDoubtRate = 0.02;
 constexpr double kDoubtOfLaunch = 0.005;
-// A leap that needs a larger correction, as a share of the launch, is made again, short enough to need the second.
+// A leap whose correction exceeds the first share of the launch is redone, short enough to need only the second.
 constexpr double kLargestCorrection = 0.02;
 constexpr double kWantedCorrection = 0.008;
-// Waves that start together keep in step for a while, so the first speeds are always checked.
+// Limits the first leap so that its speeds are always checked: waves that start together stay in step for a while.
 constexpr double kFirstLeapShare = 0.4;
-// If luck could move the end by more than this share of the launch, nothing is left to it.
-constexpr double kMostLuck = 0.05;
-// While the leaps so far may be off by more than this share of the time, no more are made.
+// If group placement could move the end by more than this share of the launch, the long groups' placement is timed.
+constexpr double kMostUncertainty = 0.05;
+// No more leaps are made while those so far may be off by more than this share of the time.
 constexpr double kMostError = 0.05;
-// The last few waves are quick to time and hard to project. These bound what counts as that.
+// The last few waves are quick to time and hard to project, so a tail within both these limits is timed.
 constexpr double kShareOfTheRest = 0.06;
 constexpr double kLongestRest = 6e6;
-// A run that is exact so far, and has only this share left, would gain little for its error.
+// A run that is exact so far is timed to its end if only this share is left: a leap would gain little for its error.
 constexpr double kShareLeftOfAnExactRun = 0.3;
-// Winding a wave forward is about this much quicker than timing it.
+// Fast-forwarding a wave is about this many times as quick as timing it.
 constexpr double kWindingGain = 20;
 
-// A launch can have more than one steady state, of which starting midway may find another than the real one.
+// The largest unexplained change of speed across a leap. A restart may find a different steady state from the real one.
 constexpr double kMostSurprise = 0.2;
 constexpr double kMostSurpriseAgain = 0.08;  // after the leap has been shortened
 struct StartsMislead {};
-// Longer spans may settle it, which is worth a try before timing a very long launch in full.
+// After such a change, a very long launch is tried once more with longer spans before it is timed in full.
 constexpr double kCareOfALastTry = 4;
 
-// Spans grow while they disagree by more than the first, and shrink again below the second.
+// Spans grow while their speeds differ by more than the first share, and shrink again below the second.
 constexpr double kNoisy = 0.03;
 constexpr double kQuiet = 0.01;
 constexpr double kSpanGrowth = 1.5;
-constexpr double kShortestSpans = 0.5;  // times the usual
+constexpr double kShortestSpans = 0.5;  // times the usual length
 constexpr double kLongestSpans = 4;
-// A new start is not quite like the real run, so a leap must save so many times what was timed for it.
+// A restart is not quite like the real run, so a leap must save this many times the cycles that were timed for it.
 constexpr double kLeastGain = 2;
-// One that saves little is not worth much doubt.
+// A leap that gains less than the first factor is allowed only a small expected error.
 constexpr double kGainOfAShortLeap = 20;
 constexpr double kMostDoubtOfAShortLeap = 0.05;
-// Speeds must also have held for the work that was timed before them.
+// The most by which the measured speeds may mispredict the work that was timed before them.
 constexpr double kMostHindsight = 0.03;
-// Speeds that swing even over long spans come of waves in convoy, which a new start would break up.
+// Speeds this noisy even over long spans come from waves moving in convoy, which a restart would break up.
 constexpr double kMostNoiseToBreak = 0.02;
 
-// Only the measurement that starts with the launch has events to tell.
+// Collects tallies and ignores events. Only the measurement that starts with the launch reports events.
 class TallyKeeper final : public Observer {
  public:
   bool watches(int /*cu*/) const override { return false; }
@@ -74,7 +74,7 @@ class Estimator {
         care_(care) {}
 
   Estimate run() {
-    measure_from(Flow(job_, profile_), 0, job_.options.observer);
+    measure_from(LaunchProgress(job_, profile_), 0, job_.options.observer);
     for (;;) {
       const auto report = [this](double timed) { report_progress(timed); };
       if (must_time_on()) {
@@ -92,12 +92,12 @@ class Estimator {
       SteadyState steady(job_, profile_, *measurement_, timed_kinds_);
       if (unchecked_ && !check_leap(steady)) continue;
 
-      // The first of its spans was the second of the state before.
+      // After a change of speed, wait one more span: this state shares its first span with the one that saw the change.
       const bool follows_a_change = std::exchange(was_changing_, steady.is_changing_speed());
       if (must_time_on() || wants_longer_spans(steady) || follows_a_change) continue;
       recall_noise(steady);
-      Leap leap = leap_from(steady, reach());
-      if (!is_worth_making(leap, steady) || (!total_.has_leapt() && !may_leave_to_luck(steady))) continue;
+      Leap leap = leap_from(steady, limits());
+      if (!is_worth_making(leap, steady) || (!total_.has_leapt() && !is_placement_certain(steady))) continue;
       total_.add(*measurement_);
       unchecked_.emplace(Unchecked{std::move(steady), std::move(leap)});
       if (unchecked_->leap.end.done()) {
@@ -116,13 +116,13 @@ class Estimator {
     bool is_remade = false;
   };
 
-  void measure_from(Flow flow, double backlog, Observer* observer) {
+  void measure_from(LaunchProgress progress, double backlog, Observer* observer) {
     measurement_.reset();
     trial_.reset();
     was_changing_ = false;
     trial_.emplace(job_.machine.memory);
     const Cycle now = round_up<Cycle>(start_ + std::llround(total_.cycles()), job_.device.cu_simds);
-    measurement_.emplace(job_, blocks_, std::move(flow), backlog, l2_, now, observer);
+    measurement_.emplace(job_, blocks_, std::move(progress), backlog, l2_, now, observer);
   }
 
   void measure_after_leap() {
@@ -131,10 +131,10 @@ class Estimator {
   }
 
   void note_span() {
-    const Ledger& ledger = measurement_->marks().back().ledger;
+    const WorkTotals& totals = measurement_->marks().back().totals;
     if (unchecked_ && measurement_->residency().size() == 1)
-      unchecked_->warm_up = warm_up_correction(unchecked_->leap, unchecked_->before, ledger);
-    if (cold_cycles_ == 0) cold_cycles_ = ledger.cycles;
+      unchecked_->warm_up = warm_up_correction(unchecked_->leap, unchecked_->before, totals);
+    if (cold_cycles_ == 0) cold_cycles_ = totals.cycles;
   }
 
   void report_progress(double timed) const {
@@ -143,21 +143,23 @@ class Estimator {
   }
 
   bool is_worth_timing() const { return profile_.instructions() <= kWorthTiming; }
-  // Above 1 for a rough look.
+  // The factor by which tolerances are widened: above 1 for a rough estimate.
   double laxity() const { return std::max(1.0, 1 / care_); }
-  double elapsed() const { return total_.cycles() + measurement_->marks().back().ledger.cycles; }
-  double least_total(double known) const { return std::max(known, measurement_->marks().back().flow.least_cycles()); }
+  double elapsed() const { return total_.cycles() + measurement_->marks().back().totals.cycles; }
+  double least_total(double known) const {
+    return std::max(known, measurement_->marks().back().progress.least_cycles());
+  }
 
   bool must_time_on() const {
     if (care_ == kTimeEverything) return true;
     if (unchecked_ || measurement_->marks().empty()) return false;
-    const Flow& flow = measurement_->marks().back().flow;
+    const LaunchProgress& progress = measurement_->marks().back().progress;
     const double rest =
-        profile_.instructions() - total_.instructions() - measurement_->marks().back().ledger.instructions;
+        profile_.instructions() - total_.instructions() - measurement_->marks().back().totals.instructions;
     if (rest < std::min(kLongestRest / laxity() / laxity(), kShareOfTheRest * profile_.instructions())) return true;
     if (!total_.has_leapt() && is_worth_timing() && rest < kShareLeftOfAnExactRun * profile_.instructions())
       return true;
-    if (!total_.has_leapt()) return flow.placed_groups() < unbroken_until_ || flow.stragglers_share_a_simd();
+    if (!total_.has_leapt()) return progress.placed_groups() < unbroken_until_ || progress.stragglers_share_a_simd();
     return total_.error_cycles() > kMostError * laxity() * least_total(elapsed());
   }
 
@@ -166,26 +168,26 @@ class Estimator {
     if (steady.is_changing) measurement_->forget_the_past();
     noisy_states_ = noise >= kNoisy && !steady.is_changing ? noisy_states_ + 1 : 0;
     if (noise < kQuiet || steady.is_changing) span_length_ = std::max(1.0, span_length_ / kSpanGrowth);
-    // Once is often only the end of a change.
+    // One noisy state is often just the end of a change, so wait for a second.
     if (noisy_states_ < 2 || span_length_ * kSpanGrowth > kLongestSpans) return false;
     span_length_ *= kSpanGrowth;
     return true;
   }
 
-  // Two spans can agree by chance.
+  // Raises the state's noise to a running average, because two spans can agree by chance.
   void recall_noise(SteadyState& steady) {
     if (steady.is_changing) return;
     noise_ = std::hypot(steady.unsteadiness, noise_.value_or(steady.unsteadiness)) / std::numbers::sqrt2;
     steady.unsteadiness = std::max(steady.unsteadiness, *noise_);
   }
 
-  Reach reach() const {
+  LeapLimits limits() const {
     const double care = std::max(1.0, care_);
-    Reach reach{kDoubtRate / care, kDoubtOfLaunch / care, elapsed(), least_total(0), laxity()};
-    // A long launch meets each brief change many times over, and cannot stop to time them all.
-    if (!is_worth_timing()) reach.doubt_rate *= 2;
-    if (!total_.has_leapt() && care_ >= 1) reach.instructions = kFirstLeapShare * profile_.instructions();
-    return reach;
+    LeapLimits limits{kDoubtRate / care, kDoubtOfLaunch / care, elapsed(), least_total(0), laxity()};
+    // A long launch meets each brief change many times, and cannot stop to time them all.
+    if (!is_worth_timing()) limits.doubt_rate *= 2;
+    if (!total_.has_leapt() && care_ >= 1) limits.instructions = kFirstLeapShare * profile_.instructions();
+    return limits;
   }
 
   bool is_worth_making(const Leap& leap, const SteadyState& steady) const {
@@ -196,24 +198,24 @@ class Estimator {
     const bool is_short = leap.cycles < kGainOfAShortLeap * steady.timed.cycles;
     if (is_short && leap.doubt(steady, laxity()) > kMostDoubtOfAShortLeap * leap.cycles) return false;
     double wound = 0;
-    for (const Flow::Strand& strand : leap.end.strands()) wound += strand.position();
+    for (const LaunchProgress::Task& task : leap.end.tasks()) wound += task.position();
     return wound < kWindingGain * leap.instructions && hindsight(steady, *measurement_) <= kMostHindsight * laxity();
   }
 
-  // Timing that has run unbroken from the start knows where each group lands.
-  bool may_leave_to_luck(const SteadyState& steady) {
-    const Luck luck = weigh_luck(steady, elapsed(), kMostLuck * laxity());
-    if (luck.share > kMostLuck * laxity()) unbroken_until_ = end_of_long_groups(profile_);
+  // Whether group placement is certain enough for a first leap. If not, timing goes on, since it places groups exactly.
+  bool is_placement_certain(const SteadyState& steady) {
+    const PlacementUncertainty uncertainty = placement_uncertainty(steady, elapsed(), kMostUncertainty * laxity());
+    if (uncertainty.share > kMostUncertainty * laxity()) unbroken_until_ = end_of_long_groups(profile_);
     if (steady.end.placed_groups() < unbroken_until_) return false;
-    total_.set_luck(luck.cycles);
+    total_.set_placement_error(uncertainty.cycles);
     return true;
   }
 
-  // Returns false if it has gone back to make the leap again.
+  // Accepts the last leap with a correction, or else redoes it shorter and returns false.
   bool check_leap(const SteadyState& after) {
     Unchecked& made = *unchecked_;
     const auto [extra, surprise] = check(made.leap, made.before, after);
-    // A rough look only states a larger error.
+    // A rough estimate (care below 1) accepts any leap, and just states a larger error.
     const double most_surprise = made.is_remade && is_worth_timing() ? kMostSurpriseAgain : kMostSurprise;
     if (care_ >= 1 && surprise > most_surprise) throw StartsMislead{};
     const double share = std::abs(extra) / least_total(elapsed() + made.leap.cycles) * care_;
@@ -222,7 +224,7 @@ class Estimator {
       unchecked_.reset();
       return true;
     }
-    Reach shorter = reach();
+    LeapLimits shorter = limits();
     shorter.elapsed = total_.cycles();
     shorter.cycles = made.leap.cycles * kWantedCorrection / share;
     made.is_remade = true;
@@ -252,14 +254,14 @@ class Estimator {
   double span_length_ = 1;
   bool was_changing_ = false;
   int noisy_states_ = 0;         // in a row
-  std::optional<double> noise_;  // the unsteadiness of late
+  std::optional<double> noise_;  // a running average of the unsteadiness
   TallyKeeper tally_keeper_;
   std::optional<isa::AddressSpace::Trial> trial_;
   std::optional<Measurement> measurement_;
-  std::optional<Unchecked> unchecked_;  // the leap before it
-  RunningTotal total_{care_};           // of all that came before those two
+  std::optional<Unchecked> unchecked_;  // the leap before `measurement_`
+  RunningTotal total_{care_};           // everything before those two
   double cold_cycles_ = 0;
-  std::uint64_t unbroken_until_ = 0;  // a group
+  std::uint64_t unbroken_until_ = 0;  // no leap until this many groups are placed
 };
 
 }  // namespace

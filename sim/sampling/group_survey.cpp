@@ -14,16 +14,16 @@ bool has_barrier(const Launch& launch) {
 }
 
 // Watches a long group for a hang, as if it were alone on the device.
-class LoneWatch {
+class GroupWatchdog {
  public:
-  LoneWatch(const Job& job, std::uint64_t group)
+  GroupWatchdog(const Job& job, std::uint64_t group)
       : alone_(job.setup.only({group})), job_(job.part(alone_, job.device)), watchdog_(job_) {}
 
   void look_at(const GroupWalk& walk) {
     job_.machine.float_mode.use({});
     const auto longest =
         static_cast<Cycle>(std::ranges::max(walk.waves(), {}, &GroupWalk::Wave::instructions).instructions);
-    // An instruction takes at least a turn, so a timed run would have met the limit too.
+    // Every instruction takes at least a turn, so a timed run would have reached the limit too.
     const Cycle now = longest * job_.device.cu_simds;
     if (now > watchdog_.max_cycles()) watchdog_.give_up(residents(walk, now));
     if (watchdog_.is_due(walk.instructions(), 0)) watchdog_.examine(residents(walk, now));
@@ -45,18 +45,18 @@ class LoneWatch {
 
 }  // namespace
 
-GroupSurvey::GroupSurvey(const Job& job, Feeds& feeds, WorkProfile& profile)
+GroupSurvey::GroupSurvey(const Job& job, SliceNeeds& needs, WorkProfile& profile)
     : job_(job),
-      feeds_(feeds),
+      needs_(needs),
       profile_(profile),
       has_barrier_(has_barrier(job.launch)),
       meter_(job),
-      dependences_(job, feeds.buffers) {
+      dependences_(job, needs.buffers) {
   slice();
 }
 
 void GroupSurvey::slice() {
-  sliced_.emplace(job_, feeds_.stores);
+  sliced_.emplace(job_, needs_.stores);
   if (const isa::Instruction* instruction = sliced_->slice().reads_the_hardware())
     throw Dependences::GroupsCommunicate{instruction->offset};
   blocks_.emplace(*sliced_, Blocks::Accesses::kAll);
@@ -67,12 +67,12 @@ WorkProfile::Pattern GroupSurvey::survey(std::uint64_t group) {
     try {
       return walk(group);
     } catch (const Dependences::MissingStores& missing) {
-      feeds_.stores.insert(missing.stores.begin(), missing.stores.end());
-      // The groups before did not read them, so what was found of those still holds.
-      if (dependences_.has_stored() || !feeds_.buffers.empty()) throw StartAgain{};
+      needs_.stores.insert(missing.stores.begin(), missing.stores.end());
+      // Earlier groups did not read these stores, so their results still hold unless memory has changed.
+      if (dependences_.has_stored() || !needs_.buffers.empty()) throw StartAgain{};
       slice();
     } catch (const Dependences::BufferNeedsWatching& needed) {
-      feeds_.buffers.insert(needed.buffer);
+      needs_.buffers.insert(needed.buffer);
       throw StartAgain{};
     }
   }
@@ -82,10 +82,10 @@ inline void GroupSurvey::execute(WaveContext& context, const isa::Instruction& i
   GroupWalk::Visitor::execute(context, instruction);
   if (!isa::is_memory(instruction.cost) || instruction.cost == isa::Cost::kLdsCrossbar) [[likely]]
     return;
-  StrandRecorder& recorder = recorder_of(context.index_in_group);
+  PhaseRecorder& recorder = recorder_of(context.index_in_group);
   const std::span<const Line> lines = meter_.measure(instruction.cost, context.wave.machine->access, recorder.load());
   recorder.add_lines(lines.size());
-  // Each launch has its arguments somewhere else.
+  // Scalar loads stay out of the signature, because each launch has its arguments at a different address.
   if (isa::is_vector_memory(instruction.cost)) {
     std::uint64_t sum = 0;
     for (const Line line : lines) sum += line;
@@ -101,7 +101,7 @@ void GroupSurvey::record_turns(GroupWalk& walk) {
   std::ranges::transform(waves, before.begin(), &GroupWalk::Wave::instructions);
   walk.take_turns(*this);
   const WaveMask running = walk.running();
-  StrandRecorder::Turn of_all{.running = running};
+  PhaseRecorder::Turn of_all{.running = running};
   for (std::size_t wave = 0; wave < waves.size(); ++wave) {
     const std::uint64_t instructions = waves[wave].instructions - before[wave];
     if (has_barrier_) {
@@ -121,13 +121,12 @@ WorkProfile::Pattern GroupSurvey::walk(std::uint64_t group) {
   const Job& job = sliced_->job();
   GroupWalk walk(*blocks_, job.setup);
   for (WaveContext& wave : storage_.start(job.setup, job.setup.group_at(group))) walk.add(wave);
-  const std::size_t strands = has_barrier_ ? 1 : walk.waves().size();
-  for (std::size_t strand = 0; strand < strands; ++strand)
-    recorders_[strand].start(has_barrier_ ? walk.running() : 1U << strand);
+  const std::size_t tasks = has_barrier_ ? 1 : walk.waves().size();
+  for (std::size_t task = 0; task < tasks; ++task) recorders_[task].start(has_barrier_ ? walk.running() : 1U << task);
   meter_.start_group();
   dependences_.start_group();
 
-  std::optional<LoneWatch> watch;
+  std::optional<GroupWatchdog> watch;
   for (std::uint64_t next_look = kBetweenLooks; walk.running() != 0; record_turns(walk)) {
     if (walk.instructions() < next_look) continue;
     next_look = walk.instructions() + kBetweenLooks;
@@ -136,8 +135,8 @@ WorkProfile::Pattern GroupSurvey::walk(std::uint64_t group) {
     job.report(profile_.groups(), job.setup.group_count());
   }
   job.machine.float_mode.use({});
-  for (std::size_t strand = 0; strand < strands; ++strand) recorders_[strand].classify(profile_, strands_[strand]);
-  return profile_.add_pattern(std::span(strands_).first(strands));
+  for (std::size_t task = 0; task < tasks; ++task) recorders_[task].classify(profile_, tasks_[task]);
+  return profile_.add_pattern(std::span(tasks_).first(tasks));
 }
 
 }  // namespace gcnsim::sim

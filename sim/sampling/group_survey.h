@@ -7,23 +7,23 @@
 #include "sim/sampling/access_meter.h"
 #include "sim/sampling/dependences.h"
 #include "sim/sampling/group_walk.h"
-#include "sim/sampling/strand_recorder.h"
+#include "sim/sampling/phase_recorder.h"
 
 namespace gcnsim::sim {
 
-// What a slice must hold, and what must be watched, for it to be true. Both are learnt by running it.
-struct Feeds {
+// The stores that a slice must include, and the buffers to watch, for it to be valid. Both are learnt by running it.
+struct SliceNeeds {
   std::set<std::size_t> stores;
   std::set<const isa::Buffer*> buffers;
 };
 
-// Looks at one group after another, and tells each one's pattern.
+// Runs the slice of one group at a time, and returns each group's pattern of work.
 class GroupSurvey {
  public:
-  // Thrown when the feeds have grown, and memory must first be put back as it was.
+  // Thrown when SliceNeeds has grown, and memory must be restored before the survey starts again.
   struct StartAgain {};
 
-  GroupSurvey(const Job& job, Feeds& feeds, WorkProfile& profile);
+  GroupSurvey(const Job& job, SliceNeeds& needs, WorkProfile& profile);
 
   // Throws Fault if the group faults or hangs, and Dependences::GroupsCommunicate.
   WorkProfile::Pattern survey(std::uint64_t group);
@@ -32,10 +32,10 @@ class GroupSurvey {
   const SlicedJob& sliced() const { return *sliced_; }
   Blocks& blocks() { return *blocks_; }
   const Dependences& dependences() const { return dependences_; }
-  // Of the addresses so far.
+  // A hash of the addresses accessed so far.
   std::uint64_t signature() const { return signature_; }
 
-  // As the visitor of a walk.
+  // The GroupWalk::Visitor interface.
   void execute(WaveContext& context, const isa::Instruction& instruction);
   void leave(int wave, const Block& block) { recorder_of(wave).load().add(block.load); }
 
@@ -43,10 +43,10 @@ class GroupSurvey {
   void slice();
   WorkProfile::Pattern walk(std::uint64_t group);
   void record_turns(GroupWalk& walk);
-  StrandRecorder& recorder_of(int wave) { return recorders_[has_barrier_ ? 0 : wave]; }
+  PhaseRecorder& recorder_of(int wave) { return recorders_[has_barrier_ ? 0 : wave]; }
 
   const Job& job_;
-  Feeds& feeds_;
+  SliceNeeds& needs_;
   WorkProfile& profile_;
   bool has_barrier_;
   std::optional<SlicedJob> sliced_;
@@ -54,8 +54,8 @@ class GroupSurvey {
   AccessMeter meter_;
   Dependences dependences_;
   LoneGroup storage_;
-  std::array<StrandRecorder, kMostGroupWaves> recorders_;
-  std::array<std::vector<Stretch>, kMostGroupWaves> strands_;
+  std::array<PhaseRecorder, kMostGroupWaves> recorders_;
+  std::array<std::vector<Phase>, kMostGroupWaves> tasks_;
   std::uint64_t signature_ = 0;
 };
 

@@ -8,8 +8,8 @@
 
 namespace gcnsim::sim {
 
-// Executes the slice of one group, block by block and without timing. Its waves take turns, and the turns fall in
-// the same places however much of the kernel is executed, so a count of instructions names a place in the group.
+// Executes the slice of one group, block by block and without timing. Its waves take turns, which end in the same
+// places however much of the kernel is executed. So an instruction count identifies a point in the group's run.
 class GroupWalk {
  public:
   enum class State : std::uint8_t { kRunnable, kAtBarrier, kEnded };
@@ -21,7 +21,7 @@ class GroupWalk {
     bool has_looped = false;  // in its latest turn
   };
 
-  // What a walk calls. A visitor that only wants the waves moved can be this one.
+  // The callbacks of a walk. This default only advances the waves.
   struct Visitor {
     static void execute(WaveContext& context, const isa::Instruction& instruction) {
       context.wave.next = &instruction;
@@ -34,7 +34,7 @@ class GroupWalk {
 
   GroupWalk(Blocks& blocks, const WaveSetup& setup) : blocks_(blocks), setup_(setup) {}
 
-  // The group's waves are added in order, each at its start.
+  // Add the group's waves in order, each at its first instruction.
   void add(WaveContext& context) { waves_[size_++] = {&context}; }
   std::span<const Wave> waves() const { return std::span(waves_).first(size_); }
   WaveMask running() const {
@@ -44,8 +44,8 @@ class GroupWalk {
   }
   std::uint64_t instructions() const { return instructions_; }
 
-  // Gives each wave a turn. Returns false if it stopped on the way, at the block that ends nearest to `limit`
-  // instructions of the group. Throws a Fault that says where.
+  // Gives each wave a turn. Returns false if it stopped early, at the end of the block nearest to `limit` instructions
+  // of the group. Throws a Fault with its location.
   template <typename Visits>
   bool take_turns(Visits& visitor, std::uint64_t limit = kNoLimit) {
     open_barrier_if_full();
@@ -55,7 +55,7 @@ class GroupWalk {
     return true;
   }
 
-  // A turn ends with the pass of a loop, so that like work is cut into like pieces.
+  // A turn ends at a loop's backward branch, so that similar work is cut into similar pieces.
   template <typename Visits>
   bool take_turn(int index, Visits& visitor, std::uint64_t limit = kNoLimit) {
     constexpr std::uint64_t kShortestTurn = 64;
@@ -112,7 +112,7 @@ class GroupWalk {
 // The storage of a group that is walked alone.
 class LoneGroup {
  public:
-  // Returns its waves, at their start.
+  // Starts the group's waves, and returns them.
   std::span<WaveContext> start(const WaveSetup& setup, const Dim3& id) {
     waves_.resize(setup.footprint().waves);
     setup.start_group(lds_);

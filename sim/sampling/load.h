@@ -8,31 +8,31 @@
 
 namespace gcnsim::sim {
 
-// What decides how long a piece of work takes. Each is in cycles of one SIMD's share of the resource, so a device on
-// which every SIMD does one such cycle in each cycle has used the resource up.
+// The resources that decide how long work takes. Use is counted in cycles of one SIMD's share of the resource, so the
+// resource is saturated when every SIMD uses one such cycle in each cycle.
 enum class Resource : std::uint8_t {
-  // Of a CU.
+  // Within a CU.
   kVectorAlu,
   kScalar,
   kLdsPort,
   kLdsBanks,
   kAddresses,
   kL1Sets,  // lines of one access that compete for a set
-  // Of the device.
+  // Shared by the whole device.
   kL2,
   kDram,
   kStores,
   kScratch,
   kHotAtomics,
-  // Of the wave itself: the time that it would take alone, over the number of waves that a SIMD holds.
+  // The time that the wave would take alone, divided by the number of waves that a SIMD holds.
   kLatency,
-  // No resources, but instructions by the loop that they are in, so that other code is other work.
+  // From here on, not resources but instruction counts by loop, so that different code counts as different work.
   kFirstLoop,
 };
 inline constexpr std::size_t kLoopClasses = 6;
 inline constexpr std::size_t kResources = static_cast<std::size_t>(Resource::kFirstLoop);
 
-// A guess, from paths and addresses alone. It only tells which work is alike: every time comes from the timing model.
+// Resource use, guessed from paths and addresses. It only tells which work is alike; times come from the timing model.
 struct Load {
   std::array<double, kResources + kLoopClasses> parts{};
 
@@ -50,10 +50,10 @@ struct Load {
   double greatest() const { return *std::max_element(parts.begin(), parts.begin() + kResources); }
 };
 
-// Tells which loads of one instruction are like a given one. A resource that is little used need not agree closely.
-class Like {
+// Tests whether a per-instruction load is close to a given one. A little-used resource need not agree closely.
+class IsLike {
  public:
-  explicit Like(const Load& load) : load_(load) {
+  explicit IsLike(const Load& load) : load_(load) {
     constexpr double kTolerance = 0.08;
     constexpr double kNegligible = 0.02;
     constexpr double kOtherLoops = 0.2;

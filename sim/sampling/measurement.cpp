@@ -10,14 +10,14 @@
 namespace gcnsim::sim {
 namespace {
 
-// In instructions, or as many as would take the host as long. A few waves are cheap to watch for longer.
+// Limits on a span's host work, in units of one simulated instruction. Fewer waves are thus timed for more cycles.
 constexpr double kLeastEffort = 100e3;
 constexpr double kMostEffort = 1.5e6;
-// Of the launch, for a span on a full device: at least, and at most.
+// The least and the most of the launch that a span on a full device covers.
 constexpr double kFairShare = 0.005;
 constexpr double kAffordableShare = 0.02;
 constexpr double kLeastCycles = 4096;
-// A run that finds no steady state judges over longer and longer spans.
+// A span is at least this part of the run so far, so a run that finds no steady state uses ever longer spans.
 constexpr double kSpansInARun = 40;
 
 constexpr double kEffortBetweenLooks = 20e3;
@@ -34,42 +34,42 @@ RunOptions observed_by(RunOptions options, Observer* observer) {
 
 }  // namespace
 
-Measurement::Measurement(const Job& sliced, Blocks& blocks, Flow flow, double backlog, L2Cache& l2, Cycle start,
-                         Observer* observer)
+Measurement::Measurement(const Job& sliced, Blocks& blocks, LaunchProgress progress, double backlog, L2Cache& l2,
+                         Cycle start, Observer* observer)
     : options_(observed_by(sliced.options, observer)),
       job_{sliced.device, sliced.launch, options_, sliced.setup, sliced.machine},
       start_(start),
       run_(job_, l2, start),
-      flow_(std::move(flow)),
-      ledger_(flow_.empty_ledger()),
+      progress_(std::move(progress)),
+      totals_(progress_.empty_totals()),
       backlog_(backlog) {
   l2.settle();
   l2.advance_to(start);
-  flow_.restart_clock();
+  progress_.restart_clock();
   run_.dispatcher().report_to(*this);
   wind_forward(blocks);
-  // Waves stop at the ends of blocks, a little before or past where the flow had them.
-  flow_.follow_all(0, position_, ledger_);
+  // Waves stop at the ends of blocks, a little before or past their targets, so update the model.
+  progress_.follow_all(0, position_, totals_);
 }
 
 void Measurement::wind_forward(Blocks& blocks) {
-  const std::vector<Flow::Strand> strands = flow_.strands();
-  const Dispatcher::Midway midway = flow_.midway(strands);
-  auto strand = strands.begin();
+  const std::vector<LaunchProgress::Task> tasks = progress_.tasks();
+  const Dispatcher::Midway midway = progress_.midway(tasks);
+  auto task = tasks.begin();
   run_.dispatcher().start_from(midway, [&](std::size_t resident, std::span<Wavefront* const> waves) {
     const Dispatcher::Midway::Group& group = midway.groups[resident];
     GroupWalk walk(blocks, job_.setup);
     GroupWalk::Visitor mover;
     for (Wavefront* wave : waves) walk.add(wave->context);
-    for (; strand != strands.end() && strand->group == group.position; ++strand) {
-      const auto target = static_cast<std::uint64_t>(strand->position());
-      if (std::popcount(strand->members) == std::ssize(waves)) {
+    for (; task != tasks.end() && task->group == group.position; ++task) {
+      const auto target = static_cast<std::uint64_t>(task->position());
+      if (std::popcount(task->members) == std::ssize(waves)) {
         for (bool goes_on = true; goes_on && walk.running() != 0;) goes_on = walk.take_turns(mover, target);
-        // A timed run can have let a wave end before its turn.
+        // A timed run may have ended a wave earlier than the walk does.
         while ((walk.running() & ~group.waves) != 0) walk.take_turns(mover);
         continue;
       }
-      const int index = std::countr_zero(strand->members);
+      const int index = std::countr_zero(task->members);
       const std::uint64_t limit = walk.instructions() + target;
       for (bool goes_on = true; goes_on && has_wave(walk.running(), index);)
         goes_on = walk.take_turn(index, mover, limit);
@@ -91,15 +91,15 @@ Measurement::Members& Measurement::enrol(std::uint64_t group, std::span<Wavefron
   return members;
 }
 
-double Measurement::position_of(const Flow::Strand& strand) {
-  if (latest_.second == nullptr || latest_.first != strand.group) {
-    const auto found = members_.find(strand.group);
-    // While the residents are wound forward, some are still to come.
-    if (found == members_.end()) return strand.position();
-    latest_ = {strand.group, &found->second};
+double Measurement::position_of(const LaunchProgress::Task& task) {
+  if (latest_.second == nullptr || latest_.first != task.group) {
+    const auto found = members_.find(task.group);
+    // During fast-forwarding, some resident groups are not yet enrolled.
+    if (found == members_.end()) return task.position();
+    latest_ = {task.group, &found->second};
   }
   std::uint64_t issued = 0;
-  for (unsigned left = strand.members; left != 0; left &= left - 1) {
+  for (unsigned left = task.members; left != 0; left &= left - 1) {
     const int index = std::countr_zero(left);
     const Wavefront* wave = latest_.second->waves[index];
     issued += wave != nullptr ? wave->executed - wave->executed_ahead : latest_.second->executed[index];
@@ -109,19 +109,19 @@ double Measurement::position_of(const Flow::Strand& strand) {
 
 void Measurement::placed(std::span<Wavefront* const> group, Cycle time) {
   job_.machine.float_mode.use({});
-  if (!is_coasting_) flow_.follow(group.front()->id.cu, static_cast<double>(time - start_), position_, ledger_);
-  enrol(flow_.place_group(), group);
+  if (!is_coasting_) progress_.follow(group.front()->id.cu, static_cast<double>(time - start_), position_, totals_);
+  enrol(progress_.place_group(), group);
 }
 
 void Measurement::freed(const Wavefront& wave, Cycle time) {
   job_.machine.float_mode.use({});
   const std::uint64_t group = wave.group->position;
   if (is_coasting_) {
-    flow_.catch_up(wave.id.cu, group, position_, ledger_);
+    progress_.catch_up(wave.id.cu, group, position_, totals_);
   } else {
-    flow_.follow(wave.id.cu, static_cast<double>(time - start_), position_, ledger_);
+    progress_.follow(wave.id.cu, static_cast<double>(time - start_), position_, totals_);
   }
-  if (!flow_.free_wave(wave.id.cu, group, wave.context.index_in_group)) throw PathsDiffer{};
+  if (!progress_.free_wave(wave.id.cu, group, wave.context.index_in_group)) throw PathsDiffer{};
   Members& members = members_.at(group);
   members.waves[wave.context.index_in_group] = nullptr;
   members.executed[wave.context.index_in_group] = wave.executed;
@@ -141,32 +141,32 @@ double Measurement::backlog() const {
       ++waves;
     }
   }
-  // Accesses end evenly between now and the end of the queue.
+  // Accesses finish evenly between now and the end of the queue, so the queue is twice the mean wait.
   return 2 * sum / std::max(1, waves);
 }
 
 void Measurement::run_span(double care, const Report& report) {
   is_coasting_ = false;
-  const double effort_before = marks_.empty() ? 0 : effort_of(marks_.back().account.statistics, job_.device);
-  const double instructions_before = ledger_.instructions;
-  const double cycles_before = ledger_.cycles;
-  const double fair = std::min(kMostEffort, kFairShare * flow_.profile().effort(job_.device)) *
-                      (flow_.placed_groups() == 0 ? 1 : flow_.fullness());
+  const double effort_before = marks_.empty() ? 0 : effort_of(marks_.back().counts.statistics, job_.device);
+  const double instructions_before = totals_.instructions;
+  const double cycles_before = totals_.cycles;
+  const double fair = std::min(kMostEffort, kFairShare * progress_.profile().effort(job_.device)) *
+                      (progress_.placed_groups() == 0 ? 1 : progress_.fullness());
   const double least_effort =
       std::max(care * std::max(kLeastEffort, fair), (effort_before - coasted_effort_) / kSpansInARun);
   Statistics statistics;
   double effort = 0;
-  // A device that mostly waits changes slowly, and is looked at more seldom.
+  // A device that mostly waits changes slowly, so it is checked less often.
   for (int pauses = 1; !run_.done();) {
     for (int pause = 0; pause < pauses && !run_.done(); ++pause) run_.resume();
     statistics = run_.statistics();
-    flow_.follow_all(static_cast<double>(statistics.cycles), position_, ledger_);
-    report(ledger_.instructions);
+    progress_.follow_all(static_cast<double>(statistics.cycles), position_, totals_);
+    report(totals_.instructions);
     const double earlier = std::exchange(effort, effort_of(statistics, job_.device) - effort_before);
     if (effort - earlier < kEffortBetweenLooks) ++pauses;
-    if (effort < least_effort || ledger_.cycles - cycles_before < std::max(kLeastCycles, backlog_)) continue;
-    const double grain = flow_.grain(kAffordableShare * flow_.profile().instructions());
-    if (effort >= care * kMostEffort || ledger_.instructions - instructions_before >= care * grain) break;
+    if (effort < least_effort || totals_.cycles - cycles_before < std::max(kLeastCycles, backlog_)) continue;
+    const double grain = progress_.grain(kAffordableShare * progress_.profile().instructions());
+    if (effort >= care * kMostEffort || totals_.instructions - instructions_before >= care * grain) break;
   }
   mark(statistics);
 }
@@ -174,28 +174,28 @@ void Measurement::run_span(double care, const Report& report) {
 void Measurement::coast(const Report& report) {
   constexpr int kPausesBetweenLooks = 4;
   is_coasting_ = true;
-  const double effort_before = marks_.empty() ? 0 : effort_of(marks_.back().account.statistics, job_.device);
+  const double effort_before = marks_.empty() ? 0 : effort_of(marks_.back().counts.statistics, job_.device);
   Statistics statistics;
   do {
     for (int pause = 0; pause < kPausesBetweenLooks && !run_.done(); ++pause) run_.resume();
     statistics = run_.statistics();
     coasted_effort_ = effort_of(statistics, job_.device);
   } while (!run_.done() && coasted_effort_ - effort_before < kCoastingEffort);
-  flow_.follow_all(static_cast<double>(statistics.cycles), position_, ledger_);
-  report(ledger_.instructions);
+  progress_.follow_all(static_cast<double>(statistics.cycles), position_, totals_);
+  report(totals_.instructions);
   spans_ = 0;
   mark(statistics);
 }
 
 void Measurement::mark(const Statistics& statistics) {
-  const Statistics before = marks_.empty() ? Statistics{} : marks_.back().account.statistics;
+  const Statistics before = marks_.empty() ? Statistics{} : marks_.back().counts.statistics;
   const auto cycles = static_cast<double>(statistics.cycles - before.cycles);
   const Cycle wave_cycles = std::reduce(statistics.stalls.begin(), statistics.stalls.end()) -
                             std::reduce(before.stalls.begin(), before.stalls.end());
   residency_.push_back({cycles, static_cast<double>(wave_cycles) / std::max(1.0, cycles)});
 
   backlog_ = backlog();
-  marks_.push_back({flow_, ledger_, {statistics, run_.tallies()}, backlog_});
+  marks_.push_back({progress_, totals_, {statistics, run_.tallies()}, backlog_});
   if (marks_.size() > kMarks) marks_.pop_front();
   if (spans_++ == 0) {
     forget_the_past();

@@ -23,14 +23,14 @@ isa::PhysicalAddress address_of(const isa::MemoryAccess& access, int lane) {
   return access.consecutive ? access.address[0] + lane * access.bytes : access.address[lane];
 }
 
-// Visits the first group's walk, and repeats each instruction in its twins.
+// Follows the first group's walk, and repeats each instruction in the other probe groups.
 class Lockstep : public GroupWalk::Visitor {
  public:
   Lockstep(const SlicedJob& sliced, const Box& box)
-      : sliced_(sliced), job_(sliced.job()), twins_(box), storage_(twins_.groups().size()) {
-    for (std::size_t twin = 0; twin < storage_.size(); ++twin) {
-      groups_.push_back(storage_[twin].start(job_.setup, twins_.groups()[twin]));
-      require(job_.setup.extent_of(twins_.groups()[twin]) == job_.setup.extent_of(box.first), Likeness::kBoundary);
+      : sliced_(sliced), job_(sliced.job()), probes_(box), storage_(probes_.groups().size()) {
+    for (std::size_t probe = 0; probe < storage_.size(); ++probe) {
+      groups_.push_back(storage_[probe].start(job_.setup, probes_.groups()[probe]));
+      require(job_.setup.extent_of(probes_.groups()[probe]) == job_.setup.extent_of(box.first), Likeness::kBoundary);
     }
     scratch_.resize(groups_.size(),
                     std::vector<std::byte>(groups_.front().size() * scratch_bytes_per_wave(job_.launch)));
@@ -40,49 +40,50 @@ class Lockstep : public GroupWalk::Visitor {
 
   void execute(WaveContext& context, const isa::Instruction& instruction) {
     wave_ = context.index_in_group;
-    for (std::size_t twin = 0; twin < groups_.size(); ++twin) states_[twin] = &groups_[twin][wave_].wave;
+    for (std::size_t probe = 0; probe < groups_.size(); ++probe) states_[probe] = &groups_[probe][wave_].wave;
     if (instruction.cost == isa::Cost::kRefused) step(0, instruction);
     if (isa::is_memory(instruction.cost)) return access(instruction);
 
-    require(Twins::check_operands(waves(), instruction));
+    require(ProbeGroups::check_operands(waves(), instruction));
     step_all(instruction);
-    require(twins_.check_results(waves(), instruction));
+    require(probes_.check_results(waves(), instruction));
     if (sliced_.slice().scc_steers_after(sliced_.index_of(instruction))) {
       for (const isa::Wave* wave : waves()) require(wave->scc == context.wave.scc, Likeness::kBoundary);
     }
   }
 
  private:
-  Twins::Waves waves() const { return std::span(states_).first(groups_.size()); }
+  ProbeGroups::Waves waves() const { return std::span(states_).first(groups_.size()); }
 
   template <typename Work>
-  void in_twin(std::size_t twin, const isa::Instruction& instruction, Work work) {
-    WaveContext& context = groups_[twin][wave_];
+  void in_probe(std::size_t probe, const isa::Instruction& instruction, Work work) {
+    WaveContext& context = groups_[probe][wave_];
     context.wave.next = &instruction + 1;
     try {
       work(context.wave);
     } catch (const Fault&) {
-      if (twin == 0) throw;
-      // The walk knows only the first group. The census comes to this one too, and words the fault.
+      if (probe == 0) throw;
+      // A fault here would name the first group. The census will reach this group too, and report it properly.
       throw Unlike{Likeness::kBoundary};
     }
   }
 
-  void step(std::size_t twin, const isa::Instruction& instruction) {
-    in_twin(twin, instruction, [&](isa::Wave& wave) {
+  void step(std::size_t probe, const isa::Instruction& instruction) {
+    in_probe(probe, instruction, [&](isa::Wave& wave) {
       wave.next = &instruction;
       isa::step(wave);
     });
   }
 
   void step_all(const isa::Instruction& instruction) {
-    for (std::size_t twin = 0; twin < groups_.size(); ++twin) step(twin, instruction);
+    for (std::size_t probe = 0; probe < groups_.size(); ++probe) step(probe, instruction);
   }
 
   void access(const isa::Instruction& instruction) {
     const auto varies = [&](int position) {
       const bool is_between_lanes = instruction.cost == isa::Cost::kLdsCrossbar;
-      return Twins::varies(waves(), instruction.src[position], is_between_lanes ? isa::kAllLanes : states_[0]->exec());
+      return ProbeGroups::varies(waves(), instruction.src[position],
+                                 is_between_lanes ? isa::kAllLanes : states_[0]->exec());
     };
     const bool is_lds = isa::is_data_share(instruction.cost);
     const bool moves = varies(isa::kAddress) || (!is_lds && (varies(isa::kBase) || varies(isa::kScalarOffset)));
@@ -92,14 +93,14 @@ class Lockstep : public GroupWalk::Visitor {
     }
     require(!moves, Likeness::kUnknown);
     if (isa::is_vector_memory(instruction.cost)) {
-      in_twin(0, instruction, [&](isa::Wave& wave) { isa::locate_access(wave, instruction); });
+      in_probe(0, instruction, [&](isa::Wave& wave) { isa::locate_access(wave, instruction); });
       if (job_.machine.access.scratch) return access_scratch(instruction);
     }
     require(!varies(isa::kData) && !varies(isa::kSecondData), Likeness::kUnknown);
     step_all(instruction);
   }
 
-  // The twins have one place in scratch, so that its address is the same for all, and take turns to keep values there.
+  // All probes use one scratch slot, so that the address is the same for all. Each one's data is swapped in and out.
   void access_scratch(const isa::Instruction& instruction) {
     const isa::MemoryAccess& record = job_.machine.access;
     require(record.bytes == sizeof(std::uint32_t) && record.lds_lanes == 0, Likeness::kUnknown);
@@ -113,10 +114,10 @@ class Lockstep : public GroupWalk::Visitor {
     const std::uint64_t offset = first - memory.physical(job_.setup.scratch());
     const std::span<std::byte> shared = memory.bytes(
         job_.setup.scratch() + offset, last - first + (record.pieces - 1) * record.piece_stride + record.bytes);
-    for (std::size_t twin = 0; twin < groups_.size(); ++twin) {
-      const std::span<std::byte> own = std::span(scratch_[twin]).subspan(offset, shared.size());
+    for (std::size_t probe = 0; probe < groups_.size(); ++probe) {
+      const std::span<std::byte> own = std::span(scratch_[probe]).subspan(offset, shared.size());
       std::ranges::copy(own, shared.begin());
-      step(twin, instruction);
+      step(probe, instruction);
       std::ranges::copy(shared, own.begin());
     }
   }
@@ -127,32 +128,32 @@ class Lockstep : public GroupWalk::Visitor {
     const isa::MemoryAccess& other = job_.machine.access;
     require(first.lds_lanes == 0 && !first.scratch, Likeness::kUnknown);
     require(first.dropped_lanes == 0, Likeness::kBoundary);
-    std::array<std::int64_t, kMostTwins> shifts{};
-    for (std::size_t twin = 1; twin < groups_.size(); ++twin) {
-      step(twin, instruction);
+    std::array<std::int64_t, kMostProbeGroups> shifts{};
+    for (std::size_t probe = 1; probe < groups_.size(); ++probe) {
+      step(probe, instruction);
       require(other.memory_lanes == first.memory_lanes && other.dropped_lanes == 0, Likeness::kBoundary);
       if (first.memory_lanes == 0) continue;
       const int lead = std::countr_zero(first.memory_lanes);
-      shifts[twin] = static_cast<std::int64_t>(address_of(other, lead) - address_of(first, lead));
+      shifts[probe] = static_cast<std::int64_t>(address_of(other, lead) - address_of(first, lead));
       for (isa::LaneMask lanes = first.memory_lanes; lanes != 0; lanes &= lanes - 1) {
         const int lane = std::countr_zero(lanes);
-        require(address_of(other, lane) == address_of(first, lane) + shifts[twin], Likeness::kBoundary);
+        require(address_of(other, lane) == address_of(first, lane) + shifts[probe], Likeness::kBoundary);
       }
       const isa::AddressSpace& memory = job_.machine.memory;
       require(memory.buffer_at(address_of(other, lead)) == memory.buffer_at(address_of(first, lead)),
               Likeness::kBoundary);
     }
-    require(twins_.is_affine(shifts), Likeness::kBoundary);
+    require(probes_.is_affine(shifts), Likeness::kBoundary);
   }
 
   const SlicedJob& sliced_;
   const Job& job_;
-  Twins twins_;
+  ProbeGroups probes_;
   std::vector<LoneGroup> storage_;
   std::vector<std::span<WaveContext>> groups_;
   std::vector<std::vector<std::byte>> scratch_;
   int wave_ = 0;
-  std::array<isa::Wave*, kMostTwins> states_{};  // of that wave, in each twin
+  std::array<isa::Wave*, kMostProbeGroups> states_{};  // wave `wave_` of each probe
 };
 
 }  // namespace

@@ -1,15 +1,15 @@
 #pragma once
 
 #include "sim/sampling/blocks.h"
-#include "sim/sampling/twins.h"
+#include "sim/sampling/probe_groups.h"
 
 namespace gcnsim::sim {
 
-// Runs the corners of a box side by side. They are alike if no loaded value that differs steers, and ids enter the
-// slice only affinely. Then every group in the box takes the same path, and its addresses are the first group's moved
-// as a whole, within the same buffers.
+// Tries to prove that all groups in a box take the same path, with addresses that are the first group's plus an offset,
+// in the same buffers. It runs the box's corners in lockstep. The proof holds if the slice uses no loaded value that
+// differs between them, and depends on the group ids only affinely.
 //
-// The slice must be true for the box's first group, and steer by no buffer that the kernel writes. Throws Fault if a
+// The slice must be valid for the box's first group, and depend on no buffer that the kernel writes. Throws Fault if a
 // corner faults.
 Likeness prove_alike(const SlicedJob& sliced, Blocks& blocks, const Box& box);
 

@@ -9,22 +9,22 @@
 #include "sim/modes/functional_run.h"
 #include "sim/sampling/communication.h"
 #include "sim/sampling/estimator.h"
+#include "sim/sampling/quasi_random_order.h"
 #include "sim/sampling/shared_censuses.h"
-#include "sim/sampling/spread.h"
 
 namespace gcnsim::sim {
 namespace {
 
 using enum Sampling::Outcome;
 
-// Instructions, each with the lines of its access. No host's speed changes a result.
+// In instructions plus the cache lines that they access. It is not in seconds, so results do not depend on the host.
 constexpr double kLeastEffortToSample = 6e6;
 constexpr std::uint64_t kCompletedGroups = 2;
 constexpr double kShareThatHidesAColdStart = 0.02;
 constexpr std::size_t kMostRemembered = 4096;
 constexpr double kCensusShare = 0.2;  // of a sampled run's time, as a rule
 
-// Calls `work` with a job whose progress goes only from one share to the other.
+// Calls `work` with a job whose progress reports are scaled to the range `from` to `to`.
 template <typename Work>
 auto in_part_of_progress(const Job& job, double from, double to, Work work) {
   constexpr std::uint64_t kSteps = 1'000'000;
@@ -51,7 +51,7 @@ void require_complete(const Job& job, const std::vector<isa::Address>& steering)
                   job.setup.heading(nullptr), buffer.name(), isa::count_bytes(buffer.size())));
 }
 
-// Judged by a few groups. To be wrong costs only time, since a launch that looks short is timed in full.
+// Guesses from a few groups whether the launch has more instructions than this. A wrong guess costs only time.
 bool probably_exceeds(const Job& job, double instructions) try {
   constexpr std::uint64_t kMostProbes = 32;
   constexpr std::uint64_t kGroupsForEachProbe = 16;
@@ -59,7 +59,7 @@ bool probably_exceeds(const Job& job, double instructions) try {
   const std::uint64_t all = job.setup.group_count();
   const std::uint64_t probes = std::clamp<std::uint64_t>(all / kGroupsForEachProbe, 1, kMostProbes);
   double left = instructions * static_cast<double>(probes) / static_cast<double>(all);
-  Spread groups(job.launch.groups());
+  QuasiRandomOrder groups(job.launch.groups());
   for (std::uint64_t done = 0; done < probes && left > 0; ++done) {
     const WaveSetup alone = job.setup.only({*groups.next()});
     FunctionalRun run(job.part(alone, job.device), 0);
@@ -74,11 +74,11 @@ bool probably_exceeds(const Job& job, double instructions) try {
   return false;
 }
 
-// The same groups under any budget, so that a sweep has outputs to compare.
+// Runs a few groups in full. They are the same under any register budget, so that a sweep has outputs to compare.
 std::uint64_t complete_some_groups(const Job& job) {
-  Spread spread(std::array<std::uint64_t, 3>{job.setup.group_count(), 1, 1});
+  QuasiRandomOrder order(std::array<std::uint64_t, 3>{job.setup.group_count(), 1, 1});
   std::vector<std::uint64_t> groups(std::min(job.setup.group_count(), kCompletedGroups));
-  std::ranges::generate(groups, [&] { return *spread.next(); });
+  std::ranges::generate(groups, [&] { return *order.next(); });
   const WaveSetup some = job.setup.only(groups);
   for (FunctionalRun run(job.part(some, job.device), 0); !run.done();) run.resume();
   return groups.size();
@@ -131,7 +131,7 @@ Statistics Sampler::estimate_from(const Census& census, const Job& job, L2Cache&
     const auto earlier = earlier_.find(evidence);
     if (earlier == earlier_.end()) continue;
     if (job.options.observer != nullptr) {
-      // For the observer alone: being watched must not change the estimate.
+      // Runs again only to feed the observer, on a copy of L2: observing must not change the estimate.
       L2Cache untouched = l2;
       estimate_launch(job, census, untouched, start);
     }

@@ -18,12 +18,12 @@ class Sampler {
  public:
   // Whether timing all of the job would take more than a few seconds, and it could be sampled.
   bool is_worthwhile(const Job& job);
-  // Nothing if the job could be sampled.
+  // Why the job cannot be sampled, or nothing if it could be.
   std::optional<Sampling> refusal(const Job& job);
 
   // If the result is not an estimate, it only says why the launch must run in full, and memory is as it was.
   Statistics estimate(const Job& job, L2Cache& l2, Cycle start);
-  // By the latest launch, if it had a census.
+  // The buffers that the latest launch writes, if it had a census.
   const std::vector<isa::Address>& written_buffers() const { return written_buffers_; }
 
  private:
@@ -32,17 +32,17 @@ class Sampler {
     std::uint32_t entry_offset = 0;
     const isa::Instruction* communication = nullptr;
   };
-  // The signatures of a launch's census, and of the one before it, which left L2 as it was found.
+  // A cache key: the census signatures of a launch and of the one before it, which decided the contents of L2.
   using Evidence = std::pair<std::uint64_t, std::optional<std::uint64_t>>;
 
   const isa::Instruction* communication_in(const Launch& launch);
   Statistics estimate_from(const Census& census, const Job& job, L2Cache& l2, Cycle start,
                            std::optional<std::uint64_t> previous);
 
-  Scan scanned_;  // the latest kernel, of which one launch asks up to three times
-  // Benchmarks repeat a launch many times. The launch before is left out where it can hardly matter.
+  Scan scanned_;  // cached for the latest kernel, since one launch asks up to three times
+  // Caches estimates, as benchmarks repeat a launch. The key omits the previous launch where that hardly matters.
   std::map<Evidence, Statistics> earlier_;
-  std::optional<std::uint64_t> latest_;  // nothing if that launch had no census
+  std::optional<std::uint64_t> latest_;  // the latest launch's signature, if it had a census
   std::vector<isa::Address> written_buffers_;
 };
 

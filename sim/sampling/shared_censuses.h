@@ -9,11 +9,11 @@
 
 namespace gcnsim::sim {
 
-// For runs of one launch, on one device and with the same data, that differ only in their code or their registers.
-// Those with the same code have one census. Any thread may use it.
+// A thread-safe cache of censuses, keyed by code. It is for runs of one launch, on one device and with the same data,
+// that differ only in their code or their registers.
 class SharedCensuses {
  public:
-  // As take_census(), which only the first to ask for this code calls.
+  // Returns take_census(job), which runs only for the first caller with this code.
   std::shared_ptr<const CensusOrRefusal> of(const Job& job) {
     std::unique_lock all(mutex_);
     const std::span<const std::byte> code = job.launch.program->code();

@@ -15,7 +15,7 @@ class SlicedJob {
   SlicedJob& operator=(const SlicedJob&) = delete;
 
   const isa::Slice& slice() const { return slice_; }
-  // Whether the slice reckoned with the instruction. Code that makes up its own return address can reach others.
+  // Whether the slice analysed this instruction. Code that makes up its own return address can reach others.
   bool foresees(std::size_t instruction) const { return foreseen_[instruction]; }
   const Job& job() const { return job_; }
   std::size_t index_of(const isa::Instruction& instruction) const {

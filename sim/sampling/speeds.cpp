@@ -7,13 +7,13 @@
 namespace gcnsim::sim {
 namespace {
 
-// So that a starved wave does end.
+// A floor on speeds, so that a starved wave still ends.
 constexpr double kLeastSpeed = 1e-9;
-// A speed is measured once one wave has had it for this share of the timed stretch.
+// A speed counts as measured once its wave-cycles reach this share of the timed interval.
 constexpr double kEnoughExposure = 0.5;
-// Nothing in the loads need show that fewer waves fit a cache better. That counts in full where memory is busy.
+// The weight of a change in wave count, whose effect on caches loads may not show. It rises to 1 as memory gets busy.
 constexpr double kWeightOfResidency = 0.25;
-// Other code with the same load takes as long, but is another profile.
+// The weight of a change of loop: other code with the same load takes as long, but has a different profile.
 constexpr double kWeightOfLoops = 0.5;
 // Work unlike any that was timed can be many times as slow as its load suggests.
 constexpr double kWeightOfStrangeWork = 4;
@@ -30,7 +30,7 @@ double memory_use(const Device& device, const Counters& counted, double cycles) 
   return std::min(1.0, std::max(dram_seconds * device.clock_mhz * 1e6, l2_cycles) / cycles);
 }
 
-// Work that only a few waves do at a time has most of L2 and DRAM to itself.
+// The cost of work that only a few waves do at a time, and that so has most of L2 and DRAM to itself.
 double cost_alone(Load load) {
   constexpr double kShareOfTheWaves = 0.25;
   for (const Resource shared : {Resource::kL2, Resource::kDram, Resource::kStores}) load[shared] *= kShareOfTheWaves;
@@ -47,8 +47,8 @@ double difference(const Load& a, const Load& b) {
   return most;
 }
 
-// For each kind, from 0 if one much like it was ever timed for long enough, to 1 if none was.
-std::vector<double> strangeness_of_kinds(std::span<const Load> kinds, const Ledger& timed, TimedKinds& known) {
+// How unfamiliar each kind is: from 0 if a very similar kind has been timed for long enough, to 1 if none has.
+std::vector<double> strangeness_of_kinds(std::span<const Load> kinds, const WorkTotals& timed, TimedKinds& known) {
   constexpr double kFullyStrange = 0.5;
   for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
     const Effort effort = timed.of_kind(kind);
@@ -64,9 +64,9 @@ std::vector<double> strangeness_of_kinds(std::span<const Load> kinds, const Ledg
   return strangeness;
 }
 
-// An instruction counts by its load, so that quick kinds do not hide slow ones.
+// Work timed over work projected. Instructions are weighted by their load, so that quick kinds do not hide slow ones.
 template <typename OfKind>
-double ratio_by(const WorkProfile& profile, const Ledger& timed, const Ledger& projected, OfKind of_kind) {
+double ratio_by(const WorkProfile& profile, const WorkTotals& timed, const WorkTotals& projected, OfKind of_kind) {
   double done = 0;
   double expected = 0;
   for (std::size_t kind = 0; kind < timed.kinds(); ++kind) {
@@ -78,7 +78,7 @@ double ratio_by(const WorkProfile& profile, const Ledger& timed, const Ledger& p
 
 }  // namespace
 
-Speeds::Speeds(const Device& device, const WorkProfile& profile, const Ledger& timed, const Counters& counted,
+Speeds::Speeds(const Device& device, const WorkProfile& profile, const WorkTotals& timed, const Counters& counted,
                TimedKinds& known)
     : device_(&device),
       profile_(&profile),
@@ -86,7 +86,7 @@ Speeds::Speeds(const Device& device, const WorkProfile& profile, const Ledger& t
       waves_(timed.wave_cycles / timed.cycles),
       contention_(memory_use(device, counted, timed.cycles)),
       strangeness_(strangeness_of_kinds(profile.kinds(), timed, known)) {
-  // The guess for a speed is one factor for its rank and one for its kind.
+  // An unmeasured speed is guessed as the product of a factor for its rank and a factor for its kind.
   const auto cost = [&](std::size_t kind) { return profile.kinds()[kind].greatest(); };
   std::vector<double> by_rank;
   for (std::size_t rank = 0; rank < timed.ranks; ++rank) {
@@ -119,12 +119,12 @@ Speeds::Speeds(const Device& device, const WorkProfile& profile, const Ledger& t
   }
 }
 
-void Speeds::fit(const Ledger& timed, const Ledger& projected) {
+void Speeds::fit(const WorkTotals& timed, const WorkTotals& projected) {
   const double factor = ratio(timed, projected);
   for (Speed& speed : speeds_) speed.work_per_cycle *= factor;
-  const auto of_stragglers = [](const Ledger& ledger, std::size_t kind) {
-    Effort effort = ledger.pivotal[kind];
-    effort.add(ledger.of_kind(kind), -1);
+  const auto of_stragglers = [](const WorkTotals& totals, std::size_t kind) {
+    Effort effort = totals.pivotal[kind];
+    effort.add(totals.of_kind(kind), -1);
     return effort;
   };
   double exposure = 0;
@@ -133,22 +133,22 @@ void Speeds::fit(const Ledger& timed, const Ledger& projected) {
     straggler_factor_ = std::clamp(ratio_by(*profile_, timed, projected, of_stragglers) / factor, 0.25, 4.0);
 }
 
-Load Speeds::use_in(const Ledger& ledger) const {
+Load Speeds::use_in(const WorkTotals& totals) const {
   Load use;
-  for (std::size_t kind = 0; kind < ledger.kinds(); ++kind) use.add(profile_->kinds()[kind], ledger.of_kind(kind).work);
+  for (std::size_t kind = 0; kind < totals.kinds(); ++kind) use.add(profile_->kinds()[kind], totals.of_kind(kind).work);
   const double work = std::reduce(use.parts.begin() + kResources, use.parts.end());
   for (std::size_t part = 0; part < use.parts.size(); ++part) {
     const auto resource = static_cast<Resource>(part);
     const bool is_of_device = resource >= Resource::kL2 && resource < Resource::kLatency;
-    const double available = (is_of_device ? ledger.cycles * device_->cus : ledger.cu_cycles) * device_->cu_simds;
+    const double available = (is_of_device ? totals.cycles * device_->cus : totals.cu_cycles) * device_->cu_simds;
     use.parts[part] /= std::max(1.0, part < kResources ? available : work);
   }
   return use;
 }
 
-double Speeds::distance(const Ledger& projected) const {
+double Speeds::distance(const WorkTotals& projected) const {
   const Load use = use_in(projected);
-  // A load is only a guess, and can come to more than there is.
+  // Loads are only estimates, so use can exceed 1.
   const double full = std::max({1.0, use.greatest(), use_.greatest()});
   const double waves = projected.wave_cycles / projected.cycles;
   double distance = std::lerp(kWeightOfResidency, 1.0, contention_ * contention_) * std::abs(waves - waves_) /
@@ -170,14 +170,14 @@ double Speeds::distance(const Ledger& projected) const {
   return std::max({distance, projected.guessed / all.wave_cycles, std::min(1.0, kWeightOfStrangeWork * strange_share)});
 }
 
-double Speeds::ratio(const Ledger& timed, const Ledger& projected) const {
+double Speeds::ratio(const WorkTotals& timed, const WorkTotals& projected) const {
   return ratio_by(*profile_, timed, projected,
-                  [](const Ledger& ledger, std::size_t kind) { return ledger.of_kind(kind); });
+                  [](const WorkTotals& totals, std::size_t kind) { return totals.of_kind(kind); });
 }
 
-double Speeds::pivotal_ratio(const Ledger& timed, const Ledger& projected) const {
+double Speeds::pivotal_ratio(const WorkTotals& timed, const WorkTotals& projected) const {
   return ratio_by(*profile_, timed, projected,
-                  [](const Ledger& ledger, std::size_t kind) { return ledger.pivotal[kind]; });
+                  [](const WorkTotals& totals, std::size_t kind) { return totals.pivotal[kind]; });
 }
 
 }  // namespace gcnsim::sim

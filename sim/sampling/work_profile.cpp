@@ -8,7 +8,7 @@
 namespace gcnsim::sim {
 
 std::uint16_t WorkProfile::kind_of(const Load& load) {
-  const Like is_like(load);
+  const IsLike is_like(load);
   auto found = std::ranges::find_if(recent_kinds_, [&](std::uint16_t kind) { return is_like(kinds_[kind]); });
   if (found == recent_kinds_.end()) {
     found = recent_kinds_.insert(found, static_cast<std::uint16_t>(kinds_.size()));
@@ -18,29 +18,29 @@ std::uint16_t WorkProfile::kind_of(const Load& load) {
   return recent_kinds_.front();
 }
 
-bool WorkProfile::is_latest_pattern(std::span<const std::vector<Stretch>> strands) const {
+bool WorkProfile::is_latest_pattern(std::span<const std::vector<Phase>> tasks) const {
   constexpr float kSameWeight = 0.01F;
-  const auto is_same = [](const Stretch& a, const Stretch& b) {
+  const auto is_same = [](const Phase& a, const Phase& b) {
     return a.instructions == b.instructions && a.kind == b.kind && a.waves == b.waves &&
            std::abs(a.weight - b.weight) <= kSameWeight;
   };
-  if (strands.size() != latest_.strands) return false;
-  for (std::uint32_t index = 0; index < latest_.strands; ++index) {
-    if (!std::ranges::equal(strands[index], strand(latest_.first_strand + index), is_same)) return false;
+  if (tasks.size() != latest_.tasks) return false;
+  for (std::uint32_t index = 0; index < latest_.tasks; ++index) {
+    if (!std::ranges::equal(tasks[index], task(latest_.first_task + index), is_same)) return false;
   }
   return true;
 }
 
-WorkProfile::Pattern WorkProfile::add_pattern(std::span<const std::vector<Stretch>> strands) {
-  if (is_latest_pattern(strands)) return latest_;
-  latest_ = {.first_strand = static_cast<std::uint32_t>(strand_starts_.size() - 1),
-             .strands = static_cast<std::uint32_t>(strands.size())};
-  for (const std::vector<Stretch>& added : strands) {
-    stretches_.insert(stretches_.end(), added.begin(), added.end());
-    strand_starts_.push_back(stretches_.size());
-    for (const Stretch& stretch : added) {
-      latest_.instructions += stretch.instructions;
-      latest_.addresses += static_cast<float>(stretch.instructions * kinds_[stretch.kind][Resource::kAddresses]);
+WorkProfile::Pattern WorkProfile::add_pattern(std::span<const std::vector<Phase>> tasks) {
+  if (is_latest_pattern(tasks)) return latest_;
+  latest_ = {.first_task = static_cast<std::uint32_t>(task_starts_.size() - 1),
+             .tasks = static_cast<std::uint32_t>(tasks.size())};
+  for (const std::vector<Phase>& added : tasks) {
+    phases_.insert(phases_.end(), added.begin(), added.end());
+    task_starts_.push_back(phases_.size());
+    for (const Phase& phase : added) {
+      latest_.instructions += phase.instructions;
+      latest_.addresses += static_cast<float>(phase.instructions * kinds_[phase.kind][Resource::kAddresses]);
     }
     longest_wave_ = std::max(longest_wave_, wave_length(added));
   }
@@ -48,13 +48,13 @@ WorkProfile::Pattern WorkProfile::add_pattern(std::span<const std::vector<Stretc
 }
 
 void WorkProfile::add_groups(const Pattern& pattern, std::uint64_t groups) {
-  if (runs_.empty() || runs_.back().pattern.first_strand != pattern.first_strand)
+  if (runs_.empty() || runs_.back().pattern.first_task != pattern.first_task)
     runs_.push_back({this->groups(), pattern});
   runs_.back().end += groups;
   instructions_ += static_cast<double>(groups) * static_cast<double>(pattern.instructions);
   addresses_ += static_cast<double>(groups) * pattern.addresses;
-  for (std::uint32_t index = 0; index < pattern.strands; ++index)
-    waves_ += groups * std::popcount(strand(pattern.first_strand + index).front().waves);
+  for (std::uint32_t index = 0; index < pattern.tasks; ++index)
+    waves_ += groups * std::popcount(task(pattern.first_task + index).front().waves);
 }
 
 double WorkProfile::unevenness() const {
@@ -71,18 +71,17 @@ double WorkProfile::unevenness() const {
 std::uint64_t WorkProfile::signature() const {
   std::uint64_t signature = 0;
   for (const Run& run : runs_) {
-    for (const std::uint64_t value : {run.end, std::uint64_t{run.pattern.first_strand}}) sign(signature, value);
+    for (const std::uint64_t value : {run.end, std::uint64_t{run.pattern.first_task}}) sign(signature, value);
   }
-  for (const Stretch& stretch : stretches_) {
-    for (const std::uint64_t value : std::bit_cast<std::array<std::uint64_t, 2>>(stretch)) sign(signature, value);
+  for (const Phase& phase : phases_) {
+    for (const std::uint64_t value : std::bit_cast<std::array<std::uint64_t, 2>>(phase)) sign(signature, value);
   }
   return signature;
 }
 
-double wave_length(std::span<const Stretch> strand) {
+double wave_length(std::span<const Phase> task) {
   double length = 0;
-  for (const Stretch& stretch : strand)
-    length += static_cast<double>(stretch.instructions) / std::popcount(stretch.waves);
+  for (const Phase& phase : task) length += static_cast<double>(phase.instructions) / std::popcount(phase.waves);
   return length;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// The helpers around a Newton-Raphson division. They follow the Vega manual, but for the three errors
-// that docs/reference/instruction-set.md lists. Scale and fixup are for rows that retry on NaN.
+// The helpers around a Newton-Raphson division. They follow the Vega manual, except for the three errors that
+// docs/reference/instruction-set.md lists. Scale and fixup need FloatRules::retries_on_nan.
 
 #include "isa/execution/vector/fused.h"
 
@@ -68,7 +68,7 @@ T division_fixup(T quotient, T denominator, T numerator, Context at) {
   const bool to_infinity = (denominator == 0) | (std::abs(numerator) == kInfinity<T>);
   const bool to_zero = (numerator == 0) | (std::abs(denominator) == kInfinity<T>);
   const bool underflows = biased_exponent(numerator) - biased_exponent(denominator) < kVanishingGap;
-  // A product that leaves the range gives what the rounding mode asks for.
+  // An overflowing or underflowing product gives the result that the rounding mode requires.
   const T bound = underflows ? kSmallestNormal<T> : kLargest<T>;
   const T out_of_range = with_sign(bound) * bound;
 

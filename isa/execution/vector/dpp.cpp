@@ -10,7 +10,7 @@ constexpr int kRowLanes = 16;
 constexpr int kBankLanes = 4;
 constexpr int kNoLane = -1;
 
-// The values of dpp_ctrl. Below the first lie the quad permutations; the row shifts add their distance.
+// The values of dpp_ctrl. Values below the first are quad permutations; a row shift adds its distance to its value.
 enum DppControl : std::uint16_t {
   kRowShiftLeft = 0x100,
   kRowShiftRight = 0x110,
@@ -75,7 +75,7 @@ void move_across_lanes(Frame& frame) {
   Lanes<int> origins;
   find_dpp_origins(origins, modifiers.dpp_control);
 
-  // A lane that EXEC disables is no more readable than one beyond the row.
+  // A lane that EXEC disables is an invalid source, like one beyond the row.
   const auto low_exec = static_cast<U32>(frame.active);
   const auto high_exec = static_cast<U32>(frame.active >> 32);
   const VectorRegister& input = *frame.source[0];

@@ -25,11 +25,11 @@ inline float widen_f16(U32 bits, bool flush) {
 
 // Rounds to a value that f16 can hold, by the host's rounding mode.
 inline float round_to_f16(float value, bool flush) {
-  // Adding this leaves no room in a float for the bits that f16 lacks.
+  // Adding `shifter` pushes the bits that f16 lacks out of the float, so the host rounds them off.
   const float binade = limited(from_bits(to_bits(value) & Format<float>::kExponent), kSmallestNormalF16, 0x1p16F);
   const float shifter = std::copysign(binade * 0x1p13F, value);
   const float rounded = (value + shifter) - shifter;
-  // Overflowing a float shows whether this mode and sign go to infinity or stop at the largest number.
+  // Overflows a float to learn whether this mode and sign round to infinity or to the largest number.
   const float overflowed = is_finite(rounded * 0x1p113F) ? kLargestF16 : kInfinity<float>;
   float magnitude = std::abs(rounded);
   magnitude = magnitude > kLargestF16 ? overflowed : magnitude;
@@ -47,8 +47,8 @@ inline U32 f16_bits(float value) {
   return (is_finite(value) ? finite : special) | (to_bits(value) >> 16 & kF16Sign);
 }
 
-// A float that rounds to the same f16 as the exact a * b + c does. A double is wide enough for that, and
-// stays so as a float whose last bit records whether anything was dropped.
+// Returns a float that rounds to the same f16 as the exact a * b + c does. A double is wide enough for that, and is
+// then narrowed with a sticky last bit, which records whether anything was dropped.
 inline F16 fused_f16(F16 a, F16 b, F16 c) {
   const double sum = double{a * b} + double{c};
   constexpr U64 kDropped = (U64{1} << 29) - 1;

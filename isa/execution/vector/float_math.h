@@ -21,7 +21,7 @@ struct Format {
   static constexpr Bits kSign = ~(~Bits{0} >> 1);
   static constexpr Bits kExponent = Bits{kSpecialExponent} << kFractionBits;
   static constexpr Bits kQuiet = Bits{1} << (kFractionBits - 1);
-  // What an invalid operation gives.
+  // The result of an invalid operation.
   static constexpr Bits kDefaultNan = kSign | kExponent | kQuiet;
 };
 
@@ -71,7 +71,7 @@ T flushed_if(bool flush, T value) {
   return from_bits(to_bits(value) & ~(dropped & -Bits{(to_bits(value) & Format<T>::kExponent) == 0}));
 }
 
-// Chooses among bits. Long chains of ?: become branches, and a host minimum would flush what it picks.
+// Selects with bit masks. Long chains of ?: become branches, and the host's minimum would flush denormals.
 template <std::floating_point T>
 T pick(bool first, T a, T b) {
   const auto mask = -typename Format<T>::Bits{first};
@@ -83,7 +83,7 @@ T nan_if(bool condition, T value) {
   return from_bits(to_bits(value) | -typename Format<T>::Bits{condition});
 }
 
-// NaN becomes `low`.
+// Clamps a value. NaN becomes `low`.
 template <std::floating_point T>
 T limited(T value, T low, T high) {
   const T raised = value > low ? value : low;
@@ -120,7 +120,7 @@ inline double scale(double value, I32 exponent) {
   return parts.mantissa * power_of_two<double>(total >> 1) * power_of_two<double>(total - (total >> 1));
 }
 
-// Never reaches `1`, although the difference may round to it.
+// value - floor(value), kept below 1 even where the subtraction would round up to 1.
 template <std::floating_point T>
 T fraction(T value, T below_one = 1 - std::numeric_limits<T>::epsilon() / 2) {
   const T difference = std::abs(value - std::floor(value));

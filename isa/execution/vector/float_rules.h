@@ -7,16 +7,16 @@ namespace gcnsim::isa::valu {
 constexpr bool keeps_inputs(Denormals denormals) { return (static_cast<unsigned>(denormals) & 1) != 0; }
 constexpr bool keeps_outputs(Denormals denormals) { return (static_cast<unsigned>(denormals) & 2) != 0; }
 
-// Where a row departs from MODE and from the shared passes.
+// The ways in which an opcode departs from MODE and from the shared passes of frame.h.
 struct FloatRules {
   bool fixes_rounding = false;
   Rounding rounding = Rounding::kNearestEven;
   bool flushes_f32 = false;  // inputs and outputs
   bool flushes_f16 = false;
   bool keeps_inputs = false;
-  bool chooses_nan = false;  // the expression's own NaN stands
-  // The expression may give NaN for a lane that needs more care than most. All lanes are then worked out
-  // again with Context::thorough set.
+  bool chooses_nan = false;  // keep the NaN that the expression returns
+  // The expression may return NaN for a lane that needs its slow path. All lanes are then computed again with
+  // Context::thorough set.
   bool retries_on_nan = false;
   bool writes_high_half = false;
 };

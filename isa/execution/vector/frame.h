@@ -11,8 +11,8 @@ namespace gcnsim::isa::valu {
 
 inline constexpr int kMaxSources = 3;
 
-// A vector instruction on its way from sources to destination. It lives on the handler's stack, and
-// nothing in it is set until it is needed.
+// The working state of one vector instruction as it executes. It lives on the handler's stack, and nothing in it is
+// initialised until it is needed.
 struct Frame {
   Frame(Wave& running, const Instruction& current, HostPath host_path)
       : wave(running), instruction(current), path(host_path), active(running.exec()) {}
@@ -42,7 +42,7 @@ struct Frame {
   LaneMask active;     // the lanes to write: EXEC, less those that DPP disables
   FloatMode f16_mode;  // set only in rows with an f16 operand
   std::array<const VectorRegister*, kMaxSources> source;
-  std::array<std::array<VectorRegister, 2>, kMaxSources> staged;  // sources that are not a VGPR as it stands
+  std::array<std::array<VectorRegister, 2>, kMaxSources> staged;  // sources that are not an unmodified VGPR
   std::array<VectorRegister, 4> result;
   VectorRegister flags;
 };
@@ -58,7 +58,7 @@ struct Frame {
 // Makes each NaN result the first NaN source, quieted, or else the default NaN. The host would pick by
 // an operand order that is the compiler's choice.
 [[gnu::noinline]] void settle_nans(Frame& frame);
-// Applies omod and a float's clamp, rounds f16, places a part-register result, and writes the active lanes.
+// Applies omod and a float's clamp, rounds f16, positions a sub-dword result, and writes the active lanes.
 [[gnu::noinline]] void write_result(Frame& frame, bool to_high_half);
 // Writes the active lanes of a result that needs nothing else.
 [[gnu::noinline]] void write_active_lanes(Frame& frame);
@@ -73,7 +73,7 @@ template <auto kPass, typename... Arguments>
   kPass(frame, arguments...);
 }
 
-// Compiles a pass for both host paths, and runs the frame's.
+// Compiles a pass for both host paths, and runs the one that the frame uses.
 template <auto kPass, typename... Arguments>
 void run_pass(Frame& frame, Arguments... arguments) {
   if (frame.path == HostPath::kAvx2) {

@@ -1,12 +1,12 @@
 #pragma once
 
-// The fused multiply-add, with a slow one in wider precision for the cases that the host's cannot serve.
+// The fused multiply-add, with a slow fallback in wider precision for the cases that the host's FMA cannot handle.
 
 #include "isa/execution/vector/float_math.h"
 
 namespace gcnsim::isa::valu {
 
-// A sum whose last bit is set if it is inexact, so that rounding it again does no harm.
+// Rounds to odd: the last bit is set if the sum is inexact, so that a second rounding is still correct.
 template <typename Wide>
 Wide sum_rounded_to_odd(Wide a, Wide b) {
   const Wide sum = a + b;

@@ -5,7 +5,7 @@
 namespace gcnsim::isa {
 namespace {
 
-// False if the operand then lies outside the wave's registers.
+// Adds `offset` to a VGPR operand's number. Returns false if it then lies outside the wave's registers.
 bool shift_vgpr(Operand& operand, std::uint32_t offset, const Wave& wave, const Instruction& instruction) {
   if (operand.kind != OperandKind::kVector || offset == 0) return true;
   const bool inside = admits_index(wave, instruction, operand, offset);

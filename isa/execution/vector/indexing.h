@@ -13,8 +13,8 @@ struct VgprOffsets {
   std::uint32_t dst = 0;
 };
 
-// Runs `handler` on the shifted registers. Where admits_index() lets one beyond the wave's allocation pass, a
-// source reads v0 and a destination cancels the instruction, as on the hardware.
+// Runs `handler` with the offsets added. If admits_index() tolerates a register beyond the wave's allocation, such a
+// source reads v0 and such a destination cancels the instruction, as on the hardware.
 void run_with_offsets(Wave& wave, const Instruction& instruction, const VgprOffsets& offsets, Handler handler);
 
 }  // namespace gcnsim::isa::valu

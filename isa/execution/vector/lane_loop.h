@@ -34,7 +34,7 @@ class LaneLoop<Expression, kRules, Result (Expression::*)(Parameters...) const> 
   static constexpr bool kAlwaysStaged = is_f16(kFirst) || is_packed(kFirst);
   static constexpr bool kAllDoubles =
       std::same_as<Result, double> && ((std::same_as<Parameters, double> || std::same_as<Parameters, Context>) && ...);
-  // Conversions have a single operand, and so a single NaN to choose from.
+  // Whether settle_nans() is needed. A conversion has a single operand, and so only one NaN to choose from.
   static constexpr bool kSettlesNans =
       is_float(kDst) && !kRules.chooses_nan && (kFirst == kDst || (is_float(kFirst) && sizeof...(Parameters) > 2));
   static constexpr auto kIndices = std::index_sequence_for<Parameters...>{};
@@ -106,8 +106,8 @@ class LaneLoop<Expression, kRules, Result (Expression::*)(Parameters...) const> 
     }
   }
 
-  // Fills the frame's result and flags. Says whether a NaN among them needs attention. `kThorough` asks for
-  // the row's costlier variant: the one that saturates, or the one that is retried.
+  // Fills the frame's result and flags, and returns whether a NaN among them needs attention. `kThorough` selects the
+  // row's slower variant: the one that saturates, or the one that is retried after a NaN.
   template <bool kThorough, std::size_t... kIndex>
   static bool compute(Frame& frame, HostPath path, std::index_sequence<kIndex...>) {
     const std::array sources{(kTypeOf<Parameters> == Type::kNone ? nullptr : frame.source[kIndex % kMaxSources])...};

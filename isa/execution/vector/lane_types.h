@@ -38,23 +38,23 @@ struct Packed {
   T high;
 };
 
-// A 64-bit integer as its two registers hold it. Working on the halves spares a loop the shuffles that
-// join and part them.
+// A 64-bit integer as two 32-bit halves, as its registers hold it. That spares a loop the shuffles to join and split
+// them.
 template <typename T>
 struct Split {
   U32 bottom;
   std::conditional_t<std::is_signed_v<T>, I32, U32> top;
 };
 
-// An integer result, and what the clamp bit makes of it.
+// An integer result, with the saturated value to use if the clamp bit is set.
 template <typename T>
 struct Saturable {
   T wrapped;
   T saturated;
 };
 
-// A result that comes with a bit of a lane mask, such as a carry. A bool alone is that bit alone, and a
-// bool parameter is the lane's bit of a mask operand.
+// A result together with the lane's bit of a mask, such as a carry. A plain bool result is only that bit, and a bool
+// parameter is the lane's bit of a mask operand.
 template <typename T>
 struct Flagged {
   T value;
@@ -72,7 +72,7 @@ struct Context {
   bool thorough;  // see FloatRules::retries_on_nan
 };
 
-// Type::kNone for what is not an operand.
+// The operand type for a C++ type, or Type::kNone if it is not an operand.
 template <typename T>
 inline constexpr Type kTypeOf = Type::kNone;
 // clang-format off
@@ -166,7 +166,7 @@ inline void store_lane_pair(VectorRegister& lanes, int first, U64 pair) {
   std::memcpy(&lanes[first], &pair, sizeof pair);
 }
 
-// Makes the even and odd lanes' values of their low and high halves, or the reverse.
+// Turns the low and high halves of two lanes into those lanes' 64-bit values, or the reverse.
 inline std::array<U64, 2> transposed(U64 first, U64 second) {
   constexpr U64 kLow = 0xffffffff;
   return {(first & kLow) | second << 32, first >> 32 | (second & ~kLow)};

@@ -8,8 +8,8 @@ namespace gcnsim::isa::valu {
 
 enum class Extreme : std::uint8_t { kMin, kMax };
 
-// v_min and v_max. A NaN loses to a number, except that IEEE mode passes on a signalling one; -0 is below +0.
-// For rows that retry on NaN.
+// v_min and v_max. A NaN loses to a number, except that IEEE mode passes on a signalling one; -0 is below +0. It needs
+// FloatRules::retries_on_nan.
 template <Extreme kWanted, typename Operand>
 Operand extreme(Operand first, Operand second, const Context& context) {
   using T = decltype(+first);
@@ -54,7 +54,7 @@ struct FloatOrder {
   static constexpr auto kMax = [](T a, T b, Context at) { return extreme<Extreme::kMax>(a, b, at); };
   static constexpr auto kMin3 = [](T a, T b, T c, Context at) { return kMin(kMin(a, b, at), c, at); };
   static constexpr auto kMax3 = [](T a, T b, T c, Context at) { return kMax(kMax(a, b, at), c, at); };
-  // With a NaN among them, the minimum.
+  // If any operand is NaN, the result is the minimum.
   static constexpr auto kMedian = [](T a, T b, T c, Context at) -> T {
     const T lower = kMin(a, b, at);
     const auto least = +kMin(lower, c, at);

@@ -22,7 +22,7 @@ void settle_nans_of(Frame& frame, int part) {
   const Signature& signature = frame.instruction.opcode->signature;
   VectorRegister* result = &frame.result[part];
   update_lanes<T>(result, [](T value, int) { return std::isnan(value) ? default_nan<T>() : value; });
-  // Backwards, so that the first source has the last word.
+  // Goes backwards, so that the first source's NaN wins.
   for (int index = kMaxSources - 1; index >= 0; --index) {
     for (int source_part = float_count(signature.src[index]) - 1; source_part >= 0; --source_part) {
       if (is_packed(signature.dst) && source_part != part) continue;
@@ -54,7 +54,7 @@ void apply_output_modifiers(const Frame& frame, VectorRegister* result, Type typ
     });
   }
   if (modifiers.clamp) {
-    // On the bits, which the host's flushing cannot touch.
+    // Works on the bits, so that the host cannot flush denormals.
     using SignedBits = typename Format<T>::SignedBits;
     const SignedBits kept_of_nan = mode.dx10_clamp() ? 0 : -1;
     update_lanes<SignedBits>(result, [=](SignedBits bits, int) {
@@ -74,7 +74,7 @@ GCNSIM_AVX2 void narrow_with_f16c(VectorRegister& lanes) {
 
 void narrow_to_f16(Frame& frame, VectorRegister* result) {
   const Mode mode = frame.wave.mode;
-  // An f32 source that was to be flushed is zero by now.
+  // Flushing can be off here: an f32 source that had to be flushed is already zero.
   frame.wave.machine->float_mode.use({frame.f16_mode.rounding, Denormals::kKeep});
   if (mode.fp16_overflow_clamps() && frame.instruction.generation >= Generation::kGfx9) {
     update_lanes<float>(

@@ -7,7 +7,7 @@
 namespace gcnsim::isa::valu {
 namespace {
 
-// Takes one source through its modifiers, in the hardware's order.
+// Applies one source's modifiers, in the hardware's order.
 class SourceStager {
  public:
   SourceStager(Frame& frame, int index) : frame_(frame), modifiers_(frame.instruction.vector), index_(index) {}
@@ -44,7 +44,7 @@ class SourceStager {
  private:
   bool has(std::uint8_t mask) const { return (mask >> index_ & 1) != 0; }
 
-  // Stages a function of each lane of one of the source's registers.
+  // Applies `function` to each lane of one of the source's registers, into the frame's staging area.
   void transform(int from, int to, auto function) {
     const VectorRegister& input = frame_.source[index_][from];
     VectorRegister& output = frame_.staged[index_][to];

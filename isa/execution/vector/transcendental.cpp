@@ -3,7 +3,7 @@
 namespace gcnsim::isa::valu {
 namespace {
 
-// The first 1,201 bits of the fraction, as many as the hardware holds.
+// The first 1,201 fraction bits of 2/pi, as many as the hardware holds.
 constexpr std::array<U64, 19> kTwoOverPi{0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561,
                                          0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484,
                                          0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f,

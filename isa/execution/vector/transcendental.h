@@ -11,7 +11,7 @@ namespace gcnsim::isa::valu {
 
 template <std::size_t kTerms>
 double polynomial(double x, const std::array<double, kTerms>& coefficients) {
-  // Even and odd terms apart, which halves the chain of dependent operations.
+  // Sums the even and odd terms separately, which halves the chain of dependent operations.
   std::array<double, 2> sums{};
 #pragma GCC unroll 16
   for (int i = kTerms - 1; i >= 0; --i) {
@@ -49,7 +49,7 @@ inline float exponential2(float x) {
                 sum * power_of_two<float>(exponent >> 1) * power_of_two<float>(exponent - (exponent >> 1)));
 }
 
-// Takes a denormal for zero.
+// Treats a denormal as zero.
 inline float logarithm2(float x) {
   // log(m) = 2 atanh((m - 1) / (m + 1)), with m within a factor of sqrt(2) of 1.
   static constexpr auto kAtanh = series<6>(2 / std::numbers::ln2, [](double n) { return (2 * n - 1) / (2 * n + 1); });
@@ -63,14 +63,14 @@ inline float logarithm2(float x) {
   return std::abs(x) < kSmallestNormal<float> ? -kInfinity<float> : result;
 }
 
-// For at most a quarter of a turn either way.
+// The sine of an angle of at most a quarter of a turn either way.
 inline float sine_near_zero(double turns) {
   constexpr double kTurn = 2 * std::numbers::pi;
   static constexpr auto kTaylor = series<7>(kTurn, [](double n) { return -kTurn * kTurn / (2 * n * (2 * n + 1)); });
   return static_cast<float>(turns * polynomial(turns * turns, kTaylor));
 }
 
-// What is left, in [-0.5, 0.5], after whole turns. Before gfx9 an angle beyond 256 turns counts as 0.
+// Reduces an angle in turns to [-0.5, 0.5]. Before gfx9 an angle beyond 256 turns counts as 0.
 inline float part_turn(float turns, Generation generation) {
   const float limit = generation >= Generation::kGfx9 ? kInfinity<float> : 256.0F;
   const float part = turns - std::rint(turns);
@@ -88,8 +88,7 @@ inline float cosine(float turns, Generation generation) {
   return sine_near_zero(0.25 - std::abs(part_turn(turns, generation)));
 }
 
-// v_trig_preop_f64: 53 bits of 2/pi, from where they begin to matter for reducing `x`, and `segment` such
-// lengths further on.
+// v_trig_preop_f64: a 53-bit segment of 2/pi. Segment 0 starts at the first bit that matters for reducing `x`.
 double two_over_pi_segment(double x, U32 segment);
 
 }  // namespace gcnsim::isa::valu

@@ -81,7 +81,7 @@ namespace {
   addressing.finish_record();
 }
 
-// The three ways in which compilers use buffers: with pointers, for scratch, and as plain bytes.
+// Fast paths for the three ways in which compilers use buffers: with pointers, for scratch, and as plain bytes.
 bool try_whole_wave(const VectorAccess& access, const Instruction& instruction) {
   const BufferAddressing addressing(access.wave, instruction);
   if (addressing.unbound()) return false;

@@ -8,7 +8,7 @@
 
 namespace gcnsim::isa {
 
-// Where a MUBUF or MTBUF instruction sends each lane, and which lanes its range check stops.
+// Computes each lane's address for a MUBUF or MTBUF instruction, and applies the range check.
 class BufferAddressing {
  public:
   enum class Kind : std::uint8_t { kUntyped, kFormatted };
@@ -28,7 +28,7 @@ class BufferAddressing {
     return resource_.data_format() == 0 && !format_extends_stride() && instruction_.encoding() == Encoding::kMubuf;
   }
 
-  // Offsets from start() pass the range check below this, where the resource counts bytes.
+  // For a resource whose size is in bytes: offsets from start() below this pass the range check.
   std::uint64_t byte_limit() const {
     if (instruction_.generation != Generation::kGfx9) {
       return resource_.records() > scalar_offset_ ? resource_.records() - scalar_offset_ : 0;
@@ -46,7 +46,7 @@ class BufferAddressing {
   void finish_record() const;
 
  private:
-  // From gfx8, a resource that adds the lane lends untyped accesses its data format as four more bits of stride.
+  // From gfx8, if a resource adds the lane id, untyped accesses use its data format as four more bits of stride.
   bool format_extends_stride() const {
     return instruction_.generation >= Generation::kGfx8 && resource_.adds_lane() && kind_ == Kind::kUntyped;
   }

@@ -13,7 +13,7 @@
 namespace gcnsim::isa {
 namespace {
 
-// By data format. The manuals' names list the same widths from the highest component down.
+// Component widths by data format. The manuals' names list the same widths from the highest component down.
 constexpr std::array<std::array<int, 4>, 16> kComponentWidths{{
     {},
     {8},

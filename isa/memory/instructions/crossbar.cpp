@@ -32,7 +32,7 @@ void swizzle_lanes(Wave& wave, const Instruction& instruction) {
   const std::uint32_t pattern = instruction.immediate;
   const std::uint32_t mask = pattern & 31;
   const bool has_more_modes = instruction.generation == Generation::kGfx9;
-  // No pattern leaves a half of the wave.
+  // Every pattern stays within a 32-lane half of the wave.
   const auto within_halves = [&](auto source_of) {
     pull_from_lanes(wave, instruction, instruction.src[kAddress],
                     [&](std::uint32_t lane) { return (lane & 32) | (source_of(lane & 31) & 31); });

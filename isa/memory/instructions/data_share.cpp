@@ -55,7 +55,7 @@ void access_data_share(Wave& wave, const Instruction& instruction, Transfer tran
   access_at(access, instruction, wave.vgpr[instruction.src[kAddress].code], instruction.immediate);
 }
 
-// Compilers read a vector whose alignment they cannot prove as a pair of neighbours.
+// Does a paired load of adjacent elements as one load. Compilers use those for vectors of unknown alignment.
 bool try_load_as_one(const VectorAccess& access, std::span<std::byte> window, const LaneOffsets& offsets) {
   const std::uint32_t bytes = 2 * access.transfer.bytes;
   if (!ends_in_lds(access, window, std::uint64_t{offsets.highest} + bytes)) return false;

@@ -9,7 +9,7 @@
 namespace gcnsim::isa {
 
 extern const Accessor kDataShareAccessor;
-// Two accesses for each lane, at offsets that count elements, or 64 of them.
+// Two accesses for each lane. Their offsets are in elements, or in units of 64 elements.
 extern const Accessor kPairAccessor;
 extern const Accessor kPairStride64Accessor;
 // The lane's number takes the place of an address.

@@ -114,7 +114,7 @@ std::byte* locate_scalar_atomic(Wave& wave, const Instruction& instruction, std:
   if (range.bytes < bytes) range.bytes = 0;
   const auto [inside, padding] = locate_scalar(wave, range, Intent::kAtomic);
   if (inside.empty()) return padding.data();
-  // The two parts lie apart on the host, so one that straddles the end stays a fault.
+  // Buffer and padding are separate on the host, so an atomic that straddles them is still a fault.
   if (!padding.empty()) wave.machine->memory.buffer_for(range.address, bytes, Intent::kAtomic);
   return inside.data();
 }

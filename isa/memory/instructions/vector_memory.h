@@ -17,10 +17,10 @@ Handler formatted_handler(Intent intent, FormatRegisters registers);
 
 void store_buffer_from_lds(Wave& wave, const Instruction& instruction);
 
-// Cache control and prefetches, which only timing notices.
+// The handler for cache control and prefetches, which affect only timing.
 void touch_nothing(Wave& wave, const Instruction& instruction);
 
-// Where the `lds` bit sends each lane's dword.
+// The LDS address of a lane's dword, for an instruction with the `lds` bit.
 std::uint32_t lds_address_of_lane(const Wave& wave, const Instruction& instruction, int lane);
 void copy_result_to_lds(const VectorAccess& access, const Instruction& instruction);
 

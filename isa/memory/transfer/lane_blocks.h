@@ -12,7 +12,7 @@ namespace gcnsim::isa {
 inline constexpr int kBlockLanes = 8;
 using LaneBlock [[gnu::vector_size(32), gnu::aligned(1), gnu::may_alias]] = std::uint32_t;
 
-// The block that starts at `lane` of a register, or of memory that lies like one.
+// The block that starts at `lane` of a register, or of memory with the same layout.
 inline LaneBlock& block_at(void* row, int lane) {
   return *reinterpret_cast<LaneBlock*>(static_cast<std::byte*>(row) + lane * sizeof(std::uint32_t));
 }
@@ -40,7 +40,7 @@ void for_each_lane(LaneMask lanes, Visit visit) {
   for (; lanes != 0; lanes &= lanes - 1) visit(std::countr_zero(lanes));
 }
 
-// The same, with a second copy of `visit` that makes a full wave quicker.
+// Like for_each_lane(), with a second copy of `visit` that makes a full wave quicker.
 template <typename Visit>
 void for_each_lane_unrolled(LaneMask lanes, Visit visit) {
   if (lanes != kAllLanes) return for_each_lane(lanes, visit);

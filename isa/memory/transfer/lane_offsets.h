@@ -9,7 +9,7 @@
 
 namespace gcnsim::isa {
 
-// 0, 4, 8 and so on: how a register lies in memory.
+// 0, 4, 8 and so on: the byte offset of each lane in a register.
 inline constexpr VectorRegister kRowOffsets = [] {
   VectorRegister offsets{};
   for (int lane = 0; lane < kLanes; ++lane) offsets[lane] = lane * kDwordBytes;

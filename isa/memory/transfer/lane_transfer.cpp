@@ -18,14 +18,14 @@ std::int64_t private_offset(const Wave& wave, Address address) {
   return static_cast<std::int32_t>(distance / records / element_bytes * element_bytes + distance % element_bytes);
 }
 
-// Otherwise the stack had room, and it is an index that went astray. LLVM's stack pointer counts bytes for all lanes.
+// Tells a stack overflow from a bad index into a stack that had room. LLVM's stack pointer counts bytes for all lanes.
 bool is_at_top_of_stack(const Wave& wave, std::int64_t offset) {
   constexpr int kStackPointer = 32;
   constexpr std::int64_t kReachOfAnInstruction = 4096;
   return wave.has_stack && offset >= 0 && offset < wave.sgpr[kStackPointer] / kLanes + kReachOfAnInstruction;
 }
 
-// `reach` is the part of the allocation that M0 leaves open. Compilers widen a load past the end of what it needs.
+// `reach` is the part of the allocation that M0 allows. Compilers may widen a load past the end of what it needs.
 void report_lds_overrun(const Wave& wave, std::size_t reach, std::uint32_t address, std::uint32_t size, Intent intent,
                         int lane) {
   Machine& machine = *wave.machine;

@@ -14,8 +14,8 @@ namespace gcnsim::isa {
 // One lane's bytes, from the first, padded with zeros.
 using LaneBytes = std::array<std::byte, kWidestLaneBytes>;
 
-// The general path: one lane's access, put together from runs of bytes that may lie anywhere. Adding a run
-// checks it, throwing a Fault if it is illegal, and enters the lane in the machine's record.
+// The general, slow path: one lane's access, made of ranges of bytes that may lie anywhere. Adding a range checks it,
+// throwing a Fault if it is illegal, and adds the lane to Machine::access.
 class LaneTransfer {
  public:
   LaneTransfer(Wave& wave, int lane, Intent intent) : wave_(wave), lane_(lane), intent_(intent) {}

@@ -18,7 +18,7 @@ inline constexpr std::uint32_t kWidestLaneBytes = 16;
 enum class Shape : std::uint8_t {
   kScattered,
   kUniform,  // every lane has the same bytes
-  kRows,     // each dword lies like a register, its 64 lanes side by side, and the idle ones may be read too
+  kRows,     // each dword has its 64 lanes side by side, as in a register; idle lanes may be read too
 };
 
 // Where the lanes' bytes lie on the host.

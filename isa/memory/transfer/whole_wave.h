@@ -7,8 +7,8 @@
 #include "isa/memory/transfer/lane_offsets.h"
 #include "isa/memory/transfer/swizzle.h"
 
-// Fast paths, which translate and check once for all lanes. Each does the whole access and returns true, or
-// does nothing and leaves it to a LaneTransfer, which also words the faults.
+// Fast paths, which translate and check once for all lanes. Each does the whole access and returns true, or does
+// nothing and leaves it to a LaneTransfer, which also reports any fault.
 
 namespace gcnsim::isa {
 

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <set>
 
-#include "sim/sampling/spread.h"
+#include "sim/sampling/quasi_random_order.h"
 #include "tests/sim/sampling/loops.h"
 
 namespace gcnsim::test {
@@ -178,11 +178,11 @@ TEST(Sampling, WorkQueueRunsInFull) {
   EXPECT_EQ(bench.data(0), 1100);
 }
 
-TEST(Spread, GivesEveryCellOnceAndEveryQuarterItsShare) {
-  sim::Spread spread(sim::Dim3{32, 1, 16});
+TEST(QuasiRandomOrder, GivesEveryCellOnceAndEveryQuarterItsShare) {
+  sim::QuasiRandomOrder order(sim::Dim3{32, 1, 16});
   std::set<std::uint64_t> cells;
   std::array<int, 4> quarters{};
-  while (const auto cell = spread.next()) {
+  while (const auto cell = order.next()) {
     ASSERT_TRUE(cells.insert(*cell).second);
     if (cells.size() <= 40) ++quarters.at(*cell / 256 * 2 + *cell % 32 / 16);
   }

@@ -6,25 +6,25 @@
 
 namespace gcnsim::sim {
 
-// Cuts a strand into stretches, turn by turn.
-class StrandRecorder {
+// Cuts a task into phases, as a GroupWalk runs it turn by turn.
+class PhaseRecorder {
  public:
   void start(WaveMask waves);
 
-  // For the load of the turn in hand.
+  // The caller adds the current turn's load to this.
   Load& load() { return piece_.load; }
   void add_lines(std::size_t lines) { effort_ += lines; }
 
   struct Turn {
     std::uint64_t instructions = 0;
-    std::uint64_t longest = 0;  // of its waves
+    std::uint64_t longest = 0;  // the most instructions of any one wave
     bool has_looped = false;
-    WaveMask running = 0;  // after it
+    WaveMask running = 0;  // the waves still running after the turn
   };
   void end_turn(const Turn& turn);
 
-  // After the last turn.
-  void classify(WorkProfile& profile, std::vector<Stretch>& stretches) const;
+  // Gives each phase its kind. Call after the last turn.
+  void classify(WorkProfile& profile, std::vector<Phase>& phases) const;
 
  private:
   struct Piece {

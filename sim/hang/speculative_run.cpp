@@ -1,4 +1,4 @@
-#include "sim/hang/rehearsal.h"
+#include "sim/hang/speculative_run.h"
 
 #include <algorithm>
 #include <cstring>
@@ -23,7 +23,7 @@ bool is_held(const WaveContext& context) {
 
 }  // namespace
 
-Rehearsal::Rehearsal(const Job& job, const ResidentGroup& group)
+SpeculativeRun::SpeculativeRun(const Job& job, const ResidentGroup& group)
     : job_(job),
       group_(group),
       machine_{.memory = job.machine.memory,
@@ -40,8 +40,8 @@ Rehearsal::Rehearsal(const Job& job, const ResidentGroup& group)
   }
 }
 
-// Most rehearsals store nothing and use no GDS, so neither is provided for until it is needed.
-void Rehearsal::prepare_for(const isa::Instruction& instruction) {
+// Starts undoing stores, or copies GDS, only when an instruction needs it. Most speculative runs need neither.
+void SpeculativeRun::prepare_for(const isa::Instruction& instruction) {
   if (!trial_ && may_store(instruction)) trial_.emplace(machine_.memory, isa::AddressSpace::Trial::Scratch::kUndone);
   if (instruction.memory.gds && gds_.empty()) {
     gds_.assign(job_.machine.gds.begin(), job_.machine.gds.end());
@@ -49,22 +49,22 @@ void Rehearsal::prepare_for(const isa::Instruction& instruction) {
   }
 }
 
-bool Rehearsal::has_changed_anything() const {
+bool SpeculativeRun::has_changed_anything() const {
   return (trial_ && trial_->has_changed_memory()) || differs(lds_, group_.front().context->wave.lds) ||
          differs(gds_, job_.machine.gds);
 }
 
-bool Rehearsal::step_without_effect(isa::Wave& wave) try {
+bool SpeculativeRun::step_without_effect(isa::Wave& wave) try {
   const isa::Instruction& instruction = *wave.next;
   if (instruction.cost == isa::Cost::kEnd || instruction.cost == isa::Cost::kClock) return false;
   prepare_for(instruction);
   isa::step(wave);
   return !may_store(instruction) || !has_changed_anything();
 } catch (const Fault&) {
-  return false;  // the run itself will come to it
+  return false;  // the real run will report the fault
 }
 
-std::uint64_t Rehearsal::run_slice(WaveContext& context, Cycle now) try {
+std::uint64_t SpeculativeRun::run_slice(WaveContext& context, Cycle now) try {
   constexpr std::uint64_t kSlice = 1 << 12;
   job_.setup.set_clocks(now);
   machine_.shader_clock = job_.machine.shader_clock;
@@ -80,8 +80,8 @@ std::uint64_t Rehearsal::run_slice(WaveContext& context, Cycle now) try {
   throw job_.setup.located(fault, context);
 }
 
-bool Rehearsal::finishes_within(std::uint64_t instructions, Cycle now) {
-  // A wave that has arrived at a barrier goes back before it, which is where run_slice() leaves the others.
+bool SpeculativeRun::finishes_within(std::uint64_t instructions, Cycle now) {
+  // Moves a wave that waits at a barrier back onto it, which is where run_slice() stops the others.
   for (std::size_t index = 0; index < waves_.size(); ++index) {
     if (group_[index].at_barrier) waves_[index].wave.next = group_[index].stands_at;
   }

@@ -13,20 +13,20 @@ struct PathStep {
   isa::Mode mode;
 };
 
-// The part of a wave's state that decides where a loop goes, what it reads and what it stores. A count of tries is
-// not part of it. While memory stands still, a wave that comes round with this part unchanged goes round for ever.
-class Steering {
+// The registers that decide a loop's branches, addresses and stored values; a retry counter is not among them. If an
+// iteration leaves them and memory unchanged, the wave loops for ever.
+class LoopState {
  public:
-  Steering() = default;
-  // `lap` ends where it began.
-  explicit Steering(std::span<const PathStep> lap);
+  LoopState() = default;
+  // `lap` is a path that ends at the instruction where it began.
+  explicit LoopState(std::span<const PathStep> lap);
 
   bool is_same_in(const isa::Wave& one, const isa::Wave& other) const;
 
  private:
   void step_back(const PathStep& step);
-  // Returns whether anything was new.
-  bool include(const Steering& other);
+  // Adds the other's registers, and returns whether any was new.
+  bool include(const LoopState& other);
 
   isa::RegisterSet registers_;
   bool scc_ = false;

@@ -1,11 +1,11 @@
-#include "sim/sampling/spread.h"
+#include "sim/sampling/quasi_random_order.h"
 
 #include <algorithm>
 #include <cmath>
 
 namespace gcnsim::sim {
 
-Spread::Spread(const std::array<std::uint64_t, 3>& grid) : grid_(grid) {
+QuasiRandomOrder::QuasiRandomOrder(const std::array<std::uint64_t, 3>& grid) : grid_(grid) {
   // The positive roots of x^(d+1) = x + 1, whose inverse powers spread points best in d dimensions.
   constexpr std::array kRatios{2.0, 1.618033988749895, 1.324717957244746, 1.220744084605759};
   const double ratio = kRatios[grid.size() - std::ranges::count(grid, 1)];
@@ -15,7 +15,7 @@ Spread::Spread(const std::array<std::uint64_t, 3>& grid) : grid_(grid) {
   }
 }
 
-std::optional<std::uint64_t> Spread::next() {
+std::optional<std::uint64_t> QuasiRandomOrder::next() {
   while (given_.size() < grid_[0] * grid_[1] * grid_[2]) {
     std::uint64_t cell = 0;
     for (std::size_t axis = grid_.size(); axis-- > 0;) {

@@ -1,4 +1,4 @@
-#include "sim/sampling/twins.h"
+#include "sim/sampling/probe_groups.h"
 
 #include <algorithm>
 #include <bit>
@@ -12,7 +12,7 @@ namespace {
 using isa::Affinity;
 using isa::Operand;
 using isa::OperandKind;
-using Waves = Twins::Waves;
+using Waves = ProbeGroups::Waves;
 
 std::uint32_t dword_of(const isa::Wave& wave, const Operand& operand, int dword, int lane) {
   if (operand.kind == OperandKind::kVector) return wave.vgpr[operand.code + dword][lane];
@@ -29,7 +29,7 @@ bool holds_in_lanes(isa::LaneMask lanes, Predicate holds) {
   return true;
 }
 
-// No operand of an affine instruction changes sign, so signed and unsigned order stay the same together.
+// Whether `a` and `b` compare alike in all probes. Affine operands keep their sign, so unsigned order covers signed.
 bool keeps_order(Waves waves, const Operand& a, const Operand& b, isa::LaneMask lanes) {
   return holds_in_lanes(lanes, [&](int lane) {
     const auto order = [&](const isa::Wave* wave) {
@@ -45,14 +45,14 @@ bool keeps_order(Waves waves, const Operand& a, const Operand& b, isa::LaneMask 
 bool keeps_order(Waves waves, const isa::Instruction& instruction, isa::LaneMask lanes) {
   const Operand& first = instruction.src[0].present() ? instruction.src[0] : instruction.dst;
   if (instruction.src[1].present()) return keeps_order(waves, first, instruction.src[1], lanes);
-  // The immediate is extended with its sign or with zeros.
+  // The immediate may be sign-extended or zero-extended, so check both.
   const auto immediate = static_cast<std::uint32_t>(instruction.immediate);
   return std::ranges::all_of(std::array{immediate, immediate & 0xffff}, [&](std::uint32_t value) {
     return keeps_order(waves, first, {.kind = OperandKind::kConstant, .dwords = 1, .value = value}, lanes);
   });
 }
 
-// The bits of one dword that can differ anywhere in the box, and what the others are.
+// The bits of one dword that can differ anywhere in the box, and the value of the others.
 struct Bits {
   std::uint32_t varying = 0;
   std::uint32_t value = 0;
@@ -94,7 +94,7 @@ bool keeps_fields_apart(Waves waves, const isa::Instruction& instruction, isa::L
 
 }  // namespace
 
-Twins::Twins(const Box& box) : groups_{box.first} {
+ProbeGroups::ProbeGroups(const Box& box) : groups_{box.first} {
   for (std::size_t axis = 0; axis < neighbours_.size(); ++axis) {
     for (std::size_t corner = 0, corners = groups_.size(); corner < corners && box.extent(axis) > 1; ++corner) {
       groups_.push_back(groups_[corner]);
@@ -109,7 +109,7 @@ Twins::Twins(const Box& box) : groups_{box.first} {
   }
 }
 
-bool Twins::varies(Waves waves, const Operand& operand, isa::LaneMask lanes) {
+bool ProbeGroups::varies(Waves waves, const Operand& operand, isa::LaneMask lanes) {
   if (operand.kind != OperandKind::kVector && operand.kind != OperandKind::kScalar) return false;
   const isa::Wave& first = *waves.front();
   for (const isa::Wave* wave : waves.subspan(1)) {
@@ -124,7 +124,7 @@ bool Twins::varies(Waves waves, const Operand& operand, isa::LaneMask lanes) {
   return false;
 }
 
-Likeness Twins::check_operands(Waves waves, const isa::Instruction& instruction) {
+Likeness ProbeGroups::check_operands(Waves waves, const isa::Instruction& instruction) {
   const isa::Opcode& row = *instruction.opcode;
   const bool is_vector = isa::is_vector_alu(instruction.encoding());
   const bool crosses_lanes = !is_vector || instruction.modified || row.has(isa::Trait::kSelectsLane);
@@ -167,24 +167,24 @@ Likeness Twins::check_operands(Waves waves, const isa::Instruction& instruction)
   return Likeness::kUnknown;
 }
 
-bool Twins::is_affine(std::span<const std::int64_t> values) const {
-  for (std::size_t twin = 1; twin < groups_.size(); ++twin) {
+bool ProbeGroups::is_affine(std::span<const std::int64_t> values) const {
+  for (std::size_t probe = 1; probe < groups_.size(); ++probe) {
     __int128 expected = values.front();
     for (std::size_t axis = 0; axis < neighbours_.size(); ++axis)
-      expected += __int128{values[neighbours_[axis]] - values.front()} * (groups_[twin][axis] - groups_.front()[axis]);
-    if (values[twin] != expected) return false;
+      expected += __int128{values[neighbours_[axis]] - values.front()} * (groups_[probe][axis] - groups_.front()[axis]);
+    if (values[probe] != expected) return false;
   }
   return true;
 }
 
-bool Twins::is_affine(Waves waves, const Operand& operand) const {
+bool ProbeGroups::is_affine(Waves waves, const Operand& operand) const {
   if (!varies(waves, operand, isa::kAllLanes)) return true;
   return holds_in_lanes(operand.kind == OperandKind::kVector ? waves.front()->exec() : 1, [&](int lane) {
     for (int dword = 0; dword < operand.dwords; ++dword) {
-      std::array<std::int64_t, kMostTwins> values{};
-      for (std::size_t twin = 0; twin < waves.size(); ++twin) {
-        values[twin] = dword_of(*waves[twin], operand, dword, lane);
-        if ((values[twin] ^ values.front()) >> 31 != 0) return false;
+      std::array<std::int64_t, kMostProbeGroups> values{};
+      for (std::size_t probe = 0; probe < waves.size(); ++probe) {
+        values[probe] = dword_of(*waves[probe], operand, dword, lane);
+        if ((values[probe] ^ values.front()) >> 31 != 0) return false;
       }
       if (!is_affine(values)) return false;
     }
@@ -192,7 +192,7 @@ bool Twins::is_affine(Waves waves, const Operand& operand) const {
   });
 }
 
-Likeness Twins::check_results(Waves waves, const isa::Instruction& instruction) const {
+Likeness ProbeGroups::check_results(Waves waves, const isa::Instruction& instruction) const {
   const auto is_in_step = [&first = *waves.front()](const isa::Wave* wave) {
     return wave->next == first.next && wave->exec() == first.exec() && wave->sgpr[isa::kM0] == first.sgpr[isa::kM0];
   };

@@ -9,14 +9,15 @@
 
 namespace gcnsim::sim {
 
-// The cells of a grid, each at most once, in an order whose every beginning covers the grid evenly. Its steps
-// are irrational, so it falls in with no pattern that a kernel could have.
-class Spread {
+// Gives each cell of a grid once, in a low-discrepancy order: every prefix covers the grid evenly. The steps are
+// irrational, so the order cannot line up with any pattern in a kernel.
+class QuasiRandomOrder {
  public:
-  explicit Spread(const std::array<std::uint64_t, 3>& grid);
-  explicit Spread(const Dim3& grid) : Spread(std::array<std::uint64_t, 3>{grid[0], grid[1], grid[2]}) {}
+  explicit QuasiRandomOrder(const std::array<std::uint64_t, 3>& grid);
+  explicit QuasiRandomOrder(const Dim3& grid)
+      : QuasiRandomOrder(std::array<std::uint64_t, 3>{grid[0], grid[1], grid[2]}) {}
 
-  // A cell's number, with x fastest. Nothing once all have been given.
+  // The next cell's number, with x fastest. Nothing once all have been given.
   std::optional<std::uint64_t> next();
   // Counts a cell as given. Returns false if it already was.
   bool take(std::uint64_t cell) { return given_.insert(cell).second; }

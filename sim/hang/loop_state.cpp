@@ -1,4 +1,4 @@
-#include "sim/hang/steering.h"
+#include "sim/hang/loop_state.h"
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@ namespace {
 
 using isa::Trait;
 
-// Whether it may use or change more than register_use() and its SCC traits tell.
+// Whether the step may read or write more than register_use() and its SCC traits show.
 bool is_opaque(const PathStep& step) {
   const isa::Instruction& instruction = *step.instruction;
   const isa::Opcode& row = *instruction.opcode;
@@ -20,16 +20,16 @@ bool is_opaque(const PathStep& step) {
 
 }  // namespace
 
-// What steers one lap may be computed in the lap before, so this goes back round until it finds nothing new.
-Steering::Steering(std::span<const PathStep> lap) {
+// Walks backwards round the loop until it finds nothing new, since one iteration may compute what controls the next.
+LoopState::LoopState(std::span<const PathStep> lap) {
   for (bool grew = true; grew;) {
-    Steering before = *this;
+    LoopState before = *this;
     std::for_each(lap.rbegin(), lap.rend(), [&](const PathStep& step) { before.step_back(step); });
     grew = include(before);
   }
 }
 
-void Steering::step_back(const PathStep& step) {
+void LoopState::step_back(const PathStep& step) {
   const isa::Instruction& instruction = *step.instruction;
   if (is_opaque(step)) {
     registers_.vgprs.set();
@@ -41,7 +41,7 @@ void Steering::step_back(const PathStep& step) {
   const bool writes_scc = instruction.opcode->has(Trait::kWritesScc);
   const bool steers = !isa::is_alu(instruction.cost) || (writes_scc && scc_) ||
                       (use.writes.sgprs & registers_.sgprs).any() || (use.writes.vgprs & registers_.vgprs).any();
-  // A VGPR stays, because its idle lanes keep their values.
+  // A written VGPR stays in the set, because its inactive lanes keep their values.
   registers_.sgprs &= ~use.writes.sgprs;
   scc_ = scc_ && !writes_scc;
   if (steers) {
@@ -52,15 +52,15 @@ void Steering::step_back(const PathStep& step) {
   for (const int code : {isa::kM0, isa::kExec, isa::kExec + 1}) registers_.sgprs.set(code);
 }
 
-bool Steering::include(const Steering& other) {
-  const Steering before = *this;
+bool LoopState::include(const LoopState& other) {
+  const LoopState before = *this;
   registers_ |= other.registers_;
   scc_ = scc_ || other.scc_;
   return scc_ != before.scc_ || registers_.sgprs != before.registers_.sgprs ||
          registers_.vgprs != before.registers_.vgprs;
 }
 
-bool Steering::is_same_in(const isa::Wave& one, const isa::Wave& other) const {
+bool LoopState::is_same_in(const isa::Wave& one, const isa::Wave& other) const {
   if (one.mode.bits != other.mode.bits || one.trap_status != other.trap_status || (scc_ && one.scc != other.scc)) {
     return false;
   }

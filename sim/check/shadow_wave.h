@@ -8,31 +8,31 @@
 
 namespace gcnsim::sim {
 
-// What the twins of a group's waves share.
-struct TwinGroup {
+// The LDS that the shadows of a group's waves share.
+struct ShadowGroup {
   void start(std::size_t lds_bytes);
 
   std::vector<std::byte> lds;
   MemoryOrigins lds_origins;
 };
 
-// A second copy of a wave, which runs in step with it but starts with other garbage in its registers, LDS and scratch.
+// Finds uses of uninitialised values. It runs a copy of a wave in lockstep, with garbage in registers, LDS and scratch.
 //
-// Compiled code often reads what nothing wrote, and then throws it away: it spills a half-filled vector, or masks off
-// half of a lane mask. There a read is a defect only when the two waves come to differ in what the world would see:
+// Compiled code often reads an uninitialised value and then discards it: it spills a half-filled vector, or masks off
+// half of a lane mask. So in compiled code a read is a defect only if the two waves then differ in something visible:
 // an address, a branch, the active lanes, or a value stored to memory.
-class Twin {
+class ShadowWave {
  public:
-  // `setup` has scratch memory of its own.
-  Twin(const WaveSetup& setup, Author author, Findings& findings)
+  // `setup` must have different scratch memory from the real wave's.
+  ShadowWave(const WaveSetup& setup, Author author, Findings& findings)
       : setup_(setup), author_(author), findings_(findings) {}
 
-  void start(WaveContext& wave, TwinGroup& group);
-  // Executes the next instruction of both. The machine's record is then the real wave's.
+  void start(WaveContext& wave, ShadowGroup& group);
+  // Executes the next instruction of both waves. Afterwards Machine::access describes the real wave's access.
   void step(const isa::RegisterUse& use);
 
  private:
-  bool try_step_twin();
+  bool try_step_shadow();
   void step_in_registers(const isa::RegisterUse& use);
   void spoil_result();
   void step_in_memory(const isa::RegisterUse& use);
@@ -46,7 +46,7 @@ class Twin {
   Author author_;
   Findings& findings_;
   WavePair pair_;
-  Origins origins_;
+  OriginTracker origins_;
 };
 
 }  // namespace gcnsim::sim

@@ -18,24 +18,24 @@ struct Box {
 
 enum class Likeness : std::uint8_t {
   kAlike,
-  kBoundary,  // it changes somewhere within the box, so smaller boxes may do
-  kUnknown,   // loaded values or arbitrary functions of ids steer
+  kBoundary,  // the work changes somewhere within the box, so smaller boxes may be alike
+  kUnknown,   // paths or addresses depend on loaded values, or on non-affine functions of ids
 };
 
-// The same wave in each corner of a box, and in the first group's neighbours.
+// The few groups that a proof runs: the corners of a box, and the first group's neighbour along each axis.
 //
-// A value is affine if it changes in equal steps along each axis. Where a value is affine in the whole box, its least
-// and greatest are in corners. So if an instruction's operands are affine, and its result is in these few waves, then
-// it has not wrapped round or changed sides anywhere between them.
-class Twins {
+// A value is affine if it changes in equal steps along each axis. An affine value has its minimum and maximum in
+// corners of the box. So if an instruction's operands are affine in the box, and its result is affine in these few
+// groups, then it has not wrapped round or changed sign anywhere between them.
+class ProbeGroups {
  public:
-  explicit Twins(const Box& box);
+  explicit ProbeGroups(const Box& box);
 
   // The box's first group comes first.
   std::span<const Dim3> groups() const { return groups_; }
-  using Waves = std::span<isa::Wave* const>;  // in the same order
+  using Waves = std::span<isa::Wave* const>;  // the same wave of each of groups()
 
-  // Before an ALU instruction executes, and after.
+  // Call the first before an ALU instruction executes, and the second after.
   static Likeness check_operands(Waves waves, const isa::Instruction& instruction);
   Likeness check_results(Waves waves, const isa::Instruction& instruction) const;
 
@@ -49,6 +49,6 @@ class Twins {
   std::array<std::size_t, 3> neighbours_{};  // by axis; the first group itself if the box is flat there
 };
 
-inline constexpr std::size_t kMostTwins = 11;
+inline constexpr std::size_t kMostProbeGroups = 11;
 
 }  // namespace gcnsim::sim

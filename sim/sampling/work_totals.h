@@ -5,7 +5,7 @@
 
 namespace gcnsim::sim {
 
-// Work is instructions, each times its stretch's weight.
+// Work done and the wave-cycles that it took. Work is instructions, each multiplied by its phase's weight.
 struct Effort {
   double work = 0;
   double wave_cycles = 0;
@@ -16,10 +16,10 @@ struct Effort {
   }
 };
 
-// What the strands did in some time, whether it was timed or projected.
-struct Ledger {
-  // A wave's rank is the number of older ones on its SIMD.
-  Ledger(std::size_t kinds, std::size_t rank_count) : ranks(rank_count), cells(kinds * ranks), pivotal(kinds) {}
+// The work that tasks did in an interval, timed or projected, by kind of work and by rank.
+struct WorkTotals {
+  // A wave's rank is the number of older waves on its SIMD.
+  WorkTotals(std::size_t kinds, std::size_t rank_count) : ranks(rank_count), cells(kinds * ranks), pivotal(kinds) {}
 
   std::size_t kinds() const { return pivotal.size(); }
   std::size_t cell(std::size_t kind, std::size_t rank) const { return kind * ranks + rank; }
@@ -29,7 +29,7 @@ struct Ledger {
     return sum;
   }
 
-  void add(const Ledger& other, double times = 1) {
+  void add(const WorkTotals& other, double times = 1) {
     cycles += times * other.cycles;
     cu_cycles += times * other.cu_cycles;
     wave_cycles += times * other.wave_cycles;
@@ -41,11 +41,11 @@ struct Ledger {
 
   std::size_t ranks;
   std::vector<Effort> cells;
-  // By kind, with each strand counted by how much it decides when the launch ends.
+  // By kind, with each task weighted by its `pivot`: how much it decides when the launch ends.
   std::vector<Effort> pivotal;
-  double guessed = 0;  // the part of those wave-cycles that had no measured speed
+  double guessed = 0;  // the part of the pivotal wave-cycles that had no measured speed
   double cycles = 0;
-  double cu_cycles = 0;  // in which a CU had waves
+  double cu_cycles = 0;  // summed over CUs, while they had waves
   double wave_cycles = 0;
   double instructions = 0;
 };

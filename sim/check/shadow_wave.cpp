@@ -1,4 +1,4 @@
-#include "sim/check/twin.h"
+#include "sim/check/shadow_wave.h"
 
 #include <fmt/format.h>
 
@@ -18,7 +18,7 @@ using isa::LaneMask;
 using isa::Operand;
 using isa::OperandKind;
 
-// Numbers of every sign and size. No byte is even, so none is the zero that the real wave starts with.
+// Fills with numbers of every sign and size. Every byte is odd, so it differs from the real wave's initial zeros.
 void fill_with_garbage(std::span<std::byte> bytes, std::uint32_t seed) {
   for (std::uint32_t at = 0; at + kDwordBytes <= bytes.size(); at += kDwordBytes) {
     const std::uint32_t mixed = (seed + at) * 0x9e3779b1;
@@ -34,7 +34,7 @@ bool has_scratch_base(const isa::Wave& wave, const isa::Instruction& instruction
   return buffer != nullptr && buffer->contents() == isa::Contents::kScratch;
 }
 
-// Of the lanes that take part in an access, those that go to LDS or scratch, of which the twin has its own.
+// Those of `lanes` that access LDS or scratch, of which the shadow has its own copy.
 LaneMask lanes_in_own_memory(const isa::Wave& wave, const isa::Instruction& instruction, LaneMask lanes) {
   const isa::Encoding encoding = instruction.encoding();
   if (encoding == isa::Encoding::kDs) return instruction.memory.gds ? 0 : lanes;
@@ -48,7 +48,7 @@ LaneMask lanes_in_own_memory(const isa::Wave& wave, const isa::Instruction& inst
   return own;
 }
 
-// The bits of each data register that a store of `bytes` takes.
+// The bits of each data register that a store of `bytes` writes.
 std::uint32_t stored_bits(const isa::Instruction& store, std::uint32_t bytes) {
   const std::uint32_t low_bits = bytes == 1                                                ? 0xff
                                  : bytes == 2 || store.opcode->has(isa::Trait::kD16Format) ? 0xffff
@@ -58,55 +58,55 @@ std::uint32_t stored_bits(const isa::Instruction& store, std::uint32_t bytes) {
 
 }  // namespace
 
-void TwinGroup::start(std::size_t lds_bytes) {
+void ShadowGroup::start(std::size_t lds_bytes) {
   lds.resize(lds_bytes);
   fill_with_garbage(lds, 1);
   lds_origins.clear();
 }
 
-void Twin::start(WaveContext& wave, TwinGroup& group) {
+void ShadowWave::start(WaveContext& wave, ShadowGroup& group) {
   pair_.context = &wave;
-  pair_.twin_context.scratch_slot = wave.scratch_slot;
-  setup_.start_wave(pair_.twin_context, wave.group, wave.index_in_group, group.lds);
+  pair_.shadow_context.scratch_slot = wave.scratch_slot;
+  setup_.start_wave(pair_.shadow_context, wave.group, wave.index_in_group, group.lds);
 
-  isa::Wave& twin = pair_.twin();
+  isa::Wave& shadow = pair_.shadow();
   const WaveSetup::InitialRegisters given = setup_.initial_registers();
   const std::uint32_t seed = (wave.group[0] * isa::kLanes + wave.index_in_group) << 16;
-  fill_with_garbage(std::as_writable_bytes(twin.vgpr.subspan(given.vgprs)), seed + 2);
-  fill_with_garbage(std::as_writable_bytes(std::span(twin.sgpr).first(isa::kExec).subspan(given.sgprs)), seed + 3);
-  twin.scc = !pair_.real().scc;
-  if (twin.scratch_bytes != 0)
-    fill_with_garbage(twin.machine->memory.bytes(twin.scratch_base, twin.scratch_bytes), seed);
+  fill_with_garbage(std::as_writable_bytes(shadow.vgpr.subspan(given.vgprs)), seed + 2);
+  fill_with_garbage(std::as_writable_bytes(std::span(shadow.sgpr).first(isa::kExec).subspan(given.sgprs)), seed + 3);
+  shadow.scc = !pair_.real().scc;
+  if (shadow.scratch_bytes != 0)
+    fill_with_garbage(shadow.machine->memory.bytes(shadow.scratch_base, shadow.scratch_bytes), seed);
 
   origins_.start(pair_, group.lds_origins);
 }
 
-void Twin::copy_from_real(const Operand& one, LaneMask lanes) {
+void ShadowWave::copy_from_real(const Operand& one, LaneMask lanes) {
   if (one.kind == OperandKind::kVector)
-    return isa::copy_row(&pair_.twin().vgpr[one.code], &pair_.real().vgpr[one.code], lanes);
-  if (lanes != 0) pair_.twin().sgpr[one.code] = pair_.real().sgpr[one.code];
+    return isa::copy_row(&pair_.shadow().vgpr[one.code], &pair_.real().vgpr[one.code], lanes);
+  if (lanes != 0) pair_.shadow().sgpr[one.code] = pair_.real().sgpr[one.code];
 }
 
-void Twin::copy_lds_from_real(LaneMask lanes) {
+void ShadowWave::copy_lds_from_real(LaneMask lanes) {
   const isa::MemoryAccess& record = pair_.real().machine->access;
   isa::for_each_lane(record.lds_lanes & lanes, [&](int lane) {
     const std::uint32_t address = record.lds_address[lane];
     if (address < pair_.real().lds.size())
-      std::copy_n(&pair_.real().lds[address], kDwordBytes, &pair_.twin().lds[address]);
+      std::copy_n(&pair_.real().lds[address], kDwordBytes, &pair_.shadow().lds[address]);
   });
 }
 
-// A fault that the real wave has too is its to throw.
-bool Twin::try_step_twin() try {
-  pair_.twin().next = pair_.instruction;
-  pair_.twin().placement = pair_.real().placement;
-  isa::step(pair_.twin());
+// Returns false on a fault. If the real wave has the same fault, its own step throws it.
+bool ShadowWave::try_step_shadow() try {
+  pair_.shadow().next = pair_.instruction;
+  pair_.shadow().placement = pair_.real().placement;
+  isa::step(pair_.shadow());
   return true;
 } catch (const Fault&) {
   return false;
 }
 
-void Twin::step(const isa::RegisterUse& use) {
+void ShadowWave::step(const isa::RegisterUse& use) {
   pair_.instruction = pair_.real().next;
   const isa::Cost cost = pair_.instruction->cost;
   if (cost == isa::Cost::kRefused || pair_.instruction->vgprs_needed > pair_.real().vgpr.size())
@@ -118,37 +118,37 @@ void Twin::step(const isa::RegisterUse& use) {
   if (read && author_ == Author::kPerson) report(Defect::kUnwrittenValue, read->origin, "a result", read->lanes);
 }
 
-void Twin::step_in_registers(const isa::RegisterUse& use) {
+void ShadowWave::step_in_registers(const isa::RegisterUse& use) {
   const std::optional<Origin> cause = origins_.of_sources(use);
-  const bool went_through = try_step_twin();
+  const bool went_through = try_step_shadow();
   isa::step(pair_.real());
   if (cause && cause->reader == pair_.instruction && cause->store == Origin::Store::kBeyondRegisters) spoil_result();
   origins_.pass_to_results(cause);
 
-  isa::Wave& twin = pair_.twin();
-  const bool same_way = went_through && twin.next == pair_.real().next;
-  if (same_way && twin.exec() == pair_.real().exec() && twin.mode.bits == pair_.real().mode.bits) return;
+  isa::Wave& shadow = pair_.shadow();
+  const bool same_way = went_through && shadow.next == pair_.real().next;
+  if (same_way && shadow.exec() == pair_.real().exec() && shadow.mode.bits == pair_.real().mode.bits) return;
 
-  const LaneMask in_doubt = twin.exec() ^ pair_.real().exec();
+  const LaneMask in_doubt = shadow.exec() ^ pair_.real().exec();
   const char* consequence = in_doubt != 0 ? "which lanes are active"
                             : same_way    ? "the wave's mode"
                                           : "where the wave goes";
   report(Defect::kUnwrittenValue, cause.value_or(origins_.of({})), consequence, in_doubt);
-  twin.set_pair(isa::kExec, pair_.real().exec());
-  twin.set_mode(pair_.real().mode);
+  shadow.set_pair(isa::kExec, pair_.real().exec());
+  shadow.set_mode(pair_.real().mode);
 }
 
-// Compilers index registers on speculation, so a wild index counts only if what it fetched comes to matter.
-void Twin::spoil_result() {
+// Marks the result as uninitialised. Compilers index speculatively, so a bad index matters only if its result does.
+void ShadowWave::spoil_result() {
   for_each_register(pair_.instruction->dst, [&](const Operand& one, int) {
-    isa::Wave& twin = pair_.twin();
-    if (one.kind == OperandKind::kScalar) twin.sgpr[one.code] = ~pair_.real().sgpr[one.code];
-    isa::for_each_lane(one.kind == OperandKind::kVector ? twin.exec() : 0,
-                       [&](int lane) { twin.vgpr[one.code][lane] = ~pair_.real().vgpr[one.code][lane]; });
+    isa::Wave& shadow = pair_.shadow();
+    if (one.kind == OperandKind::kScalar) shadow.sgpr[one.code] = ~pair_.real().sgpr[one.code];
+    isa::for_each_lane(one.kind == OperandKind::kVector ? shadow.exec() : 0,
+                       [&](int lane) { shadow.vgpr[one.code][lane] = ~pair_.real().vgpr[one.code][lane]; });
   });
 }
 
-void Twin::step_in_memory(const isa::RegisterUse& use) {
+void ShadowWave::step_in_memory(const isa::RegisterUse& use) {
   using enum isa::Cost;
   const isa::Instruction& instruction = *pair_.instruction;
   const bool is_scalar = instruction.encoding() == isa::Encoding::kSmem;
@@ -174,9 +174,9 @@ void Twin::step_in_memory(const isa::RegisterUse& use) {
   }
 
   if (own != 0) {
-    if (!is_scalar) pair_.twin().set_pair(isa::kExec, own);
-    try_step_twin();
-    pair_.twin().set_pair(isa::kExec, pair_.real().exec());
+    if (!is_scalar) pair_.shadow().set_pair(isa::kExec, own);
+    try_step_shadow();
+    pair_.shadow().set_pair(isa::kExec, pair_.real().exec());
   }
   isa::step(pair_.real());
 
@@ -187,7 +187,7 @@ void Twin::step_in_memory(const isa::RegisterUse& use) {
   if (own != 0) origins_.take_from_memory(own, of_address);
 }
 
-void Twin::require_same(const Operand& operand, LaneMask lanes, std::string_view consequence) {
+void ShadowWave::require_same(const Operand& operand, LaneMask lanes, std::string_view consequence) {
   for_each_register(operand, [&](const Operand& one, int) {
     const LaneMask differing = pair_.differing_lanes(one) & lanes;
     if (differing == 0) return;
@@ -196,7 +196,7 @@ void Twin::require_same(const Operand& operand, LaneMask lanes, std::string_view
   });
 }
 
-void Twin::check_stored_value(LaneMask lanes) {
+void ShadowWave::check_stored_value(LaneMask lanes) {
   const isa::MemoryAccess& record = pair_.real().machine->access;
   const Operand& data = pair_.instruction->src[isa::kData];
   for_each_register(lanes != 0 ? data : Operand{}, [&](const Operand& one, int dword) {
@@ -205,7 +205,7 @@ void Twin::check_stored_value(LaneMask lanes) {
     const LaneMask differing = pair_.differing_lanes(one, bits) & lanes & ~record.dropped_lanes;
     if (differing == 0) return;
     const Origin origin = origins_.of(one);
-    // Padding is copied along with the members before it. Every vector of three has some.
+    // Padding is copied along with the members before it. Every three-element vector has some.
     const std::uint32_t first_byte = 0xffU << std::countr_zero(bits);
     const bool may_be_padding = author_ == Author::kCompiler && origin.is_copy &&
                                 (pair_.differing_lanes({data.code, data.kind, 1}, first_byte) & differing) == 0;
@@ -216,7 +216,7 @@ void Twin::check_stored_value(LaneMask lanes) {
   });
 }
 
-void Twin::report(Defect defect, const Origin& origin, std::string_view consequence, LaneMask lanes) {
+void ShadowWave::report(Defect defect, const Origin& origin, std::string_view consequence, LaneMask lanes) {
   findings_.add(origin.store == Origin::Store::kBeyondRegisters ? Defect::kOutOfRange : defect, *origin.reader, [&] {
     const std::optional<int> lane = lanes != 0 ? std::optional(std::countr_zero(lanes)) : std::nullopt;
     const std::string cause = fmt::format("{}, and decides {}", origin.what(), consequence);

@@ -1,4 +1,4 @@
-#include "sim/sampling/account.h"
+#include "sim/sampling/counter_totals.h"
 
 #include <cmath>
 
@@ -7,7 +7,7 @@ namespace {
 
 using Stalls = std::array<Cycle, kStallReasons>;
 
-// By how much to multiply the counts, and the cycles of each stall.
+// Scale factors: one for the counts, and one for the cycles of each stall reason.
 struct Factors {
   explicit Factors(double all) : counts(all) { stalls.fill(all); }
 
@@ -25,7 +25,7 @@ void add_times(Stalls& sums, const Stalls& stalls, const Factors& factors) {
     add_times(sums[reason], stalls[reason], factors.stalls[reason]);
 }
 
-void add_times(Account& sum, const Account& part, const Factors& factors) {
+void add_times(CounterTotals& sum, const CounterTotals& part, const Factors& factors) {
   add_times(sum.statistics.instructions, part.statistics.instructions, factors.counts);
   add_times(sum.statistics.stalls, part.statistics.stalls, factors);
   for (const Counter& counter : counters())
@@ -41,7 +41,7 @@ void add_times(Account& sum, const Account& part, const Factors& factors) {
   }
 }
 
-// These take as long whatever else the device does.
+// Whether the stall's length depends only on the code, and not on what else the device does.
 bool follows_from_the_code(std::size_t reason) {
   using enum Stall;
   const auto stall = static_cast<Stall>(reason);
@@ -50,15 +50,15 @@ bool follows_from_the_code(std::size_t reason) {
 
 }  // namespace
 
-Account Account::since(const Account& earlier) const {
-  Account difference = *this;
+CounterTotals CounterTotals::since(const CounterTotals& earlier) const {
+  CounterTotals difference = *this;
   add_times(difference, earlier, Factors(-1));
   return difference;
 }
 
-void Account::add(const Account& other) { add_times(*this, other, Factors(1)); }
+void CounterTotals::add(const CounterTotals& other) { add_times(*this, other, Factors(1)); }
 
-void Account::add_like(const Account& timed, double instructions, double wave_cycles) {
+void CounterTotals::add_like(const CounterTotals& timed, double instructions, double wave_cycles) {
   Factors factors(instructions / std::max(1.0, static_cast<double>(timed.statistics.instructions)));
   double waiting = 0;
   for (std::size_t reason = 0; reason < kStallReasons; ++reason) {

@@ -9,22 +9,22 @@
 
 namespace gcnsim::sim {
 
-// Copies of a group's waves, which run on while the rest of the device stands still. Whatever they store is undone.
-class Rehearsal {
+// Runs copies of a group's waves ahead while the rest of the device is paused. Their stores are undone.
+class SpeculativeRun {
  public:
-  Rehearsal(const Job& job, const ResidentGroup& group);
-  Rehearsal(const Rehearsal&) = delete;
-  Rehearsal& operator=(const Rehearsal&) = delete;
+  SpeculativeRun(const Job& job, const ResidentGroup& group);
+  SpeculativeRun(const SpeculativeRun&) = delete;
+  SpeculativeRun& operator=(const SpeculativeRun&) = delete;
 
-  // In the group's order.
+  // The copies, in the same order as the group's waves.
   std::span<WaveContext> waves() { return waves_; }
 
-  // Executes the wave's next instruction and returns true, unless that faults, ends the wave, reads a clock or
-  // leaves anything different in memory, LDS or GDS. After false, the rehearsal is of no more use.
+  // Executes the wave's next instruction. Returns false if it faults, ends the wave, reads a clock, or changes memory,
+  // LDS or GDS. After false, this object must not be used again.
   bool step_without_effect(isa::Wave& wave);
   const isa::MemoryAccess& latest_access() const { return machine_.access; }
 
-  // Whether the group comes to its end within this many instructions. Throws Fault if it faults on the way.
+  // Whether the group ends within this many instructions. Throws Fault if it faults on the way.
   bool finishes_within(std::uint64_t instructions, Cycle now);
 
  private:
