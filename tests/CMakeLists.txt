@@ -45,7 +45,8 @@ add_test(NAME Report.WorksInABrowser WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DI
          COMMAND /usr/bin/python3 -B -m unittest discover --pattern *_test.py)
 add_test(NAME Results.OpenInH5pyAndReport COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tools/results_test.py)
 add_test(NAME Npy.AgreesWithNumPy COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tools/npy_test.py)
-set_tests_properties(Report.WorksInABrowser Results.OpenInH5pyAndReport Npy.AgreesWithNumPy
+add_test(NAME Release.StoredFilesOpenWhole COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/release/release_test.py)
+set_tests_properties(Report.WorksInABrowser Results.OpenInH5pyAndReport Npy.AgreesWithNumPy Release.StoredFilesOpenWhole
                      PROPERTIES TIMEOUT 600 ENVIRONMENT
                      "GCNSIM_PROGRAM=$<TARGET_FILE:gcnsim>;GCNSIM_CACHE_DIR=${PROJECT_BINARY_DIR}/compile-cache")
 

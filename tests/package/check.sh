@@ -7,6 +7,7 @@
 set -euo pipefail
 shopt -s inherit_errexit
 
+release=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../release/0.1.0")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 export GCNSIM_CACHE_DIR=$scratch/cache
@@ -76,9 +77,11 @@ column_values() {
     sort -u
 }
 
+# Builds and runs a copy of the example in this folder.
 check_outside_policy() {
   local program=example/build/gcnsim-youngest
-  cp -r "$prefix/share/gcnsim/examples/outside-policy" example
+  rm -rf example results.h5
+  cp -r "$1" example
   cmake -S example -B example/build -G Ninja -DCMAKE_PREFIX_PATH="$prefix" --log-level=WARNING
   cmake --build example/build
   check_finds_its_parts "$program"
@@ -96,7 +99,8 @@ check_install() {
   check_finds_its_parts "$gcnsim"
   check_manual_and_completion
   check_headers_stand_alone
-  check_outside_policy
+  check_outside_policy "$prefix/share/gcnsim/examples/outside-policy"
+  check_outside_policy "$release/outside-policy"
 }
 
 check_real_work() {
