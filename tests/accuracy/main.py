@@ -21,10 +21,8 @@ CITED = Path(__file__).parent / "cited.toml"
 
 
 def data_sets(folder: Path) -> dict[str, tuple[str, Compare]]:
-    convolve = partial(convolution.compare, source=folder / convolution.SOURCE)
     return {
-        "convolution-17": (convolution.FILE, partial(convolve, taps=17)),
-        "convolution-15": (convolution.FILE, partial(convolve, taps=15)),
+        "convolution": (convolution.FILE, partial(convolution.compare, source=folder / convolution.SOURCE)),
         "clpeak": (clpeak.FILE, clpeak.compare),
         "babelstream": (babelstream.FILE, babelstream.compare),
         "mixbench": (mixbench.FILE, mixbench.compare),
@@ -66,7 +64,7 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     arguments = parse_arguments()
     arguments.out.mkdir(parents=True, exist_ok=True)
-    simulator = Simulator(arguments.gcnsim, arguments.set, arguments.out)
+    simulator = Simulator(arguments.gcnsim, arguments.set)
     known = data_sets(arguments.data or Path())
     tables = {name: read_rows(arguments.data / known[name][0]) if arguments.data else cited_rows(name)
               for name in arguments.only}

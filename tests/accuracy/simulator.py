@@ -29,20 +29,11 @@ class Run:
 
 
 class Simulator:
-    def __init__(self, program: Path, settings: Sequence[str], folder: Path) -> None:
+    def __init__(self, program: Path, settings: Sequence[str]) -> None:
         self._program = program
         self._settings = settings
-        self._folder = folder
         self._outputs: dict[tuple[str, ...], str] = {}
         self._locks: dict[tuple[str, ...], threading.Lock] = defaultdict(threading.Lock)
-
-    def saved(self, name: str, text: str) -> Path:
-        """A source under a path that stays the same, since the compile cache counts the path in."""
-        path = self._folder / name
-        with self._locks[(name,)]:
-            if not path.exists() or path.read_text(encoding="utf-8") != text:
-                path.write_text(text, encoding="utf-8")
-        return path
 
     def output(self, command: str, card: Card, *arguments: str) -> str:
         settings = [f"--set={setting}" for setting in (*card.settings, *self._settings)]

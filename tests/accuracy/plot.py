@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from comparison import Comparison
 
-COLUMNS = 4
+COLUMNS = 3
 BAND = 0.2
 # Okabe and Ito's, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
