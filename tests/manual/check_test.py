@@ -26,6 +26,10 @@ class CheckTest(unittest.TestCase):
             "# A `b`\n[c](#a-b) `run --vgprs 4`\n```toml\n# d.toml\ne\nf\n```\n```console\n$ cat d.toml\n...\nf\n```\n"
             "```sh\n# Needs root; tools/dev slurm checks this.\nfalse\n```"))
 
+    def test_reports_of_progress_are_not_output(self):
+        command = r"printf 'Simulating: 8%%\nSimulating 11 binaries: 36%%, about 11 s left\na\n'"
+        self.assertEqual("", problems(f"```console\n$ {command}\na\n```"))
+
     def test_each_mistake_is_named(self):
         for text, complaint in [
             ("[a](absent.md)", "leads nowhere"),

@@ -20,6 +20,7 @@ from pages import ROOT, Block, Page
 
 FILE_NAME = re.compile(r"(?:#|//|;) ([\w-]+\.\w+)\n")
 LEFT_TO_ANOTHER_CHECK = re.compile(r"# Needs .*; tools/dev [a-z-]+ checks this\.\n")
+PROGRESS = re.compile(r"[A-Z][\w -]+: \d+%(, about .+ left)?")
 DEV_LINE = re.compile(r"^(\w+=\S+ )*tools/dev .*$", re.MULTILINE)
 
 
@@ -51,7 +52,7 @@ def script_of(steps: list[Step], logs: Path) -> str:
 
 def plain_lines(text: str) -> list[str]:
     """Without the reports of progress that a slow host adds."""
-    return [line.rstrip() for line in text.rstrip().splitlines() if not re.fullmatch(r"[A-Z][\w -]+: \d+%", line)]
+    return [line.rstrip() for line in text.rstrip().splitlines() if not PROGRESS.fullmatch(line)]
 
 
 def shows(output: str, expected: str) -> bool:
