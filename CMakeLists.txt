@@ -29,6 +29,8 @@ add_subdirectory(isa)
 add_subdirectory(sim)
 add_subdirectory(frontend)
 add_subdirectory(tools)
+add_subdirectory(cmake/package)
+add_subdirectory(tests/bench)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -28,12 +28,14 @@ function(gcnsim_embed target header)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
 
-# For code that takes none of a run's time, and whose libraries' templates are slow to optimise.
-function(gcnsim_optimise_lightly target)
+# For code that takes little of a run's time. -O3 would only lengthen its build, and so would a sanitizer's -O1.
+function(gcnsim_optimise_moderately target)
   if(GCNSIM_INSTRUMENT MATCHES "address|thread")
     target_compile_options(${target} PRIVATE -O0)
+  elseif(GCNSIM_INSTRUMENT)
+    target_compile_options(${target} PRIVATE -Og)
   else()
-    target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Og>)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O2>)
   endif()
 endfunction()
 

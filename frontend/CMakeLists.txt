@@ -8,12 +8,12 @@ find_package(yaml-cpp REQUIRED)
 set(GCNSIM_DEVICE_LIBRARIES /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/amdgcn/bitcode
     CACHE PATH "Where the ROCm device libraries are at run time")
 
-gcnsim_sources(sources arguments code_object compiler device launch opencl/program opencl/session support)
+gcnsim_sources(sources support code_object compiler device arguments options runtime launch opencl/program)
 gcnsim_library(frontend ${sources})
 target_compile_definitions(gcnsim_frontend PRIVATE GCNSIM_DEVICE_LIBRARIES="${GCNSIM_DEVICE_LIBRARIES}")
 target_link_libraries(gcnsim_frontend PUBLIC gcnsim_sim
                       PRIVATE fmt::fmt PkgConfig::elfutils PkgConfig::xxhash Boost::program_options tomlplusplus::tomlplusplus yaml-cpp)
-gcnsim_optimise_lightly(gcnsim_frontend)
+gcnsim_optimise_moderately(gcnsim_frontend)
 # These see every byte of a buffer.
 set_source_files_properties(arguments/fillers.cpp arguments/npy.cpp PROPERTIES COMPILE_OPTIONS -O3)
 gcnsim_embed(gcnsim_frontend device_cards.inc device/cards/*.toml)

@@ -23,14 +23,31 @@ constexpr Feature operator|(Feature a, Feature b) {
   return static_cast<Feature>(static_cast<std::uint8_t>(a) | static_cast<std::uint8_t>(b));
 }
 
+// The registers of a CU as the compiler and the kernel descriptor count them. No device parameter changes these.
+struct RegisterModel {
+  int vgprs = 256;  // of a SIMD, all of which one wave may have
+  int sgprs = 112;  // the most for one wave, with VCC and the other extras
+  int vgpr_granule = 4;
+  int sgpr_granule = 8;  // in the descriptor
+  int wave_slots = 10;   // of a SIMD
+  int simds = 4;
+};
+
 // A processor as the compiler knows it.
 struct Target {
   std::string_view name;  // "gfx803"
   Generation generation;
   std::uint8_t elf_machine;  // EF_AMDGPU_MACH
   Feature features = Feature::kNone;
+  RegisterModel registers{};
 
   constexpr bool has(Feature wanted) const { return (features | wanted) == features; }
+  constexpr bool has_half_arithmetic() const { return generation >= Generation::kGfx8; }
+  constexpr bool has_quad_sad() const { return generation != Generation::kGfx6; }
+  // Whether a flat pointer to LDS or scratch takes its aperture from memory, and not from a register.
+  constexpr bool loads_apertures() const { return generation == Generation::kGfx7 || generation == Generation::kGfx8; }
+  // LLVM's processor for code that runs on a whole family, or empty.
+  constexpr std::string_view generic_name() const { return generation == Generation::kGfx9 ? "gfx9-generic" : ""; }
 };
 
 std::span<const Target> targets();

@@ -60,9 +60,10 @@ set_tests_properties(Advice.AgreesWithWhatIf PROPERTIES TIMEOUT 600 ENVIRONMENT 
 add_test(NAME Package.WorksFromAMovedInstall COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check.sh install ${PROJECT_BINARY_DIR})
 set_tests_properties(Package.WorksFromAMovedInstall PROPERTIES TIMEOUT 600 ENVIRONMENT
                      "CXX=${CMAKE_CXX_COMPILER};LDFLAGS=${sanitize_option}")
-# That test builds the example against the install. This target only shows it to clang-tidy.
-add_library(outside_policy OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/outside-policy/youngest.cpp)
-target_link_libraries(outside_policy PRIVATE gcnsim_shared)
+# That test builds the examples against the install. This target only shows them to clang-tidy.
+file(GLOB examples ${PROJECT_SOURCE_DIR}/examples/*/*.cpp)
+add_library(examples OBJECT EXCLUDE_FROM_ALL ${examples})
+target_link_libraries(examples PRIVATE gcnsim_shared)
 
 # Every page's links and names, and the examples of the quick pages. `tools/dev check-docs` runs them all.
 add_test(NAME Docs.MatchTheProduct WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/docs
@@ -71,7 +72,7 @@ add_test(NAME Docs.MatchTheProduct WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/docs
 add_test(NAME Docs.CheckFindsMistakes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manual/check_test.py ${PROJECT_BINARY_DIR})
 set_tests_properties(Docs.MatchTheProduct PROPERTIES TIMEOUT 600 ENVIRONMENT GCNSIM_CACHE_DIR=${PROJECT_BINARY_DIR}/compile-cache)
 
-foreach(page parameters counters)
+foreach(page parameters counters fields)
   add_test(NAME Docs.${page}_page_follows_its_declarations
            COMMAND sh -c [["$0" $1 | diff -u "$2" - || { echo 'The page is stale; run tools/dev docs'; exit 1; }]]
                    $<TARGET_FILE:gcnsim-reference> ${page} ${PROJECT_SOURCE_DIR}/docs/reference/${page}.md)

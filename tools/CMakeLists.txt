@@ -5,19 +5,19 @@ pkg_check_modules(HDF5 REQUIRED IMPORTED_TARGET hdf5>=1.10.7)
 find_package(TBB REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
-gcnsim_sources(sources analysis cli commands exec lesson results study sweep views)
+gcnsim_sources(sources text analysis experiment wording results study lesson views api cli)
 gcnsim_library(tools ${sources})
 target_link_libraries(gcnsim_tools PUBLIC gcnsim_frontend fmt::fmt
                       PRIVATE Boost::program_options nlohmann_json::nlohmann_json TBB::tbb tomlplusplus::tomlplusplus)
 target_link_libraries(gcnsim_tools PRIVATE PkgConfig::HDF5)
 set_property(SOURCE results/provenance.cpp PROPERTY COMPILE_DEFINITIONS GCNSIM_VERSION="${PROJECT_VERSION}")
-gcnsim_optimise_lightly(gcnsim_tools)
+gcnsim_optimise_moderately(gcnsim_tools)
 if(GCNSIM_INSTRUMENT STREQUAL thread)
   # TBB's templates would seem to race with the rest of TBB, which is not instrumented.
-  set_source_files_properties(sweep/jobs.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
+  set_source_files_properties(experiment/parallel.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
 endif()
-# These see every cell of a study's results, twice.
-set_source_files_properties(results/row_line.cpp results/table_writer.cpp PROPERTIES COMPILE_OPTIONS -O2)
+# Small units, so that an edit is quick to try.
+set_target_properties(gcnsim_tools PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
 gcnsim_embed(gcnsim_tools page_files.inc views/html/page/*.html views/html/page/*.css views/html/page/*.js)
 
 # The whole product as one library, so that an outside project needs none of the packages that built it.
@@ -44,11 +44,3 @@ install(TARGETS gcnsim RUNTIME DESTINATION bin)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/workloads DESTINATION share/gcnsim)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/gcnsim)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/workloads ${PROJECT_BINARY_DIR}/share/gcnsim/workloads SYMBOLIC)
-
-# Writes the pages of docs/ that follow from declarations.
-add_executable(gcnsim-reference reference/main.cpp)
-target_link_libraries(gcnsim-reference PRIVATE gcnsim_sim fmt::fmt)
-gcnsim_optimise_lightly(gcnsim-reference)
-
-add_subdirectory(bench)
-add_subdirectory(package)

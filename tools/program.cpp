@@ -6,10 +6,10 @@
 
 #include "frontend/support/suggestion.h"
 #include "isa/error.h"
+#include "tools/cli/commands/commands.h"
 #include "tools/cli/exit_status.h"
 #include "tools/cli/interruption.h"
-#include "tools/commands/commands.h"
-#include "tools/views/text.h"
+#include "tools/text/text.h"
 
 namespace gcnsim::tools {
 namespace {

@@ -49,32 +49,6 @@ void require_values(const Kernel& kernel, std::span<const Assignment> args,
         fmt::format("kernel '{}' needs a value for {}\nAdd{}", kernel.name, fmt::join(missing, ", "), options));
 }
 
-LdsLayout lay_out_lds(const Kernel& kernel, std::span<const Assignment> args, int dynamic_bytes) {
-  require_values(kernel, args, {KernelParameter::Kind::kLocal});
-  std::vector<std::uint64_t> local_bytes(kernel.parameters.size());
-  for (std::size_t position = 0; position < kernel.parameters.size(); ++position) {
-    if (kernel.parameters[position].kind != KernelParameter::Kind::kLocal) continue;
-    const Assignment& arg = *find_assignment(kernel, position, args);
-    local_bytes[position] = explaining(arg, [&] { return parse_local(arg.value); });
-  }
-  return lay_out_lds(kernel, local_bytes, dynamic_bytes);
-}
-
-LdsLayout lay_out_lds(const Kernel& kernel, std::span<const std::uint64_t> local_bytes, int dynamic_bytes) {
-  constexpr std::uint64_t kMoreThanAnyCuTakes = 1 << 30;
-  LdsLayout layout{.offsets = std::vector<std::uint32_t>(kernel.parameters.size())};
-  std::uint64_t end = kernel.lds_bytes + dynamic_bytes;
-  for (std::size_t position = 0; position < kernel.parameters.size(); ++position) {
-    const KernelParameter& parameter = kernel.parameters[position];
-    if (parameter.kind != KernelParameter::Kind::kLocal) continue;
-    end = sim::round_up<std::uint64_t>(end, parameter.pointee_alignment);
-    layout.offsets[position] = static_cast<std::uint32_t>(end);
-    end += std::min(local_bytes[position], kMoreThanAnyCuTakes);
-  }
-  layout.bytes = static_cast<int>(std::min(end, kMoreThanAnyCuTakes));
-  return layout;
-}
-
 void declare_parameters(Kernel& kernel, std::span<const Assignment> args) {
   for (const Assignment& arg : args) {
     if (find_parameter(kernel, arg.name)) continue;

@@ -170,7 +170,7 @@ void CodeObject::read_kernels(const ElfFile& elf) {
     kernel.name = plain_name(name);
     kernel.descriptor_address = symbol.entry.st_value;
 
-    const std::uint64_t entry = read_descriptor(elf, version_, kernel);
+    const std::uint64_t entry = read_descriptor(elf, target_->registers, version_, kernel);
     if (entry - program_address_ >= code_.size() || entry % 4 != 0)
       throw InputError(fmt::format("kernel '{}' starts outside the code", kernel.name));
     kernel.entry_offset = static_cast<std::uint32_t>(entry - program_address_);

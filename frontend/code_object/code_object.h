@@ -11,8 +11,8 @@
 #include "frontend/code_object/kernel.h"
 #include "frontend/code_object/source_lines.h"
 #include "frontend/support/hash.h"
+#include "isa/instruction/program.h"
 #include "isa/memory/address_space.h"
-#include "isa/program.h"
 
 namespace gcnsim::frontend {
 

@@ -47,7 +47,7 @@ struct PropertyBits {
 };
 
 template <typename Layout>
-Layout read_shared_fields(const ElfFile& elf, PropertyBits bits, Kernel& kernel) {
+Layout read_shared_fields(const ElfFile& elf, const isa::RegisterModel& registers, PropertyBits bits, Kernel& kernel) {
   constexpr std::uint64_t kMaxSegmentBytes = 1 << 24;
   const auto fields = read_at<Layout>(elf.contents_at(kernel.descriptor_address, sizeof(Layout)), 0);
   const auto kernarg_bytes = std::max<std::uint64_t>(kernel.kernarg_bytes, fields.kernarg_bytes);
@@ -58,8 +58,8 @@ Layout read_shared_fields(const ElfFile& elf, PropertyBits bits, Kernel& kernel)
   kernel.kernarg_bytes = static_cast<std::uint32_t>(kernarg_bytes);
   kernel.settings = {fields.rsrc1, fields.rsrc2, fields.properties & bits.user_sgprs};
   kernel.dynamic_stack |= (fields.properties & bits.dynamic_stack) != 0;
-  kernel.vgprs_allocated = 4 * static_cast<int>((fields.rsrc1 & 0x3f) + 1);
-  kernel.sgprs_allocated = 8 * static_cast<int>((fields.rsrc1 >> 6 & 0xf) + 1);
+  kernel.vgprs_allocated = registers.vgpr_granule * static_cast<int>((fields.rsrc1 & 0x3f) + 1);
+  kernel.sgprs_allocated = registers.sgpr_granule * static_cast<int>((fields.rsrc1 >> 6 & 0xf) + 1);
   return fields;
 }
 
@@ -80,17 +80,19 @@ std::vector<std::string> kernel_symbols(const ElfFile& elf) {
   return symbols;
 }
 
-std::uint64_t read_descriptor(const ElfFile& elf, int code_object_version, Kernel& kernel) {
+std::uint64_t read_descriptor(const ElfFile& elf, const isa::RegisterModel& registers, int code_object_version,
+                              Kernel& kernel) {
   std::uint64_t entry_distance = 0;
   if (code_object_version == 2) {
     const auto header =
-        read_shared_fields<KernelCodeHeader>(elf, {.user_sgprs = 0x3ff, .dynamic_stack = 1 << 20}, kernel);
+        read_shared_fields<KernelCodeHeader>(elf, registers, {.user_sgprs = 0x3ff, .dynamic_stack = 1 << 20}, kernel);
     kernel.vgprs = header.vgprs;
     kernel.sgprs = header.sgprs;
     entry_distance = header.entry_distance;
   } else {
-    entry_distance = read_shared_fields<KernelDescriptor>(elf, {.user_sgprs = 0x7f, .dynamic_stack = 1 << 11}, kernel)
-                         .entry_distance;
+    entry_distance =
+        read_shared_fields<KernelDescriptor>(elf, registers, {.user_sgprs = 0x7f, .dynamic_stack = 1 << 11}, kernel)
+            .entry_distance;
   }
   // Hand-written code may not say what it uses.
   if (kernel.sgprs <= 0 && kernel.vgprs <= 0) {

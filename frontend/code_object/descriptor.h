@@ -13,6 +13,7 @@ std::vector<std::string> kernel_symbols(const ElfFile& elf);
 
 // Completes a kernel from the descriptor at its descriptor_address, and returns the address of its first
 // instruction. Throws InputError.
-std::uint64_t read_descriptor(const ElfFile& elf, int code_object_version, Kernel& kernel);
+std::uint64_t read_descriptor(const ElfFile& elf, const isa::RegisterModel& registers, int code_object_version,
+                              Kernel& kernel);
 
 }  // namespace gcnsim::frontend

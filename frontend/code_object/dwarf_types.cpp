@@ -22,12 +22,29 @@ std::string_view text_attribute(Dwarf_Die entry, unsigned name) {
   return text == nullptr ? "" : text;
 }
 
-// Past typedefs and qualifiers.
-Entry type_of(Entry entry) {
+Entry declared_type(Entry entry) {
   Dwarf_Attribute attribute;
   Dwarf_Die type;
   if (!entry || dwarf_formref_die(dwarf_attr_integrate(&*entry, DW_AT_type, &attribute), &type) == nullptr) return {};
-  return dwarf_peel_type(&type, &type) == 0 ? Entry(type) : std::nullopt;
+  return type;
+}
+
+// Past typedefs and qualifiers.
+Entry type_of(Entry entry) {
+  Entry type = declared_type(entry);
+  return type && dwarf_peel_type(&*type, &*type) == 0 ? type : std::nullopt;
+}
+
+// As the source has it, without qualifiers: "Point*".
+std::string spelling(Entry type) {
+  constexpr int kMaxDepth = 8;
+  std::string stars;
+  for (int depth = 0; type && depth < kMaxDepth; type = declared_type(type), ++depth) {
+    if (const std::string_view name = text_attribute(*type, DW_AT_name); !name.empty())
+      return std::string(name) + stars;
+    if (dwarf_tag(&*type) == DW_TAG_pointer_type) stars += '*';
+  }
+  return "void" + stars;
 }
 
 bool is_plain_array(Dwarf_Die type) {
@@ -99,6 +116,8 @@ void describe_parameters(Dwarf_Die function, Kernel& kernel) {
   for (std::size_t i = 0; i < declared.size(); ++i) {
     KernelParameter& parameter = kernel.parameters[i];
     if (parameter.name.empty()) parameter.name = text_attribute(declared[i], DW_AT_name);
+    if (parameter.type_name.empty() && declared_type(declared[i]))
+      parameter.type_name = spelling(declared_type(declared[i]));
     if (parameter.type) continue;
     const Entry type = type_of(declared[i]);
     parameter.type = DwarfLayout().flatten(parameter.kind == KernelParameter::Kind::kValue ? type : type_of(type));

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "frontend/code_object/value_type.h"
-#include "sim/launch.h"
+#include "sim/launch/launch.h"
 
 namespace gcnsim::frontend {
 

@@ -51,7 +51,7 @@ std::string processor_name(const ElfFile& elf) {
 }
 
 bool runs_on(std::string_view processor, const isa::Target& target) {
-  return processor == target.name || (processor == "gfx9-generic" && target.generation == isa::Generation::kGfx9);
+  return processor == target.name || (!processor.empty() && processor == target.generic_name());
 }
 
 const isa::Target& gcn_target(std::string_view processor) {

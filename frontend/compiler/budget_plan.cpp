@@ -5,18 +5,13 @@
 #include <algorithm>
 
 #include "frontend/support/strings.h"
+#include "isa/instruction/lanes.h"
 #include "sim/arithmetic.h"
 
 namespace gcnsim::frontend {
 
 namespace {
 
-// The compiler's own picture of a CU, which no device parameter changes.
-constexpr int kCompilerVgprs = 256;
-constexpr int kCompilerSgprs = 112;
-constexpr int kCompilerVgprGranule = 4;
-constexpr int kCompilerWaveSlots = 10;
-constexpr int kItemsPerWaveOnEachSimd = 256;
 constexpr int kOpenClGroupBound = 256;
 constexpr int kLargestGroupBound = 1024;
 
@@ -25,11 +20,15 @@ constexpr const char* kWavesKey = "amdgpu-waves-per-eu";
 constexpr const char* kVgprsKey = "amdgpu-num-vgpr";
 constexpr const char* kSgprsKey = "amdgpu-num-sgpr";
 
-int waves_within(int vgprs) {
-  return std::min(kCompilerWaveSlots, kCompilerVgprs / sim::round_up(vgprs, kCompilerVgprGranule));
+int waves_within(const isa::RegisterModel& model, int vgprs) {
+  return std::min(model.wave_slots, model.vgprs / sim::round_up(vgprs, model.vgpr_granule));
 }
-int vgpr_share(int waves) { return kCompilerVgprs / waves / kCompilerVgprGranule * kCompilerVgprGranule; }
-int waves_to_hold(int group_items) { return sim::divide_up(group_items, kItemsPerWaveOnEachSimd); }
+int vgpr_share(const isa::RegisterModel& model, int waves) {
+  return model.vgprs / waves / model.vgpr_granule * model.vgpr_granule;
+}
+int waves_to_hold(const isa::RegisterModel& model, int group_items) {
+  return sim::divide_up(group_items, model.simds * isa::kLanes);
+}
 
 void check_budget_range(std::optional<int> registers, std::string_view kind, int most) {
   if (registers && (*registers < 1 || *registers > most))
@@ -54,7 +53,8 @@ std::string source_spelling(const IrAttributes& changes, Language language) {
 }
 
 // The compiler silently ignores a wave count too low to hold a group of the bound's size.
-int plan_group_bound(BudgetPlan& plan, Language language, const Budget& budget, std::optional<int> group_items) {
+int plan_group_bound(BudgetPlan& plan, Language language, const isa::RegisterModel& model, const Budget& budget,
+                     std::optional<int> group_items) {
   const int bound = group_bound(plan.kernel);
   if (!group_items || plan.kernel.required_group) return bound;
   const bool is_opencl = language == Language::kOpenCl || (language == Language::kIr && plan.kernel.has_argument_info);
@@ -65,7 +65,7 @@ int plan_group_bound(BudgetPlan& plan, Language language, const Budget& budget, 
                      *group_items)});
     return *group_items;
   }
-  const bool is_in_the_way = budget.vgprs && waves_within(*budget.vgprs) < waves_to_hold(bound);
+  const bool is_in_the_way = budget.vgprs && waves_within(model, *budget.vgprs) < waves_to_hold(model, bound);
   return is_in_the_way ? std::min(bound, *group_items) : bound;
 }
 
@@ -82,32 +82,34 @@ int least_group(const IrKernel& kernel) {
   return range == kernel.attributes.end() ? 1 : parse_number<int>(split(range->second, ",").front()).value_or(1);
 }
 
-int vgprs_within_bound(int bound) { return vgpr_share(std::max(1, waves_to_hold(bound))); }
+int vgprs_within_bound(const isa::RegisterModel& model, int bound) {
+  return vgpr_share(model, std::max(1, waves_to_hold(model, bound)));
+}
 
-BudgetPlan plan_budget(const IrKernel& kernel, Language language, const Budget& budget,
+BudgetPlan plan_budget(const IrKernel& kernel, Language language, const isa::RegisterModel& model, const Budget& budget,
                        std::optional<int> group_items) {
-  check_budget_range(budget.vgprs, "VGPRs", kCompilerVgprs);
-  check_budget_range(budget.sgprs, "SGPRs", kCompilerSgprs);
+  check_budget_range(budget.vgprs, "VGPRs", model.vgprs);
+  check_budget_range(budget.sgprs, "SGPRs", model.sgprs);
   BudgetPlan plan{.kernel = kernel};
   IrAttributes& attributes = plan.kernel.attributes;
   IrAttributes changes;
 
-  const int bound = plan_group_bound(plan, language, budget, group_items);
+  const int bound = plan_group_bound(plan, language, model, budget, group_items);
   if (bound != group_bound(kernel)) changes[kGroupSizeKey] = fmt::format("1,{}", bound);
   // The advice takes the place of the source's __launch_bounds__, which may name a wave count too.
   if (language == Language::kHip && budget.vgprs && bound != kLargestGroupBound)
     changes.try_emplace(kGroupSizeKey, attributes[kGroupSizeKey]);
 
   if (budget.vgprs) {
-    const int waves = std::max(waves_within(*budget.vgprs), waves_to_hold(bound));
-    if (*budget.vgprs > vgpr_share(waves))
+    const int waves = std::max(waves_within(model, *budget.vgprs), waves_to_hold(model, bound));
+    if (*budget.vgprs > vgpr_share(model, waves))
       plan.notes.push_back(
           {Note::Kind::kGroupBound,
            fmt::format("A group of {} work-items fits a CU only at {} VGPRs or fewer, so larger budgets stop there.",
-                       bound, vgpr_share(waves))});
+                       bound, vgpr_share(model, waves))});
     // The upper count lets the scheduler use the whole share, but makes the compiler ignore a low SGPR cap.
     changes[kWavesKey] = budget.sgprs ? fmt::to_string(waves) : fmt::format("{0},{0}", waves);
-    if (*budget.vgprs < vgpr_share(waves)) changes[kVgprsKey] = fmt::to_string(*budget.vgprs);
+    if (*budget.vgprs < vgpr_share(model, waves)) changes[kVgprsKey] = fmt::to_string(*budget.vgprs);
   }
   if (budget.sgprs) changes[kSgprsKey] = fmt::to_string(*budget.sgprs);
 

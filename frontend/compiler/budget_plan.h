@@ -8,6 +8,7 @@
 #include "frontend/compiler/ir_text.h"
 #include "frontend/compiler/source.h"
 #include "frontend/support/note.h"
+#include "isa/target.h"
 
 namespace gcnsim::frontend {
 
@@ -23,11 +24,12 @@ int group_bound(const IrKernel& kernel);
 // And the fewest.
 int least_group(const IrKernel& kernel);
 // The most VGPRs that the compiler gives a kernel with this bound.
-int vgprs_within_bound(int bound);
+int vgprs_within_bound(const isa::RegisterModel& model, int bound);
 
 // `group_items` is the launch's group size, which may move the kernel's bound; without it the bound stays.
 // Throws InputError for a budget out of range.
-BudgetPlan plan_budget(const IrKernel& kernel, Language language, const Budget& budget, std::optional<int> group_items);
+BudgetPlan plan_budget(const IrKernel& kernel, Language language, const isa::RegisterModel& model, const Budget& budget,
+                       std::optional<int> group_items);
 
 // Lets the kernel run in a grid that is not a multiple of its group.
 void allow_partial_groups(BudgetPlan& plan);

@@ -12,10 +12,6 @@ namespace gcnsim::frontend {
 
 namespace {
 
-bool loads_apertures(const isa::Target& target) {
-  return target.generation == isa::Generation::kGfx7 || target.generation == isa::Generation::kGfx8;
-}
-
 // Whether it loads from the offset that an aperture has among the hidden arguments, as if that were an address.
 bool loads_lost_aperture(const isa::Program& program, const isa::Instruction& load) {
   constexpr std::uint32_t kPrivateBaseOffset = 192;
@@ -41,11 +37,11 @@ std::ptrdiff_t count_callees(const std::string& file) {
 
 bool may_lose_apertures(const std::string& file, const isa::Target& target) {
   constexpr int kAbiOfV5 = 3;
-  return loads_apertures(target) && file.at(EI_ABIVERSION) >= kAbiOfV5 && count_callees(file) > 0;
+  return target.loads_apertures() && file.at(EI_ABIVERSION) >= kAbiOfV5 && count_callees(file) > 0;
 }
 
 Clang::Arguments options_keeping_apertures(const isa::Target& target) {
-  return loads_apertures(target) ? Clang::Arguments{"-mcode-object-version=4"} : Clang::Arguments{};
+  return target.loads_apertures() ? Clang::Arguments{"-mcode-object-version=4"} : Clang::Arguments{};
 }
 
 void require_apertures(const CodeObject& object, const Kernel& kernel) {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/launch.h"
+#include "sim/launch/launch.h"
 
 // The few reads and edits that gcnsim makes in LLVM IR as clang prints it. Linking LLVM for them would
 // tie gcnsim to one version, while users may name any clang.

@@ -7,7 +7,6 @@
 #include "frontend/compiler/callees.h"
 #include "frontend/compiler/printf_calls.h"
 #include "frontend/compiler/recipe.h"
-#include "frontend/compiler/source_types.h"
 #include "frontend/support/files.h"
 #include "frontend/support/strings.h"
 
@@ -48,6 +47,23 @@ void require_readable_libraries(const Clang& clang, std::string_view messages) {
                                clang.program(), producer));
 }
 
+// IR names no types but those of its signature. Integers count as signed.
+void add_signature_types(std::string_view ir, Kernel& kernel) {
+  const std::vector<std::string_view> declarations = IrText(ir).kernel_parameters(kernel.symbol);
+  if (declarations.size() != kernel.parameters.size()) return;
+  for (std::size_t i = 0; i < declarations.size(); ++i) {
+    KernelParameter& parameter = kernel.parameters[i];
+    if (parameter.type || parameter.kind != KernelParameter::Kind::kValue) continue;
+    const std::string_view lanes = declarations[i].starts_with('<') ? text_after(declarations[i], "<", " ") : "";
+    const auto scalar =
+        find_type(lanes.empty() ? split(declarations[i], " ")[0] : text_after(declarations[i], " x ", ">"));
+    if (!scalar) continue;
+    const std::string name = std::string(scalar->common_scalar()->name()).append(lanes);
+    parameter.type = find_type(name);
+    if (parameter.type_name.empty()) parameter.type_name = name;
+  }
+}
+
 }  // namespace
 
 Module::Module(Clang clang, Source source, Clang::Arguments options, const isa::Target& target)
@@ -63,10 +79,14 @@ Module::Module(Clang clang, Source source, Clang::Arguments options, const isa::
     included_.add(clang_.run(front_end_arguments({"-E"}), input_).contents);
   }
   Clang::Output output = run_front_end();
-  ir_ = with_working_printf(without_literal_use_orders(std::move(output.contents)), clang_);
-  if (target.generation == isa::Generation::kGfx6) ir_ = without_quad_sad(std::move(ir_));
+  ir_ = ready_for_back_end(std::move(output.contents));
   warnings_ = std::move(output.warnings);
   kernels_ = IrText(ir_).kernels();
+}
+
+std::string Module::ready_for_back_end(std::string ir) const {
+  ir = with_working_printf(without_literal_use_orders(std::move(ir)), clang_);
+  return target_->has_quad_sad() ? ir : without_quad_sad(std::move(ir));
 }
 
 Clang::Output Module::run_front_end() try {
@@ -136,11 +156,21 @@ void Module::complete_types(Kernel& kernel, std::span<DeviceVariable> variables)
   if (language() == Language::kIr) return add_signature_types(ir_, kernel);
   if (variables.empty() && std::ranges::all_of(kernel.parameters, is_known)) return;
   // Full debug information can change the code, so it comes from a run of its own.
-  std::call_once(debug_ir_made_, [this] {
-    const Clang::Arguments action = joined({unoptimised_ir_arguments(), {"-g", "-fstandalone-debug", "-nogpulib"}});
-    debug_ir_ = clang_.run_cached(front_end_arguments(action), input_, included_).contents;
+  std::call_once(debug_object_made_, [this] {
+    const Clang::Arguments action = joined({unoptimised_ir_arguments(), {"-g", "-fstandalone-debug"}});
+    const std::string ir =
+        ready_for_back_end(clang_.run_cached(front_end_arguments(action), input_, included_).contents);
+    debug_object_ = std::make_unique<CodeObject>(run_back_end(ir, options_).contents);
   });
-  add_debug_types(debug_ir_, kernel, variables);
+  const std::vector<KernelParameter>& described = debug_object_->kernel(kernel.symbol).parameters;
+  for (std::size_t i = 0; i < std::min(described.size(), kernel.parameters.size()); ++i) {
+    kernel.parameters[i].type = described[i].type;
+    kernel.parameters[i].type_name = described[i].type_name;
+  }
+  for (DeviceVariable& variable : variables) {
+    const auto found = std::ranges::find(debug_object_->variables(), variable.symbol, &DeviceVariable::symbol);
+    if (found != debug_object_->variables().end()) variable.type = found->type;
+  }
 }
 
 }  // namespace gcnsim::frontend

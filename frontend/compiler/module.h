@@ -41,6 +41,7 @@ class Module {
   void prepare_ir_input();
   Clang::Arguments front_end_arguments(const Clang::Arguments& action) const;
   Clang::Output run_front_end();
+  std::string ready_for_back_end(std::string ir) const;
   Output compile_without_needless_calls(const std::vector<IrKernel>& changed) const;
   Clang::Output run_back_end(std::string_view ir, const Clang::Arguments& options) const;
 
@@ -54,8 +55,8 @@ class Module {
   std::string warnings_;
   std::string original_processor_;
   std::vector<IrKernel> kernels_;
-  mutable std::once_flag debug_ir_made_;
-  mutable std::string debug_ir_;
+  mutable std::once_flag debug_object_made_;
+  mutable std::unique_ptr<const CodeObject> debug_object_;
   mutable std::once_flag with_apertures_made_;
   mutable std::unique_ptr<const Module> with_apertures_;
 };

@@ -8,8 +8,6 @@ namespace gcnsim::frontend {
 
 namespace {
 
-bool has_half_arithmetic(const isa::Target& target) { return target.generation >= isa::Generation::kGfx8; }
-
 // 120, 200 or 300: the oldest version of OpenCL, from 1.2 on, that has the language which the options choose.
 int opencl_version(const Clang::Arguments& options) {
   std::string standard;
@@ -25,7 +23,7 @@ Clang::Arguments opencl_device_arguments(const isa::Target& target, int version)
   std::string extensions =
       "-cl-ext=-cl_khr_3d_image_writes,-cl_khr_mipmap_image,-cl_khr_mipmap_image_writes,-__opencl_c_images,"
       "-__opencl_c_3d_image_writes";
-  if (!has_half_arithmetic(target)) extensions += ",-cl_khr_fp16";
+  if (!target.has_half_arithmetic()) extensions += ",-cl_khr_fp16";
   Clang::Arguments arguments{fmt::format("-D__OPENCL_VERSION__={}", version), "-Xclang", extensions};
   if (version >= 200)
     arguments.push_back(fmt::format("-DCL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE={}", kLargestVariableBytes));
@@ -91,7 +89,7 @@ std::vector<std::string_view> language_extensions(const isa::Target& target) {
                                            "cl_khr_int64_extended_atomics",
                                            "cl_amd_media_ops",
                                            "cl_amd_media_ops2"};
-  if (has_half_arithmetic(target)) extensions.emplace_back("cl_khr_fp16");
+  if (target.has_half_arithmetic()) extensions.emplace_back("cl_khr_fp16");
   return extensions;
 }
 

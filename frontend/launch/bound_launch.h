@@ -8,36 +8,32 @@
 #include <string_view>
 #include <vector>
 
-#include "frontend/launch/build.h"
-#include "frontend/launch/launch_spec.h"
+#include "frontend/launch/launch_build.h"
 #include "frontend/launch/run_result.h"
-#include "sim/gpu.h"
+#include "frontend/runtime/kernel_launch.h"
 
 namespace gcnsim::frontend {
 
 class BoundArguments;
-class Dispatch;
 
 // What one group of this launch asks of a CU. It needs no grid, and no arguments but those in LDS.
 // Throws InputError.
-sim::Demand launch_demand(const LaunchSpec& spec, const Kernel& kernel, std::optional<int> reserve_vgprs = {});
+sim::Demand launch_demand(const Request& request, const Kernel& kernel);
 
 // A kernel and its arguments in a device's memory, ready to run.
 class BoundLaunch {
  public:
   // Throws InputError for a missing or malformed argument, a group that cannot fit, or made-up data that steers.
-  BoundLaunch(sim::Gpu& gpu, LaunchSpec spec, Build build, std::optional<int> reserve_vgprs = {});
+  BoundLaunch(sim::Gpu& gpu, const Request& request, Build build, std::vector<Assignment> dumps = {});
   ~BoundLaunch();
 
   // The launch's mode; for auto, timed or sampled by how long it looks. Throws as run() does.
   sim::Mode choose_mode(const sim::RunOptions& options = {}) const;
 
   // Runs it once, or twice if the launch is warm. The launch's mode and max_cycles replace those of `options`.
-  // Buffers to dump are complete in any mode. Throws Fault, with the source line, if the kernel faults or hangs.
+  // It saves the dumps, which are complete in any mode. Throws Fault, with the source line, if the kernel faults or
+  // hangs.
   RunResult run(sim::RunOptions options = {});
-
-  // Saves the buffers that the launch asks to dump.
-  void write_dumps() const;
 
   // The start of a buffer or device variable, before or after the run. Throws InputError for an unknown name.
   std::span<std::byte> bytes(std::string_view name, std::size_t count) const;
@@ -50,19 +46,19 @@ class BoundLaunch {
 
  private:
   sim::RunOptions with_own_limits(sim::RunOptions options) const;
-  sim::Statistics simulate(sim::RunOptions options);
-  void undo_run();
+  KernelLaunch::Outcome simulate(sim::RunOptions options);
 
   sim::Gpu& gpu_;
-  LaunchSpec spec_;
+  RunSpec spec_;
   Build build_;
+  std::vector<Assignment> dumps_;
   std::vector<Note> notes_;
   std::unique_ptr<BoundArguments> arguments_;
-  std::unique_ptr<Dispatch> dispatch_;
+  std::optional<KernelLaunch> launch_;
 };
 
 // Binds and runs a launch on a new device, and writes its dumps.
-RunResult run_launch(const LaunchSpec& spec, const Build& build, const sim::Device& device,
-                     std::optional<int> reserve_vgprs = {}, const sim::RunOptions& options = {});
+RunResult run_launch(const Request& request, const Build& build, const sim::Device& device,
+                     const sim::RunOptions& options = {}, const std::vector<Assignment>& dumps = {});
 
 }  // namespace gcnsim::frontend

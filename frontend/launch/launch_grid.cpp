@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include "frontend/launch/group_size.h"
-#include "frontend/launch/launch_rules.h"
+#include "frontend/runtime/group_size.h"
 #include "sim/arithmetic.h"
 
 namespace gcnsim::frontend {

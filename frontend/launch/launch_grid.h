@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "frontend/launch/dispatch.h"
-#include "frontend/launch/launch_spec.h"
+#include "frontend/options/parsed_launch.h"
+#include "frontend/runtime/dispatch.h"
 #include "frontend/support/note.h"
 
 // The grid and the group that a user meant. Both functions throw InputError if the kernel cannot have them, or if

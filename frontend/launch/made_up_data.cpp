@@ -8,22 +8,22 @@ namespace gcnsim::frontend {
 
 void require_data_that_steers(sim::Gpu& gpu, const sim::Launch& launch, const Kernel& kernel,
                               BoundArguments& arguments) {
-  const auto parting_by = [&](std::span<const std::size_t> positions) {
+  const auto dependence_on = [&](std::span<const std::size_t> positions) {
     int variant = 0;
-    std::optional<sim::Parting> parting = gpu.find_parting(launch, [&] {
+    std::optional<sim::DataDependence> dependence = gpu.find_data_dependence(launch, [&] {
       if (variant == kUnlikeVariants) return false;
       arguments.make_up_unlike_integers(positions, variant++);
       return true;
     });
     arguments.start_afresh();
-    return parting;
+    return dependence;
   };
   const std::vector<std::size_t> suspects = arguments.made_up_integers();
-  const std::optional<sim::Parting> parting = suspects.empty() ? std::nullopt : parting_by(suspects);
-  if (!parting) return;
+  const std::optional<sim::DataDependence> dependence = suspects.empty() ? std::nullopt : dependence_on(suspects);
+  if (!dependence) return;
 
   std::vector<std::size_t> culprits = suspects;
-  std::erase_if(culprits, [&](const std::size_t& position) { return !parting_by({&position, 1}); });
+  std::erase_if(culprits, [&](const std::size_t& position) { return !dependence_on({&position, 1}); });
   std::vector<std::string> labels;
   std::string real;
   std::string random;
@@ -32,14 +32,14 @@ void require_data_that_steers(sim::Gpu& gpu, const sim::Launch& launch, const Ke
     real += fmt::format(" --arg {0}={0}.npy", label);
     random += fmt::format(" --arg '{}={}'", label, kMadeUpBuffer);
   }
-  throw InputError(
-      fmt::format("kernel '{}' needs data for {}: made-up integers would decide {}{}, and so its time\n"
-                  "Give the real data:{}\n"
-                  "Or a range, as in --arg '{}=[]:random(LOW,HIGH)'\n"
-                  "Or ask for values from 0 to 255:{}",
-                  kernel.name, fmt::join(labels, ", "),
-                  parting->kind == sim::Parting::Kind::kAddress ? "an address" : "a loop's length",
-                  parting->source_line.empty() ? "" : " at " + parting->source_line, real, labels.front(), random));
+  throw InputError(fmt::format(
+      "kernel '{}' needs data for {}: made-up integers would decide {}{}, and so its time\n"
+      "Give the real data:{}\n"
+      "Or a range, as in --arg '{}=[]:random(LOW,HIGH)'\n"
+      "Or ask for values from 0 to 255:{}",
+      kernel.name, fmt::join(labels, ", "),
+      dependence->kind == sim::DataDependence::Kind::kAddress ? "an address" : "a loop's length",
+      dependence->source_line.empty() ? "" : " at " + dependence->source_line, real, labels.front(), random));
 }
 
 }  // namespace gcnsim::frontend

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "frontend/arguments/bound_arguments.h"
-#include "sim/gpu.h"
+#include "frontend/launch/bound_arguments.h"
+#include "sim/gpu/gpu.h"
 
 namespace gcnsim::frontend {
 

@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "frontend/launch/build.h"
+#include "frontend/runtime/build.h"
 #include "sim/check/report.h"
+#include "sim/launch/run_options.h"
+#include "sim/launch/statistics.h"
 #include "sim/residency/occupancy.h"
-#include "sim/run_options.h"
-#include "sim/statistics.h"
 
 namespace gcnsim::frontend {
 

@@ -5,7 +5,7 @@ set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 add_library(gcnsim_opencl MODULE ${sources})
 # The sources are short and their headers long.
 set_target_properties(gcnsim_opencl PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12 LINK_DEPENDS ${exports})
-gcnsim_optimise_lightly(gcnsim_opencl)
+gcnsim_optimise_moderately(gcnsim_opencl)
 target_include_directories(gcnsim_opencl PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_compile_definitions(gcnsim_opencl PRIVATE GCNSIM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gcnsim_opencl PRIVATE gcnsim_frontend fmt::fmt)

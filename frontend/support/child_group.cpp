@@ -24,11 +24,11 @@ ChildGroup::ChildGroup(std::span<const std::string> command, const std::function
           sigprocmask(SIG_SETMASK, &none, nullptr);
         });
       }) {
-  leftover_.emplace([this] { end_all(); },
-                    [this] {
-                      thread_ = std::thread(&ChildGroup::lend_thread_to_keeper, this);
-                      stage_.wait(Stage::kStarting);
-                    });
+  cleanup_.emplace([this] { end_all(); },
+                   [this] {
+                     thread_ = std::thread(&ChildGroup::lend_thread_to_keeper, this);
+                     stage_.wait(Stage::kStarting);
+                   });
   if (!failure_) return;
   clean_up();
   std::rethrow_exception(failure_);
@@ -82,7 +82,7 @@ void ChildGroup::end_all() const {
 void ChildGroup::clean_up() {
   end_all();
   thread_.join();
-  leftover_.reset();
+  cleanup_.reset();
   if (keeper_ != 0) waitpid(keeper_, nullptr, __WCLONE);  // last, as it frees the id for another process
 }
 

@@ -10,7 +10,7 @@
 #include <string>
 #include <thread>
 
-#include "frontend/support/leftover.h"
+#include "frontend/support/signal_cleanup.h"
 
 namespace gcnsim::frontend {
 
@@ -43,7 +43,7 @@ class ChildGroup {
   pid_t keeper_ = 0;  // also the group's id
   std::exception_ptr failure_;
   siginfo_t ending_{};
-  std::optional<Leftover> leftover_;
+  std::optional<SignalCleanup> cleanup_;
   std::thread thread_;
 };
 

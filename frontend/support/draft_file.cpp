@@ -51,8 +51,8 @@ DraftFile::DraftFile(const fs::path& destination) : target_(file_behind(destinat
   if (!target_) return;
   // Machines that share a folder can have equal process ids.
   draft_ = target_->parent_path() / fmt::format("{}{}-{:x}", kDraftPrefix, getpid(), std::random_device{}());
-  leftover_.emplace([this] { unlink(draft_.c_str()); },
-                    [this] { Descriptor(open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)); });
+  cleanup_.emplace([this] { unlink(draft_.c_str()); },
+                   [this] { Descriptor(open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)); });
 }
 
 DraftFile::~DraftFile() {

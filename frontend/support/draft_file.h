@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-#include "frontend/support/leftover.h"
+#include "frontend/support/signal_cleanup.h"
 
 namespace gcnsim::frontend {
 
@@ -30,7 +30,7 @@ class DraftFile {
  private:
   std::optional<std::filesystem::path> target_;
   std::filesystem::path draft_;
-  std::optional<Leftover> leftover_;
+  std::optional<SignalCleanup> cleanup_;
 };
 
 // Removes what writers that were killed left in a folder: the drafts untouched for at least `age`.

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "isa/program.h"
+#include "isa/instruction/program.h"
 
 namespace gcnsim::isa {
 

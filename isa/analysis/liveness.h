@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "isa/analysis/register_use.h"
-#include "isa/program.h"
+#include "isa/instruction/program.h"
 
 namespace gcnsim::isa {
 

@@ -2,8 +2,8 @@
 
 #include <bitset>
 
-#include "isa/encoding/operand_codes.h"
-#include "isa/instruction.h"
+#include "isa/instruction/instruction.h"
+#include "isa/instruction/operand_codes.h"
 
 namespace gcnsim::isa {
 

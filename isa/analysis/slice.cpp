@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "isa/analysis/needs.h"
-#include "isa/encoding/hardware_register.h"
 #include "isa/execution/wave.h"
+#include "isa/instruction/hardware_register.h"
 
 namespace gcnsim::isa {
 namespace {

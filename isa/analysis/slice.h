@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "isa/program.h"
+#include "isa/instruction/program.h"
 
 namespace gcnsim::isa {
 

@@ -7,8 +7,8 @@
 #include <optional>
 
 #include "isa/encoding/formats.h"
-#include "isa/encoding/operand_codes.h"
 #include "isa/error.h"
+#include "isa/instruction/operand_codes.h"
 #include "isa/table/table.h"
 
 namespace gcnsim::isa {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "isa/instruction.h"
+#include "isa/instruction/instruction.h"
 
 namespace gcnsim::isa {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "isa/encoding/machine_word.h"
-#include "isa/encoding/operand_codes.h"
-#include "isa/instruction.h"
+#include "isa/instruction/instruction.h"
+#include "isa/instruction/operand_codes.h"
 
 namespace gcnsim::isa {
 

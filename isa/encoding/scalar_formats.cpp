@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "isa/encoding/formats.h"
-#include "isa/encoding/hardware_register.h"
+#include "isa/instruction/hardware_register.h"
 
 namespace gcnsim::isa {
 namespace {

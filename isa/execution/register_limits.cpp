@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <string>
 
-#include "isa/encoding/operand_codes.h"
 #include "isa/error.h"
+#include "isa/instruction/operand_codes.h"
 
 namespace gcnsim::isa {
 namespace {

@@ -1,7 +1,7 @@
 #include "isa/execution/scalar_operands.h"
 
-#include "isa/encoding/operand_codes.h"
 #include "isa/error.h"
+#include "isa/instruction/operand_codes.h"
 
 namespace gcnsim::isa {
 namespace {

@@ -7,9 +7,9 @@
 #include <span>
 
 #include "isa/execution/host_float_mode.h"
-#include "isa/execution/lanes.h"
-#include "isa/instruction.h"
-#include "isa/memory/access.h"
+#include "isa/instruction/access.h"
+#include "isa/instruction/instruction.h"
+#include "isa/instruction/lanes.h"
 
 namespace gcnsim::isa {
 

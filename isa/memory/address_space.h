@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "isa/memory/access.h"
+#include "isa/instruction/access.h"
 #include "isa/memory/buffer.h"
 
 namespace gcnsim::isa {

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "isa/memory/access.h"
+#include "isa/instruction/access.h"
 #include "isa/memory/host_storage.h"
 #include "isa/memory/page_set.h"
 

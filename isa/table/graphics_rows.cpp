@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "isa/error.h"
-#include "isa/instruction.h"
+#include "isa/instruction/instruction.h"
 #include "isa/table/families.h"
 
 namespace gcnsim::isa {

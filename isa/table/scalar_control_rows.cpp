@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <bit>
 
-#include "isa/encoding/hardware_register.h"
 #include "isa/error.h"
+#include "isa/instruction/hardware_register.h"
+#include "isa/instruction/program.h"
 #include "isa/memory/address_space.h"
-#include "isa/program.h"
 #include "isa/table/families.h"
 #include "isa/table/scalar_row.h"
 

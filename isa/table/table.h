@@ -4,7 +4,7 @@
 #include <deque>
 #include <string>
 
-#include "isa/table/opcode.h"
+#include "isa/instruction/opcode.h"
 
 namespace gcnsim::isa {
 

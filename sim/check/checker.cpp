@@ -87,7 +87,9 @@ class Checker final : public FunctionalRun::Inspector {
     return run.statistics().instructions;
   }
 
-  CheckReport report() const { return {findings_.all(), checked_groups_, job_.setup.group_count()}; }
+  CheckReport report() const {
+    return {findings_.all(), checked_groups_, job_.setup.group_count(), job_.options.names.check};
+  }
 
  private:
   struct Facts {

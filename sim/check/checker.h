@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sim/check/report.h"
-#include "sim/modes/job.h"
+#include "sim/launch/job.h"
 
 namespace gcnsim::sim {
 

@@ -102,14 +102,14 @@ class PathComparer final : public FunctionalRun::Inspector {
     is_recording_ = false;
   }
 
-  std::optional<Parting> follow() try {
+  std::optional<DataDependence> follow() try {
     scatter_ = {};
     for (GroupPath& group : groups_) run(group);
     if (std::abs(scatter_.after - scatter_.before) > kLikeScatter * scatter_.before)
-      throw Parted{Parting::Kind::kAddress, scatter_.first};
+      throw PathsDiverged{DataDependence::Kind::kAddress, scatter_.first};
     return std::nullopt;
-  } catch (const Parted& parted) {
-    return Parting{parted.kind, job_.setup.source_line(*parted.instruction)};
+  } catch (const PathsDiverged& parted) {
+    return DataDependence{parted.kind, job_.setup.source_line(*parted.instruction)};
   }
 
   void start_wave(WaveContext& context) override {
@@ -142,8 +142,8 @@ class PathComparer final : public FunctionalRun::Inspector {
     std::uint64_t calls = 0;               // a hash of the calls so far
     std::vector<std::uint8_t> executions;  // by instruction
   };
-  struct Parted {
-    Parting::Kind kind;
+  struct PathsDiverged {
+    DataDependence::Kind kind;
     const isa::Instruction* instruction;
   };
   struct PastTheRecord {};
@@ -167,12 +167,14 @@ class PathComparer final : public FunctionalRun::Inspector {
     const std::size_t number = walker.passes++;
     if (is_recording_) return path.passes.push_back(pass);
     if (number == path.passes.size() && !path.has_ended) throw PastTheRecord{};
-    if (number == path.passes.size() || path.passes[number] != pass) throw Parted{Parting::Kind::kLoop, pass.loop_head};
+    if (number == path.passes.size() || path.passes[number] != pass)
+      throw PathsDiverged{DataDependence::Kind::kLoop, pass.loop_head};
   }
 
   void end(WavePath& path, const Walker& walker) const {
     if (is_recording_) path.has_ended = true;
-    if (walker.passes < path.passes.size()) throw Parted{Parting::Kind::kLoop, path.passes[walker.passes].loop_head};
+    if (walker.passes < path.passes.size())
+      throw PathsDiverged{DataDependence::Kind::kLoop, path.passes[walker.passes].loop_head};
   }
 
   void access(WavePath& path, const WavePath::Moment& moment, const WavePath::Access& access) {
@@ -200,7 +202,7 @@ class PathComparer final : public FunctionalRun::Inspector {
     const auto is_recorded = [&](std::uint32_t address) {
       return recorded_lines().contains(address / job_.device.line_bytes);
     };
-    if (!std::ranges::all_of(after, is_recorded)) throw Parted{Parting::Kind::kAddress, instruction};
+    if (!std::ranges::all_of(after, is_recorded)) throw PathsDiverged{DataDependence::Kind::kAddress, instruction};
     if (scatter_.first == nullptr) scatter_.first = instruction;
     scatter_.before += static_cast<double>(before.size());
     scatter_.after += static_cast<double>(after.size());
@@ -230,7 +232,7 @@ class PathComparer final : public FunctionalRun::Inspector {
 
 }  // namespace
 
-std::optional<Parting> find_parting(const Job& job, const std::function<bool()>& change_data) {
+std::optional<DataDependence> find_data_dependence(const Job& job, const std::function<bool()>& change_data) {
   const std::vector<std::byte> first_gds(job.machine.gds.begin(), job.machine.gds.end());
   std::vector<std::byte> gds = first_gds;
   job.machine.gds = gds;
@@ -238,7 +240,7 @@ std::optional<Parting> find_parting(const Job& job, const std::function<bool()>&
   comparer.record();
   while (change_data()) {
     std::ranges::copy(first_gds, gds.begin());
-    if (std::optional<Parting> parting = comparer.follow()) return parting;
+    if (std::optional<DataDependence> dependence = comparer.follow()) return dependence;
   }
   return std::nullopt;
 }

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "sim/check/report.h"
-#include "sim/dispatch/wave_setup.h"
+#include "sim/launch/wave_setup.h"
 
 namespace gcnsim::sim {
 

@@ -6,8 +6,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "isa/instruction/opcode.h"
 #include "isa/memory/transfer/lane_blocks.h"
-#include "isa/table/opcode.h"
 #include "sim/check/findings.h"
 
 namespace gcnsim::sim {

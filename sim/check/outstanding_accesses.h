@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "isa/analysis/register_use.h"
-#include "isa/table/opcode.h"
+#include "isa/instruction/opcode.h"
 #include "sim/check/findings.h"
 
 namespace gcnsim::sim {

@@ -36,7 +36,7 @@ void CheckReport::require_no_errors() const {
 std::string CheckReport::text() const {
   constexpr std::size_t kFindingsShown = 10;
   std::string text =
-      fmt::format("--check found {} in {}{}", what_was_found(findings),
+      fmt::format("{} found {} in {}{}", name, what_was_found(findings),
                   checked_groups < groups ? fmt::format("{} of ", checked_groups) : "", count_of(groups, "group"));
 
   for (const CheckFinding& finding : std::span(findings).first(std::min(findings.size(), kFindingsShown))) {

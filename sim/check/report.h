@@ -36,6 +36,7 @@ struct CheckReport {
   std::vector<CheckFinding> findings;  // in the order of Defect, so errors come first
   std::uint64_t checked_groups = 0;
   std::uint64_t groups = 0;
+  std::string_view name;  // what the text calls the check
 
   // Throws a Fault with the text, if more was found than warnings.
   void require_no_errors() const;

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <bit>
 
+#include "isa/instruction/opcode.h"
 #include "isa/memory/address_space.h"
 #include "isa/memory/transfer/lane_blocks.h"
 #include "isa/memory/transfer/transfer.h"
-#include "isa/table/opcode.h"
 
 namespace gcnsim::sim {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "isa/encoding/hardware_register.h"
+#include "isa/instruction/hardware_register.h"
 
 namespace gcnsim::sim {
 namespace {

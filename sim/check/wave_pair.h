@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "sim/dispatch/wave_setup.h"
+#include "sim/launch/wave_setup.h"
 
 namespace gcnsim::sim {
 

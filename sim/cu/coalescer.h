@@ -3,8 +3,8 @@
 #include <array>
 #include <span>
 
-#include "isa/memory/access.h"
-#include "isa/table/opcode.h"
+#include "isa/instruction/access.h"
+#include "isa/instruction/opcode.h"
 #include "sim/device/device.h"
 #include "sim/memory/line.h"
 

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "isa/program.h"
-#include "sim/cu/unit.h"
+#include "isa/instruction/program.h"
 #include "sim/device/device.h"
+#include "sim/policies/unit.h"
 
 namespace gcnsim::sim {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "isa/memory/access.h"
+#include "isa/instruction/access.h"
 #include "sim/device/device.h"
 
 namespace gcnsim::sim {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <vector>
 
-#include "isa/execution/lanes.h"
+#include "isa/instruction/lanes.h"
 #include "sim/arithmetic.h"
 #include "sim/cu/trace.h"
+#include "sim/launch/statistics.h"
 #include "sim/memory/bounded_queue.h"
-#include "sim/statistics.h"
 
 namespace gcnsim::sim {
 

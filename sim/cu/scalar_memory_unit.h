@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "isa/table/opcode.h"
+#include "isa/instruction/opcode.h"
 #include "sim/cu/trace.h"
 #include "sim/memory/first_level_cache.h"
 #include "sim/memory/l2_cache.h"

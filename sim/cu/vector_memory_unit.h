@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "isa/table/opcode.h"
+#include "isa/instruction/opcode.h"
 #include "sim/cu/trace.h"
 #include "sim/memory/bounded_queue.h"
 #include "sim/memory/first_level_cache.h"

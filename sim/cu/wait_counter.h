@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "sim/statistics.h"
+#include "sim/launch/statistics.h"
 
 namespace gcnsim::sim {
 

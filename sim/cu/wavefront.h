@@ -7,8 +7,8 @@
 #include "sim/cu/pending_accesses.h"
 #include "sim/cu/trace.h"
 #include "sim/cu/wait_counter.h"
-#include "sim/dispatch/wave_setup.h"
-#include "sim/observer.h"
+#include "sim/launch/observer.h"
+#include "sim/launch/wave_setup.h"
 
 namespace gcnsim::sim {
 

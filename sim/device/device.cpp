@@ -4,67 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 
 #include "isa/error.h"
-#include "sim/arithmetic.h"
-#include "sim/cu/instruction_buffer.h"
-#include "sim/dispatch/group_placer.h"
-#include "sim/memory/replacement.h"
-#include "sim/policies/policy.h"
 
 namespace gcnsim::sim {
-namespace {
-
-void require_power_of_two(std::string_view key, int value) {
-  if (!std::has_single_bit(static_cast<unsigned>(value))) {
-    throw InputError(fmt::format("{} must be a power of two, and is {}", key, value));
-  }
-}
-
-// The model keeps a record for each line and each wave. Real chips have under a fiftieth of these.
-constexpr std::int64_t kMaxCacheLines = 1 << 23;
-constexpr int kMaxWaveSlots = 1 << 17;
-
-struct CacheShape {
-  std::string_view size_key;
-  std::string_view ways_key;
-  int kib;
-  int ways;
-  int copies;
-
-  std::int64_t total_kib() const { return std::int64_t{kib} * copies; }
-};
-
-void validate_caches(const Device& device) {
-  const int clusters = divide_up(device.cus, device.icache_cus);
-  const auto caches = std::to_array<CacheShape>({
-      {"icache.kib", "icache.ways", device.icache_kib, device.icache_ways, clusters},
-      {"scalar_cache.kib", "scalar_cache.ways", device.scalar_cache_kib, device.scalar_cache_ways, clusters},
-      {"l1.kib", "l1.ways", device.l1_kib, device.l1_ways, device.cus},
-      {"l2.slice_kib", "l2.ways", device.l2_slice_kib, device.l2_ways, device.l2_slices},
-  });
-  std::int64_t lines = 0;
-  for (const CacheShape& cache : caches) {
-    if (cache.kib * 1024 % (cache.ways * device.line_bytes) != 0) {
-      throw InputError(fmt::format("{} = {} is not a whole number of sets, with {} = {} and line_bytes = {}",
-                                   cache.size_key, cache.kib, cache.ways_key, cache.ways, device.line_bytes));
-    }
-    lines += cache.total_kib() * 1024 / device.line_bytes;
-  }
-  if (lines > kMaxCacheLines) {
-    const CacheShape largest = std::ranges::max(caches, {}, &CacheShape::total_kib);
-    throw InputError(fmt::format("with {} caches of {} = {}, the device passes the limit of {} cache lines",
-                                 largest.copies, largest.size_key, largest.kib, kMaxCacheLines));
-  }
-}
-
-void require_at_most(std::string_view key, int value, std::string_view bound, int limit) {
-  if (value > limit) throw InputError(fmt::format("{} is {}, which is more than {} ({})", key, value, bound, limit));
-}
-
-}  // namespace
 
 double Parameter::get(const Device& device) const {
   return std::visit([&](auto member) { return static_cast<double>(device.*member); }, field);
@@ -99,47 +43,6 @@ std::vector<std::string> Choice::names() const {
   std::vector<std::string> all;
   for (const Alternative& alternative : alternatives()) all.emplace_back(alternative.name);
   return all;
-}
-
-std::span<const Choice> choices() {
-  static constexpr std::array kChoices{
-#define GCNSIM_CHOICE(field, ...) Choice{&Device::field, __VA_ARGS__},
-#include "sim/device/choices.def"
-#undef GCNSIM_CHOICE
-  };
-  return kChoices;
-}
-
-void validate(const Device& device) {
-  if (device.target == nullptr) throw InputError("the device has no target");
-  Device copy = device;
-  for (const Parameter& parameter : parameters()) parameter.set(copy, parameter.get(device));
-  for (const Choice& choice : choices()) {
-    if (const std::vector<std::string> names = choice.names(); std::ranges::count(names, device.*choice.field) == 0) {
-      throw InputError(
-          fmt::format("{} must be one of {}, not '{}'", choice.key, fmt::join(names, ", "), device.*choice.field));
-    }
-  }
-
-  require_power_of_two("line_bytes", device.line_bytes);
-  require_power_of_two("cu.simds", device.cu_simds);
-  require_power_of_two("fetch.bytes", device.fetch_bytes);
-  require_power_of_two("lds.banks", device.lds_banks);
-  require_power_of_two("lds.port_bytes", device.lds_port_bytes);
-  require_power_of_two("l2.interleave", device.l2_interleave);
-  require_power_of_two("vmem.coalesced_lanes", device.vmem_coalesced_lanes);
-  require_power_of_two("vmem.scattered_lanes", device.vmem_scattered_lanes);
-
-  validate_caches(device);
-  require_at_most("cus * cu.simds * simd.wave_slots", device.cus * device.cu_simds * device.simd_wave_slots,
-                  "the limit on wave slots", kMaxWaveSlots);
-
-  require_at_most("fetch.bytes", device.fetch_bytes, "line_bytes", device.line_bytes);
-  require_at_most("line_bytes", device.line_bytes, "l2.interleave", device.l2_interleave);
-  // An instruction that straddles two fetches must fit the buffer with the second.
-  require_at_most("fetch.bytes", device.fetch_bytes, "fetch.buffer_bytes less a dword", device.fetch_buffer_bytes - 4);
-  require_at_most("fetch.buffer_bytes", device.fetch_buffer_bytes, "the model can track with this fetch.bytes",
-                  (InstructionBuffer::kBlocks - 1) * device.fetch_bytes);
 }
 
 }  // namespace gcnsim::sim

@@ -8,7 +8,7 @@
 #include "sim/cu/compute_unit.h"
 #include "sim/dispatch/device_allocator.h"
 #include "sim/dispatch/pool.h"
-#include "sim/dispatch/wave_setup.h"
+#include "sim/launch/wave_setup.h"
 
 namespace gcnsim::sim {
 

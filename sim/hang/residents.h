@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "sim/dispatch/wave_setup.h"
+#include "sim/launch/wave_setup.h"
 
 namespace gcnsim::sim {
 

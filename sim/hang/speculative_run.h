@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "sim/hang/residents.h"
-#include "sim/modes/job.h"
+#include "sim/launch/job.h"
 
 namespace gcnsim::sim {
 

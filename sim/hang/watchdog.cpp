@@ -54,13 +54,15 @@ std::optional<std::vector<WaveStatus>> prove_standstill(const Job& job, SpinSear
       std::ranges::find_if(statuses, [](const WaveStatus& one) { return one.wait && one.wait->is_on_others(); });
   if (on_others != statuses.end() && !job.setup.has_all_groups()) {
     throw SampleWaits(job.setup.heading(on_others->instruction()) +
-                          "the groups wait for each other, so they cannot be sampled; use --mode timed",
+                          "the groups wait for each other, so they cannot be sampled; use " +
+                          std::string(job.options.names.timed_mode),
                       std::nullopt, on_others->instruction()->offset);
   }
   const bool only_loops = std::ranges::all_of(
       statuses, [](const WaveStatus& one) { return one.wait && one.wait->kind == Wait::Kind::kLoops; });
-  const std::string verdict = only_loops ? "endless loop: no wave can ever end, whatever --max-cycles is"
-                                         : "deadlock: every wave is waiting, and none can change what they wait for";
+  const std::string verdict =
+      only_loops ? fmt::format("endless loop: no wave can ever end, whatever {} is", job.options.names.max_cycles)
+                 : "deadlock: every wave is waiting, and none can change what they wait for";
   throw hang_fault(job, verdict + remark, residents, statuses);
 }
 
@@ -120,8 +122,8 @@ void Watchdog::require_an_end_in_sight(const Residents& residents) {
     report_overrun(
         job_, residents,
         fmt::format("probably an endless loop: no group has ended for a long time, and group ({}), run alone, "
-                    "does not end in {} more instructions; if it is not hung, give it --max-cycles",
-                    fmt::join(working->front().context->group, ", "), kLongestStall));
+                    "does not end in {} more instructions; if it is not hung, give it {}",
+                    fmt::join(working->front().context->group, ", "), kLongestStall, job_.options.names.max_cycles));
   }
   latest_progress_ = effort_;
 }
@@ -132,9 +134,9 @@ void Watchdog::give_up(const Residents& residents) const {
   if (standstill && !residents.may_grow) {
     report_standstill(job_, residents, *standstill, fmt::format(" (stopped after {} cycles)", max_cycles_));
   }
-  report_overrun(
-      job_, residents,
-      fmt::format("the kernel is still running after {} cycles; if it is not hung, raise --max-cycles", max_cycles_));
+  report_overrun(job_, residents,
+                 fmt::format("the kernel is still running after {} cycles; if it is not hung, raise {}", max_cycles_,
+                             job_.options.names.max_cycles));
 }
 
 }  // namespace gcnsim::sim

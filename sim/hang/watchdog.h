@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "sim/hang/residents.h"
-#include "sim/modes/job.h"
+#include "sim/launch/job.h"
 
 namespace gcnsim::sim {
 

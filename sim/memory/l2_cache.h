@@ -3,11 +3,11 @@
 #include <vector>
 
 #include "sim/arithmetic.h"
+#include "sim/launch/statistics.h"
 #include "sim/memory/dram_channel.h"
 #include "sim/memory/line.h"
 #include "sim/memory/tag_array.h"
 #include "sim/memory/throughput.h"
-#include "sim/statistics.h"
 
 namespace gcnsim::sim {
 

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "sim/dispatch/pool.h"
-#include "sim/dispatch/wave_setup.h"
 #include "sim/hang/watchdog.h"
-#include "sim/modes/job.h"
+#include "sim/launch/job.h"
+#include "sim/launch/wave_setup.h"
 
 namespace gcnsim::sim {
 

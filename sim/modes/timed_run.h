@@ -5,7 +5,7 @@
 #include "sim/cu/compute_unit.h"
 #include "sim/dispatch/dispatcher.h"
 #include "sim/hang/watchdog.h"
-#include "sim/modes/job.h"
+#include "sim/launch/job.h"
 
 namespace gcnsim::sim {
 

@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/cu/unit.h"
 #include "sim/device/device.h"
 #include "sim/memory/line.h"
+#include "sim/policies/unit.h"
 
 namespace gcnsim::sim {
 

@@ -6,9 +6,9 @@
 #include <array>
 #include <limits>
 
-#include "isa/encoding/operand_codes.h"
 #include "isa/error.h"
-#include "isa/execution/lanes.h"
+#include "isa/instruction/lanes.h"
+#include "isa/instruction/operand_codes.h"
 #include "sim/arithmetic.h"
 #include "sim/residency/cu_allocator.h"
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "sim/cu/lds_banks.h"
+#include "sim/launch/job.h"
 #include "sim/memory/line.h"
-#include "sim/modes/job.h"
 #include "sim/sampling/load.h"
 
 namespace gcnsim::sim {

@@ -4,9 +4,9 @@
 #include <variant>
 #include <vector>
 
-#include "sim/modes/job.h"
+#include "sim/launch/job.h"
+#include "sim/launch/statistics.h"
 #include "sim/sampling/work_profile.h"
-#include "sim/statistics.h"
 
 namespace gcnsim::sim {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/launch.h"
+#include "sim/launch/launch.h"
 
 namespace gcnsim::sim {
 

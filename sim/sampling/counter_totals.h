@@ -3,8 +3,8 @@
 #include <array>
 #include <vector>
 
-#include "sim/observer.h"
-#include "sim/statistics.h"
+#include "sim/launch/observer.h"
+#include "sim/launch/statistics.h"
 
 namespace gcnsim::sim {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "sim/dispatch/dispatcher.h"
-#include "sim/modes/job.h"
+#include "sim/launch/job.h"
 #include "sim/sampling/speeds.h"
 
 namespace gcnsim::sim {

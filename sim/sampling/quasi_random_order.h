@@ -5,7 +5,7 @@
 #include <optional>
 #include <unordered_set>
 
-#include "sim/launch.h"
+#include "sim/launch/launch.h"
 
 namespace gcnsim::sim {
 

@@ -45,10 +45,10 @@ void require_complete(const Job& job, const std::vector<isa::Address>& steering)
   const auto found = std::ranges::find_first_of(steering, job.options.incomplete_buffers);
   if (found == steering.end()) return;
   const isa::Buffer& buffer = *job.machine.memory.buffer_near(*found);
-  throw Fault(
-      fmt::format("{}its paths or addresses depend on {} ({}), in which a sampled launch left only some of its "
-                  "results, so its time would be that of other work; use --mode timed",
-                  job.setup.heading(nullptr), buffer.name(), isa::count_bytes(buffer.size())));
+  throw Fault(fmt::format(
+      "{}its paths or addresses depend on {} ({}), in which a sampled launch left only some of its "
+      "results, so its time would be that of other work; use {}",
+      job.setup.heading(nullptr), buffer.name(), isa::count_bytes(buffer.size()), job.options.names.timed_mode));
 }
 
 // Guesses from a few groups whether the launch has more instructions than this. A wrong guess costs only time.

@@ -5,8 +5,8 @@
 #include <memory>
 #include <optional>
 
+#include "sim/launch/job.h"
 #include "sim/memory/l2_cache.h"
-#include "sim/modes/job.h"
 #include "sim/sampling/census.h"
 
 namespace gcnsim::sim {

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "isa/analysis/slice.h"
-#include "sim/modes/job.h"
+#include "sim/launch/job.h"
 
 namespace gcnsim::sim {
 

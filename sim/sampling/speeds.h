@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "sim/device/device.h"
+#include "sim/launch/statistics.h"
 #include "sim/sampling/work_profile.h"
 #include "sim/sampling/work_totals.h"
-#include "sim/statistics.h"
 
 namespace gcnsim::sim {
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/dispatch/wave_setup.h"
+#include "sim/launch/wave_setup.h"
 #include "sim/sampling/load.h"
 
 namespace gcnsim::sim {

@@ -51,13 +51,13 @@ Results run_on_pocl(PoclProgram& program, std::uint32_t seed) {
 
 Results simulate(const sim::Device& device, const frontend::Build& build, std::uint32_t seed) {
   Results results;
-  const frontend::LaunchSpec spec{.global = sim::Dim3{kGeneratedItems, 1, 1},
-                                  .local = sim::Dim3{kGeneratedGroupItems, 1, 1},
-                                  .args = {{"out", fmt::format("ulong[{}]:0", results.out.size())},
-                                           {"counters", fmt::format("uint[{}]:0", kCounters)},
-                                           {"in", fmt::format("uint[{}]:0", kInputDwords)}},
-                                  .mode = seed % 2 == 0 ? sim::Mode::kTimed : sim::Mode::kFunctional,
-                                  .check = true};
+  const frontend::Request spec{
+      .launch = {.global = sim::Dim3{kGeneratedItems, 1, 1},
+                 .local = sim::Dim3{kGeneratedGroupItems, 1, 1},
+                 .args = {{"out", fmt::format("ulong[{}]:0", results.out.size())},
+                          {"counters", fmt::format("uint[{}]:0", kCounters)},
+                          {"in", fmt::format("uint[{}]:0", kInputDwords)}}},
+      .run = {.mode = seed % 2 == 0 ? sim::Mode::kTimed : sim::Mode::kFunctional, .check = true}};
   sim::Gpu gpu(device);
 
   frontend::BoundLaunch launch(gpu, spec, build);

@@ -4,8 +4,8 @@
 
 namespace gcnsim::frontend {
 
-LaunchSpec FrontendTest::spec(const std::string& file, const Words& options) const {
-  LaunchSpec launch = open_launch(folder.path(file));
+ParsedLaunch FrontendTest::spec(const std::string& file, const Words& options) const {
+  ParsedLaunch launch = open_launch(folder.path(file));
   for (const std::string& option : options) {
     const std::size_t space = option.find(' ');
     set_option(launch, option.substr(0, space), option.substr(space + 1), folder.path());
@@ -13,15 +13,16 @@ LaunchSpec FrontendTest::spec(const std::string& file, const Words& options) con
   return launch;
 }
 
-Build FrontendTest::build(const LaunchSpec& launch, const Budget& budget) {
-  return KernelBuilder(launch, *launch_device(launch).target).build(budget);
+Build FrontendTest::build(const ParsedLaunch& launch, const Budget& budget) {
+  Request request = launch;
+  request.compile.budget = budget;
+  return launch_build(request, *launch_device(launch).target);
 }
 
-Finished FrontendTest::run(const LaunchSpec& launch, const Budget& budget) {
+Finished FrontendTest::run(const ParsedLaunch& launch, const Budget& budget) {
   Finished finished{std::make_unique<sim::Gpu>(launch_device(launch))};
-  finished.launch = std::make_unique<BoundLaunch>(*finished.gpu, launch, build(launch, budget));
+  finished.launch = std::make_unique<BoundLaunch>(*finished.gpu, launch, build(launch, budget), launch.dumps);
   finished.result = finished.launch->run();
-  finished.launch->write_dumps();
   return finished;
 }
 

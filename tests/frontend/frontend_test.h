@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "frontend/launch/bound_launch.h"
+#include "frontend/options/parsed_launch.h"
 #include "tests/support/scratch_folder.h"
 
 namespace gcnsim::frontend {
@@ -35,9 +36,9 @@ struct Finished {
 class FrontendTest : public ::testing::Test {
  protected:
   // Options are such as "arg n=4". Files are in `folder`.
-  LaunchSpec spec(const std::string& file, const Words& options = {}) const;
-  static Build build(const LaunchSpec& launch, const Budget& budget = {});
-  static Finished run(const LaunchSpec& launch, const Budget& budget = {});
+  ParsedLaunch spec(const std::string& file, const Words& options = {}) const;
+  static Build build(const ParsedLaunch& launch, const Budget& budget = {});
+  static Finished run(const ParsedLaunch& launch, const Budget& budget = {});
 
   // Runs a compiler as its user would, with the device libraries at hand, and returns the path of `output`.
   std::string compile(Words command, const std::string& input, const std::string& output) const;

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "frontend/arguments/bound_arguments.h"
 #include "frontend/arguments/literals.h"
-#include "frontend/launch/launch_spec.h"
+#include "frontend/launch/bound_arguments.h"
+#include "frontend/options/parsed_launch.h"
 #include "frontend/support/binary.h"
 #include "frontend/support/strings.h"
 #include "tests/fuzz/samples.h"
@@ -78,7 +78,7 @@ class ArgumentsFuzzer final : public Fuzzer {
                  "arg n=0x10\narg l=local[64]\narg u=hex:0011223344556677\narg table=float:1,2\ndynamic-lds 8",
                  "global 16x16\nlocal 4,4\noffset 1,2\nvgprs 24,32\nmode timed\ndefine N=1\nbuild-options -a 'b c'"};
     for (const std::filesystem::path& file : workload_launch_files())
-      for (const frontend::Assignment& arg : frontend::open_launch(file).args)
+      for (const frontend::Assignment& arg : frontend::open_launch(file).launch.args)
         seeds.push_back(fmt::format("arg {}={}", frontend::describes_buffer(arg.value) ? "b" : "n", arg.value));
     return seeds;
   }
@@ -109,18 +109,18 @@ class ArgumentsFuzzer final : public Fuzzer {
 
   void test(std::string_view input) const override {
     if (may_leave_folder(input)) return;
-    frontend::LaunchSpec spec;
+    frontend::ParsedLaunch spec;
     for (const std::string_view line : frontend::split(input, "\n"))
       frontend::set_option(spec, line.substr(0, line.find(' ')), frontend::text_after(line, " ", ""));
-    for (const frontend::Assignment& arg : spec.args) require_text_gives_bytes_back(arg.value);
+    for (const frontend::Assignment& arg : spec.launch.args) require_text_gives_bytes_back(arg.value);
 
     succeeds([&] {
       frontend::Kernel bare;
-      frontend::declare_parameters(bare, spec.args);
+      frontend::declare_parameters(bare, spec.launch.args);
       bind(bare, spec);
     });
-    spec.args.insert(
-        spec.args.begin(),
+    spec.launch.args.insert(
+        spec.launch.args.begin(),
         {{"a", "[1]"}, {"b", "[1]"}, {"c", "[1]"}, {"l", "local[4]"}, {"n", "0"}, {"v", "0"}, {"s", "0"}, {"u", "0"}});
     bind(kernel_, spec);
   }
@@ -141,18 +141,19 @@ class ArgumentsFuzzer final : public Fuzzer {
     }
   }
 
-  static void bind(const frontend::Kernel& kernel, const frontend::LaunchSpec& spec) {
+  static void bind(const frontend::Kernel& kernel, const frontend::ParsedLaunch& spec) {
     constexpr std::uint64_t kVariableBytes = 30;
     const frontend::DeviceVariable variable{"table", "table", 0, kVariableBytes, frontend::find_type("short")};
     isa::AddressSpace memory;
-    frontend::BoundArguments bound(memory, kernel, {&variable, 1}, spec.args, spec.buffers,
-                                   spec.dynamic_lds_bytes.value_or(0));
+    frontend::BoundArguments bound(memory, kernel, {&variable, 1}, spec.launch.args, spec.launch.buffers);
     bound.bind_variables(memory.allocate({"variables", kVariableBytes}));
-    require(bound.kernarg().size() == kernel.kernarg_bytes, "the arguments keep to their segment");
     // A buffer is filled only when it is touched.
-    for (const frontend::KernelParameter& parameter : kernel.parameters) {
+    for (std::size_t position = 0; position < kernel.parameters.size(); ++position) {
+      const frontend::KernelParameter& parameter = kernel.parameters[position];
+      const std::string& bytes = bound.arguments()[position].bytes;
+      require(bytes.size() <= parameter.bytes, "an argument keeps to its place");
       if (parameter.kind != frontend::KernelParameter::Kind::kBuffer) continue;
-      const auto pointer = frontend::read_at<isa::Address>(bound.kernarg(), parameter.offset);
+      const auto pointer = frontend::read_at<isa::Address>(bytes, 0);
       if (pointer == 0) continue;
       require(succeeds([&] { memory.bytes(pointer, 1); }), "a pointer points into a buffer");
       const isa::Buffer& buffer = *memory.buffer_near(pointer);

@@ -10,7 +10,7 @@
 #include "frontend/code_object/metadata.h"
 #include "frontend/compiler/clang.h"
 #include "frontend/launch/bound_launch.h"
-#include "frontend/launch/printf_buffer.h"
+#include "frontend/runtime/printf_buffer.h"
 #include "frontend/support/binary.h"
 #include "frontend/support/files.h"
 #include "tests/fuzz/samples.h"
@@ -117,10 +117,9 @@ class CodeObjectFuzzer final : public Fuzzer {
     if (std::ranges::any_of(object->variables(), is_large)) return;
 
     const frontend::Kernel& kernel = object->kernel("");
-    const frontend::LaunchSpec spec{.global = kernel.required_group.value_or(sim::Dim3{64, 1, 1}),
-                                    .args = plain_arguments(kernel),
-                                    .mode = sim::Mode::kTimed,
-                                    .max_cycles = 1000};
+    const frontend::Request spec{
+        .launch = {.global = kernel.required_group.value_or(sim::Dim3{64, 1, 1}), .args = plain_arguments(kernel)},
+        .run = {.mode = sim::Mode::kTimed, .max_cycles = 1000}};
     frontend::run_launch(spec, {object, kernel, {object->variables().begin(), object->variables().end()}},
                          devices_.at(&object->target()));
   }

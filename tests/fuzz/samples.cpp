@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "frontend/device/device_file.h"
-#include "frontend/launch/build.h"
+#include "frontend/launch/launch_build.h"
+#include "frontend/options/parsed_launch.h"
 #include "frontend/support/binary.h"
 #include "frontend/support/strings.h"
 #include "isa/table/table.h"
@@ -25,8 +26,8 @@ std::vector<std::shared_ptr<const frontend::CodeObject>> compiled_workloads() {
                                      {"histogram.toml", "gfx701"},
                                      {"reduction.toml", "gfx803"},
                                      {"mandelbrot.toml", "gfx906"}}) {
-    const frontend::LaunchSpec spec = frontend::open_launch(std::filesystem::path(GCNSIM_WORKLOADS) / file);
-    objects.push_back(frontend::KernelBuilder(spec, test::target_named(target)).build().object);
+    const frontend::ParsedLaunch spec = frontend::open_launch(std::filesystem::path(GCNSIM_WORKLOADS) / file);
+    objects.push_back(frontend::launch_build(spec, test::target_named(target)).object);
   }
   return objects;
 }

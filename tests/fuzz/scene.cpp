@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "frontend/support/binary.h"
-#include "isa/encoding/operand_codes.h"
-#include "sim/dispatch/wave_setup.h"
+#include "isa/instruction/operand_codes.h"
+#include "sim/launch/wave_setup.h"
 #include "tests/support/assembler.h"
 
 namespace gcnsim::fuzz {

@@ -5,7 +5,7 @@
 #include <random>
 #include <string>
 
-#include "sim/gpu.h"
+#include "sim/gpu/gpu.h"
 #include "tests/support/random_assembly.h"
 
 // The surroundings in which random instructions run. Random registers would make every access fault at its first

@@ -6,8 +6,8 @@
 #include <fstream>
 
 #include "frontend/device/device_file.h"
-#include "frontend/launch/launch_file.h"
-#include "frontend/launch/study_file.h"
+#include "frontend/options/launch_file.h"
+#include "frontend/options/study_file.h"
 #include "frontend/support/files.h"
 #include "frontend/support/strings.h"
 #include "tests/fuzz/samples.h"
@@ -43,17 +43,18 @@ class LaunchFuzzer final : public Fuzzer {
   void test(std::string_view input) const override {
     // A study opens the launch files that it names.
     if (!may_leave_folder(input)) succeeds([&] { frontend::parse_study_file(input, "study.toml"); });
-    frontend::LaunchSpec spec = frontend::parse_launch_file(input, "launch.toml");
-    succeeds([&] { sim::validate(frontend::with_settings(device_, spec.settings)); });
+    frontend::ParsedLaunch spec = frontend::parse_launch_file(input, "launch.toml");
+    succeeds([&] { sim::validate(frontend::with_settings(device_, spec.run.settings)); });
 
-    spec.dimensions = 3;
-    frontend::LaunchSpec again;
+    spec.launch.dimensions = 3;
+    frontend::ParsedLaunch again;
     // Two values for one name cannot be written as a table.
     if (!succeeds([&] { again = frontend::parse_launch_file(frontend::launch_file_text(spec), "launch.toml"); }))
       return;
-    require(again.file == spec.file && again.kernel == spec.kernel && again.global == spec.global &&
-                again.local == spec.local && again.offset == spec.offset && again.args == spec.args &&
-                again.buffers == spec.buffers,
+    require(again.compile.file == spec.compile.file && again.compile.kernel == spec.compile.kernel &&
+                again.launch.global == spec.launch.global && again.launch.local == spec.launch.local &&
+                again.launch.offset == spec.launch.offset && again.launch.args == spec.launch.args &&
+                again.launch.buffers == spec.launch.buffers,
             "a launch that is written reads back");
   }
 

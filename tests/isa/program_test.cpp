@@ -1,4 +1,4 @@
-#include "isa/program.h"
+#include "isa/instruction/program.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

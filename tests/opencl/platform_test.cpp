@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <numeric>
 
-#include "frontend/opencl/session/settings.h"
+#include "frontend/runtime/session/settings.h"
 
 namespace gcnsim::test {
 

@@ -92,6 +92,13 @@ check_outside_policy() {
   [[ $(column_values output_hash | wc -l) == 1 ]] || fail "the policy changed the output: $(cat results.csv)"
 }
 
+check_library_example() {
+  cp -r "$prefix/share/gcnsim/examples/library-sweep" sweep
+  cmake -S sweep -B sweep/build -G Ninja -DCMAKE_PREFIX_PATH="$prefix" --log-level=WARNING
+  cmake --build sweep/build
+  expect 'best budget: 128' sweep/build/best-budget
+}
+
 check_install() {
   prefix=$1
   gcnsim=$prefix/bin/gcnsim
@@ -101,6 +108,7 @@ check_install() {
   check_headers_stand_alone
   check_outside_policy "$prefix/share/gcnsim/examples/outside-policy"
   check_outside_policy "$release/outside-policy"
+  check_library_example
 }
 
 check_real_work() {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/gpu.h"
+#include "sim/gpu/gpu.h"
 
 namespace gcnsim::test {
 

@@ -9,11 +9,11 @@ namespace gcnsim::test {
 // A sample that leaps over nothing executes only the kernel's slice, and must still agree with a timed run on every
 // figure. `prepare` fills in buffers. Returns false if the launch cannot be sampled.
 template <typename Prepare>
-bool expect_slice_to_time_alike(frontend::LaunchSpec spec, const frontend::Build& build, const sim::Device& device,
+bool expect_slice_to_time_alike(frontend::Request spec, const frontend::Build& build, const sim::Device& device,
                                 Prepare prepare) {
   const auto run = [&](sim::Mode mode) {
-    spec.mode = mode;
-    spec.check = false;
+    spec.run.mode = mode;
+    spec.run.check = false;
     sim::Gpu gpu(device);
     frontend::BoundLaunch launch(gpu, spec, build);
     prepare(launch);

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "isa/execution/wave.h"
+#include "isa/instruction/program.h"
 #include "isa/memory/address_space.h"
-#include "isa/program.h"
 
 namespace gcnsim::test {
 

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "frontend/launch/launch_spec.h"
+#include "frontend/options/parsed_launch.h"
 #include "tests/tools/program_test.h"
 
 namespace gcnsim::test {
@@ -64,7 +64,7 @@ TEST_F(Profile, StallsSumToWaveCyclesInEveryWorkload) {
     if (file.path().extension() != ".toml") continue;
     ++workloads;
     const std::string name = file.path().filename();
-    const bool is_flat = frontend::open_launch(file.path()).global.value()[1] == 1;
+    const bool is_flat = frontend::open_launch(file.path()).launch.global.value()[1] == 1;
     const std::string command =
         fmt::format("run {} --set cus=2 --global {} {}", name, is_flat ? "1024" : "64,16", options[name]);
     SCOPED_TRACE(command);

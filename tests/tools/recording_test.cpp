@@ -4,6 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "frontend/launch/launch_build.h"
+#include "frontend/options/parsed_launch.h"
 #include "tests/tools/program_test.h"
 #include "tools/analysis/observed_run.h"
 
@@ -98,12 +100,12 @@ TEST_F(Recording, TraceKeepsToItsWindowAndCus) {
 }
 
 TEST_F(Recording, EndsEarlyAndWithoutGapsRatherThanOutgrowItsBound) {
-  frontend::LaunchSpec spec = frontend::open_launch(GCNSIM_WORKLOADS "/reduction.toml");
+  frontend::ParsedLaunch spec = frontend::open_launch(GCNSIM_WORKLOADS "/reduction.toml");
   frontend::set_option(spec, "global", "6144");
   frontend::set_option(spec, "arg", "n=24576");
   frontend::set_option(spec, "set", "cus=2");
   const sim::Device device = frontend::launch_device(spec);
-  const frontend::Build build = frontend::KernelBuilder(spec, *device.target).build();
+  const frontend::Build build = frontend::launch_build(spec, *device.target);
   const tools::Window window{.start = 100, .cycles = 1'000'000, .most_stretches = 2000};
   const tools::Recording recording = tools::observe_launch(spec, build, device, {.window = window}).recording.value();
 

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "frontend/device/device_file.h"
+#include "frontend/options/parsed_launch.h"
 #include "tests/support/slice_check.h"
 
 namespace gcnsim::test {
@@ -32,22 +33,23 @@ void expect_words(const frontend::BoundLaunch& launch, std::string_view buffer,
 
 void check_workload(std::string_view name, std::string_view global, const std::vector<frontend::Assignment>& args,
                     const std::function<void(const frontend::BoundLaunch&)>& check) {
-  frontend::LaunchSpec spec = frontend::open_launch(fmt::format("{}/{}.toml", GCNSIM_WORKLOADS, name));
-  spec.global = frontend::parse_dimensions(global);
-  spec.args.insert(spec.args.end(), args.begin(), args.end());
-  spec.mode = sim::Mode::kTimed;
+  frontend::ParsedLaunch spec = frontend::open_launch(fmt::format("{}/{}.toml", GCNSIM_WORKLOADS, name));
+  spec.launch.global = frontend::parse_dimensions(global);
+  spec.launch.args.insert(spec.launch.args.end(), args.begin(), args.end());
+  spec.run.mode = sim::Mode::kTimed;
 
   const std::vector<frontend::DeviceFile> devices = frontend::built_in_devices();
   ASSERT_GE(devices.size(), 6U);
   for (const frontend::DeviceFile& file : devices) {
-    const frontend::KernelBuilder builder(spec, *file.device.target);
+    const frontend::Executable executable(spec.compile, *file.device.target);
     for (const frontend::Budget& budget : {frontend::Budget{}, {.vgprs = 24}, {.vgprs = 64}}) {
       SCOPED_TRACE(fmt::format("{}, VGPR budget {}", file.device.name, budget.vgprs.value_or(0)));
-      const frontend::Build build = builder.build(budget);
+      spec.compile.budget = budget;
+      const frontend::Build build = launch_build(executable, spec);
       EXPECT_TRUE(build.meets_budget());
       sim::Gpu gpu(file.device);
-      frontend::LaunchSpec checked = spec;
-      checked.check = true;
+      frontend::ParsedLaunch checked = spec;
+      checked.run.check = true;
       frontend::BoundLaunch launch(gpu, checked, build);
       const frontend::RunResult run = launch.run();
       EXPECT_TRUE(run.check.value().findings.empty()) << run.check.value().text();
@@ -55,7 +57,7 @@ void check_workload(std::string_view name, std::string_view global, const std::v
       EXPECT_TRUE(expect_slice_to_time_alike(spec, build, file.device, [](const frontend::BoundLaunch&) {}));
       if (budget.vgprs == 64) continue;
       const frontend::RunResult stepped =
-          frontend::run_launch(spec, build, file.device, {}, {.skip_idle_time = false, .run_ahead = false});
+          frontend::run_launch(spec, build, file.device, {.skip_idle_time = false, .run_ahead = false});
       EXPECT_EQ(stepped.statistics, run.statistics);
       EXPECT_EQ(stepped.output_hash, run.output_hash);
     }

@@ -58,15 +58,16 @@ Cause cause_of(Bottleneck bottleneck, const frontend::RunResult& run, const Util
 template <typename Wanted>
 std::optional<Gain> largest_gain(const std::vector<WhatIf>& what_ifs, const Wanted& is_wanted) {
   const auto found = std::ranges::find_if(what_ifs, [&](const WhatIf& outcome) {
-    return outcome.applies && outcome.failure.empty() && is_wanted(*outcome.lift);
+    return outcome.applies && outcome.failure.empty() && is_wanted(*outcome.ideal);
   });
   if (found == what_ifs.end()) return std::nullopt;
-  return Gain{found->lift, found->speed_up};
+  return Gain{found->ideal, found->speed_up};
 }
 
 // More waves hide any kind of wait, so their gain does not tell which kind it was.
 std::optional<Gain> gain_without(Bottleneck bottleneck, const std::vector<WhatIf>& what_ifs) {
-  return largest_gain(what_ifs, [&](const Lift& lift) { return !lift.adds_waves && lift.relieves == bottleneck; });
+  return largest_gain(what_ifs,
+                      [&](const Idealisation& ideal) { return !ideal.adds_waves && ideal.relieves == bottleneck; });
 }
 
 // The lifts differ in how far they go, so a slightly larger gain does not name another bottleneck.
@@ -87,9 +88,9 @@ std::optional<MoreWaves> more_waves(const frontend::RunResult& run, const Diagno
                                     const std::vector<WhatIf>& what_ifs) {
   if (std::ranges::count(diagnosis.remedies, Cause::kTooFewGroups, &Remedy::cause) != 0) return std::nullopt;
   if (run.groups <= room_for_groups(run) && !leaves_room(run)) return std::nullopt;  // the grid has no more to give
-  const std::optional<Gain> gain = leaves_room(run)
-                                       ? gain_without(Bottleneck::kTooFewGroups, what_ifs)
-                                       : largest_gain(what_ifs, [](const Lift& lift) { return lift.adds_waves; });
+  const std::optional<Gain> gain =
+      leaves_room(run) ? gain_without(Bottleneck::kTooFewGroups, what_ifs)
+                       : largest_gain(what_ifs, [](const Idealisation& ideal) { return ideal.adds_waves; });
   if (!gain && !may_gain_from_waves(diagnosis.finding)) return std::nullopt;
   return MoreWaves{gain};
 }
@@ -105,11 +106,12 @@ Diagnosis diagnose(const frontend::RunResult& run, const std::vector<WhatIf>& wh
   };
   const Bottleneck suspected = finding.bottleneck;
   const std::optional<Gain> own = gain_without(suspected, what_ifs);
-  const std::optional<Gain> largest = largest_gain(what_ifs, [](const Lift& lift) { return !lift.adds_waves; });
+  const std::optional<Gain> largest =
+      largest_gain(what_ifs, [](const Idealisation& ideal) { return !ideal.adds_waves; });
   if (largest) finding.runner_up.reset();
-  if (largest && largest->lift->relieves != suspected && largest->lift->relieves != finding.partner) {
-    advise(largest->lift->relieves, largest);
-    if (own && !finding.partner && overrules(*largest, *own)) finding = finding_of(largest->lift->relieves, run, use);
+  if (largest && largest->ideal->relieves != suspected && largest->ideal->relieves != finding.partner) {
+    advise(largest->ideal->relieves, largest);
+    if (own && !finding.partner && overrules(*largest, *own)) finding = finding_of(largest->ideal->relieves, run, use);
   }
   // No lift relieves two limits at once, so partners have no measured gain.
   if (finding.bottleneck == suspected) advise(suspected, finding.partner ? std::nullopt : own);

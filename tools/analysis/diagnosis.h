@@ -8,7 +8,7 @@
 #include "tools/analysis/register_cap.h"
 #include "tools/analysis/what_if.h"
 
-// What bounds a launch and what to do about it, as values. tools/views/advice.h puts them into words.
+// What bounds a launch and what to do about it, as values. tools/wording/advice.h puts them into words.
 namespace gcnsim::tools {
 
 // The reruns that were made of a launch. Where they have a figure, it overrules the counters.
@@ -43,7 +43,7 @@ enum class Cause : std::uint8_t {
 };
 
 struct Gain {
-  const Lift* lift;
+  const Idealisation* ideal;
   double speed_up;
 
   bool is_notable() const { return speed_up >= kNotableGain; }

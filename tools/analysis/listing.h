@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "frontend/launch/build.h"
+#include "frontend/launch/launch_build.h"
 
 namespace gcnsim::tools {
 

@@ -89,16 +89,17 @@ void check_window(const Window& window, const sim::Device& device) {
 
 }  // namespace
 
-ObservedRun observe_launch(const frontend::LaunchSpec& spec, const frontend::Build& build, const sim::Device& device,
-                           const Observation& wanted, std::optional<int> reserve_vgprs, sim::RunOptions options) {
-  if (!wanted.profile && !wanted.window) return {frontend::run_launch(spec, build, device, reserve_vgprs, options)};
-  if (spec.mode == sim::Mode::kFunctional) {
+ObservedRun observe_launch(const frontend::Request& request, const frontend::Build& build, const sim::Device& device,
+                           const Observation& wanted, sim::RunOptions options,
+                           const std::vector<frontend::Assignment>& dumps) {
+  if (!wanted.profile && !wanted.window) return {frontend::run_launch(request, build, device, options, dumps)};
+  if (request.run.mode == sim::Mode::kFunctional) {
     throw InputError("a functional run keeps no time, so it has no profile, timeline or trace: use --mode timed");
   }
   if (wanted.window) check_window(*wanted.window, device);
   LaunchObserver observer(wanted.window);
   options.observer = &observer;
-  frontend::RunResult run = frontend::run_launch(spec, build, device, reserve_vgprs, options);
+  frontend::RunResult run = frontend::run_launch(request, build, device, options, dumps);
   return std::move(observer).finish(std::move(run));
 }
 

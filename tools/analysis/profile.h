@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/statistics.h"
+#include "sim/launch/statistics.h"
 #include "tools/analysis/listing.h"
 
 namespace gcnsim::tools {

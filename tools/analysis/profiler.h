@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "sim/observer.h"
+#include "sim/launch/observer.h"
 #include "tools/analysis/profile.h"
 
 namespace gcnsim::tools {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <map>
 
-#include "sim/observer.h"
+#include "sim/launch/observer.h"
 #include "tools/analysis/profile.h"
 #include "tools/analysis/recording.h"
 

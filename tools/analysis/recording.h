@@ -4,19 +4,12 @@
 #include <optional>
 #include <vector>
 
-#include "sim/launch.h"
-#include "sim/statistics.h"
+#include "sim/launch/launch.h"
+#include "sim/launch/statistics.h"
+#include "tools/analysis/observation.h"
 
 // All times are cycles from the launch's start.
 namespace gcnsim::tools {
-
-// What to record.
-struct Window {
-  std::vector<int> cus{0};
-  sim::Cycle start = 0;
-  sim::Cycle cycles = 20'000;
-  std::size_t most_stretches = 200'000;  // the window ends early rather than hold more
-};
 
 // A time in which a wave stood at one instruction for one reason. Each Stall::kIssue is one execution.
 struct Stretch {

@@ -4,10 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "frontend/launch/launch_spec.h"
 #include "frontend/launch/run_result.h"
 #include "tools/analysis/contenders.h"
-#include "tools/sweep/jobs.h"
 
 // All the waves of a group must fit one CU, so a large group leaves each of them few VGPRs.
 namespace gcnsim::tools {
@@ -43,9 +41,5 @@ struct CapTrial {
 
   bool pays() const { return speed_up >= 1 + kModelError; }
 };
-
-// Sets each way to raise `cap` against `run`, which came of `spec`. Nothing without a source, or without times.
-std::optional<CapTrial> try_raising(const RegisterCap& cap, const frontend::LaunchSpec& spec,
-                                    const frontend::RunResult& run, const JobOptions& options);
 
 }  // namespace gcnsim::tools

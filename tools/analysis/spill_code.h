@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/observer.h"
+#include "sim/launch/observer.h"
 #include "tools/analysis/profile.h"
 
 namespace gcnsim::tools {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "isa/execution/lanes.h"
+#include "isa/instruction/lanes.h"
 #include "sim/arithmetic.h"
 
 namespace gcnsim::tools {

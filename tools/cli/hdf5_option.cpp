@@ -23,11 +23,11 @@ std::string operand_stem(const Arguments& arguments) {
   return std::filesystem::path(arguments.operands.front()).stem();
 }
 
-void save_rows(const Arguments& arguments, const frontend::LaunchSpec& spec, Provenance provenance,
+void save_rows(const Arguments& arguments, const frontend::ParsedLaunch& spec, Provenance provenance,
                const sim::Device& device, const std::vector<Row>& rows) {
   const std::filesystem::path path = arguments.value("hdf5").value();
   provenance.add_source(arguments.operands.front());
-  provenance.add_launch(spec);
+  provenance.add_launch(spec.compile);
   ResultsWriter writer(path, std::move(provenance));
   writer.add_device(device);
   for (const Row& row : rows) writer.add(row);
@@ -59,16 +59,16 @@ void check_hdf5_file(const Arguments& arguments) {
   refuse_to_destroy(*path);
 }
 
-void save_hdf5(const Arguments& arguments, const frontend::LaunchSpec& spec, const frontend::RunResult& run,
+void save_hdf5(const Arguments& arguments, const frontend::ParsedLaunch& spec, const frontend::RunResult& run,
                const Profile* profile) {
   if (!arguments.has("hdf5")) return;
   Cells settings;
-  for (const int reserved : spec.reserve_vgprs) settings.push_back({"reserve_vgprs", std::int64_t{reserved}});
+  for (const int reserved : spec.registers.reserve_vgprs) settings.push_back({"reserve_vgprs", std::int64_t{reserved}});
   save_rows(arguments, spec, {.command = "run"}, run.device,
             {point_row(operand_stem(arguments), settings, run, profile)});
 }
 
-void save_hdf5(const Arguments& arguments, const frontend::LaunchSpec& spec, const Sweep& sweep) {
+void save_hdf5(const Arguments& arguments, const frontend::ParsedLaunch& spec, const Sweep& sweep) {
   if (!arguments.has("hdf5")) return;
   const std::vector<Row> rows = sweep_rows(operand_stem(arguments), sweep);
   save_rows(arguments, spec, {.command = "sweep", .varied = swept_columns(rows)}, sweep.baseline().device, rows);

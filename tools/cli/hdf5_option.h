@@ -1,10 +1,10 @@
 #pragma once
 
-#include "frontend/launch/launch_spec.h"
 #include "frontend/launch/run_result.h"
+#include "frontend/options/parsed_launch.h"
 #include "tools/analysis/profile.h"
 #include "tools/cli/command.h"
-#include "tools/sweep/sweep.h"
+#include "tools/experiment/sweep.h"
 
 // --hdf5 on `run` and `sweep`. Without that option these do nothing; with it they throw InputError.
 namespace gcnsim::tools {
@@ -13,8 +13,8 @@ Option hdf5_option();
 // Before the run: the file must be new, empty, or an earlier result of `run` or `sweep`.
 void check_hdf5_file(const Arguments& arguments);
 
-void save_hdf5(const Arguments& arguments, const frontend::LaunchSpec& spec, const frontend::RunResult& run,
+void save_hdf5(const Arguments& arguments, const frontend::ParsedLaunch& spec, const frontend::RunResult& run,
                const Profile* profile);
-void save_hdf5(const Arguments& arguments, const frontend::LaunchSpec& spec, const Sweep& sweep);
+void save_hdf5(const Arguments& arguments, const frontend::ParsedLaunch& spec, const Sweep& sweep);
 
 }  // namespace gcnsim::tools

@@ -8,7 +8,7 @@
 #include <cerrno>
 #include <thread>
 
-#include "frontend/support/leftover.h"
+#include "frontend/support/signal_cleanup.h"
 
 namespace gcnsim::tools {
 namespace {
@@ -31,7 +31,7 @@ void handle_unless_ignored(int signal, void (*handler)(int)) {
 void end_if_interrupted() {
   TEMP_FAILURE_RETRY(sem_wait(&interrupted_or_done));
   if (first_interruption == 0) return;
-  frontend::Leftover::clear_all();
+  frontend::SignalCleanup::clear_all();
   end_by_signal(first_interruption);
 }
 

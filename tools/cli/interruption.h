@@ -10,7 +10,7 @@ namespace gcnsim::tools {
 inline constexpr std::array kInterruptions{SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM};
 
 // Runs a program's whole work, and returns its status. An interruption that was not being ignored clears every
-// frontend::Leftover, and then ends the process as it usually would.
+// frontend::SignalCleanup, and then ends the process as it usually would.
 int run_interruptibly(const std::function<int()>& work);
 
 // Does not return if an interruption has come. A failure that it caused, such as a closed pipe's, needs no message.

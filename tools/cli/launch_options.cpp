@@ -75,8 +75,8 @@ OptionGroup budget_options() {
            {"reserve-vgprs", "N", "Keep the code and allocate N VGPRs, which changes occupancy alone"}}};
 }
 
-frontend::LaunchSpec read_launch(const Arguments& arguments) {
-  frontend::LaunchSpec spec = frontend::open_launch(arguments.operands.front());
+frontend::ParsedLaunch read_launch(const Arguments& arguments) {
+  frontend::ParsedLaunch spec = frontend::open_launch(arguments.operands.front());
   try {
     for (const auto& [name, value] : arguments.options) {
       if (describes_launch(name)) frontend::set_option(spec, name, value);
@@ -87,9 +87,9 @@ frontend::LaunchSpec read_launch(const Arguments& arguments) {
   return spec;
 }
 
-frontend::LaunchSpec read_launch_to_run(const Arguments& arguments) {
-  frontend::LaunchSpec spec = read_launch(arguments);
-  frontend::require_buffers_within_limits(spec.args, spec.buffers);
+frontend::ParsedLaunch read_launch_to_run(const Arguments& arguments) {
+  frontend::ParsedLaunch spec = read_launch(arguments);
+  frontend::require_buffers_within_limits(spec.launch.args, spec.launch.buffers);
   check_dump_files(spec);
   return spec;
 }
@@ -99,15 +99,10 @@ JobOptions read_jobs(const Arguments& arguments, Progress& progress) {
           .progress = std::bind_front(&Progress::report, &progress)};
 }
 
-frontend::Build single_build(const frontend::LaunchSpec& spec, const sim::Device& device) {
-  frontend::Build build = frontend::KernelBuilder(spec, *device.target).build(single_budget(spec));
+frontend::Build single_build(const frontend::Request& request, const sim::Device& device) {
+  frontend::Build build = launch_build(request, *device.target);
   print_notes(build.notes);
-  if (!build.meets_budget()) {
-    const bool by_vgprs = build.kernel.vgprs > build.budget.vgprs.value_or(build.kernel.vgprs);
-    throw frontend::BudgetError(fmt::format("the budget was {}\nAllow as many, with --{} {}", build.budget_failure(),
-                                            by_vgprs ? "vgprs" : "sgprs",
-                                            by_vgprs ? build.kernel.vgprs : build.kernel.sgprs));
-  }
+  build.require_budget_met();
   return build;
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "frontend/launch/build.h"
-#include "frontend/launch/launch_spec.h"
+#include "frontend/launch/launch_build.h"
+#include "frontend/options/parsed_launch.h"
 #include "tools/cli/command.h"
 #include "tools/cli/progress.h"
-#include "tools/sweep/jobs.h"
+#include "tools/experiment/parallel.h"
 
 // The options that describe a launch, which several commands share.
 namespace gcnsim::tools {
@@ -23,16 +23,16 @@ OptionGroup device_options();
 OptionGroup budget_options();
 
 // The launch that the FILE operand describes, with the options of the groups above applied over it.
-frontend::LaunchSpec read_launch(const Arguments& arguments);
+frontend::ParsedLaunch read_launch(const Arguments& arguments);
 
 // The same, for a command that runs it: what can be refused without compiling is refused at once.
-frontend::LaunchSpec read_launch_to_run(const Arguments& arguments);
+frontend::ParsedLaunch read_launch_to_run(const Arguments& arguments);
 
 // `progress` must outlive the jobs.
 JobOptions read_jobs(const Arguments& arguments, Progress& progress);
 
-// For the commands that look at one binary. Throws InputError if the launch lists several budgets.
-frontend::Build single_build(const frontend::LaunchSpec& spec, const sim::Device& device);
+// For the commands that look at one binary. Throws InputError if its budget is not met.
+frontend::Build single_build(const frontend::Request& request, const sim::Device& device);
 
 // Tells the user, on standard error, what was changed or overridden to make the build.
 void print_notes(std::span<const frontend::Note> notes);

@@ -43,9 +43,9 @@ void check_output_folder(const std::filesystem::path& folder, std::string_view o
   require_writable(folder / "", option);
 }
 
-void check_dump_files(const frontend::LaunchSpec& spec) {
+void check_dump_files(const frontend::ParsedLaunch& spec) {
   for (const frontend::Assignment& dump : spec.dumps)
-    frontend::at_place(dump.place, [&] { require_output_file(dump.value, "dump", {spec.file}); });
+    frontend::at_place(dump.place, [&] { require_output_file(dump.value, "dump", {spec.compile.file}); });
 }
 
 }  // namespace gcnsim::tools

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "frontend/launch/launch_spec.h"
+#include "frontend/options/parsed_launch.h"
 #include "tools/cli/command.h"
 
 // A run may be long, so where its results will go is tried first. All throw InputError.
@@ -13,6 +13,6 @@ namespace gcnsim::tools {
 void check_output_file(const Arguments& arguments, std::string_view option);
 // Makes the folder too.
 void check_output_folder(const std::filesystem::path& folder, std::string_view option);
-void check_dump_files(const frontend::LaunchSpec& spec);
+void check_dump_files(const frontend::ParsedLaunch& spec);
 
 }  // namespace gcnsim::tools

@@ -10,15 +10,15 @@
 namespace gcnsim::tools {
 namespace {
 
-void read_start(std::string_view text, WindowChoice& choice) {
+void read_start(std::string_view text, Window& window) {
   if (text.ends_with('%')) {
     const std::optional<double> share = frontend::parse_number<double>(text.substr(0, text.size() - 1));
     if (share >= 0.0 && share < 100.0) {
-      choice.start_share = *share / 100;
+      window.start_share = *share / 100;
       return;
     }
   } else if (const std::optional<sim::Cycle> cycle = frontend::parse_number<sim::Cycle>(text); cycle && *cycle >= 0) {
-    choice.window.start = *cycle;
+    window.start = *cycle;
     return;
   }
   throw InputError(fmt::format("--from needs a cycle, or a share of the launch below 100%, not '{}'", text));
@@ -44,12 +44,11 @@ OptionGroup window_options() {
            {"cu", "N[,N...]", "Its compute units (default: 0)"}}};
 }
 
-WindowChoice read_window(const Arguments& arguments, Window defaults) {
-  WindowChoice choice{.window = std::move(defaults)};
-  if (const std::optional<std::string> start = arguments.value("from")) read_start(*start, choice);
-  if (const std::optional<int> cycles = arguments.count("cycles", 1)) choice.window.cycles = *cycles;
-  if (const std::optional<std::string> cus = arguments.value("cu")) choice.window.cus = read_cus(*cus);
-  return choice;
+Window read_window(const Arguments& arguments, Window window) {
+  if (const std::optional<std::string> start = arguments.value("from")) read_start(*start, window);
+  if (const std::optional<int> cycles = arguments.count("cycles", 1)) window.cycles = *cycles;
+  if (const std::optional<std::string> cus = arguments.value("cu")) window.cus = read_cus(*cus);
+  return window;
 }
 
 }  // namespace gcnsim::tools

@@ -8,7 +8,7 @@
 #include "frontend/support/strings.h"
 #include "frontend/support/suggestion.h"
 #include "isa/error.h"
-#include "tools/views/text.h"
+#include "tools/text/text.h"
 
 namespace gcnsim::tools {
 namespace {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "isa/error.h"
+#include "tools/results/documents.h"
 
 namespace gcnsim::tools {
 namespace {
@@ -38,18 +39,24 @@ Findings::Section fill_section(const Lesson::Section& section, const Figures& fi
 
 Findings run_lesson(const Lesson& lesson, const Experimenter& experimenter, const JobOptions& options) {
   Findings findings{lesson};
-  std::vector<Lesson::Experiment> experiments;
+  std::vector<const Lesson::Experiment*> launched;
+  std::vector<Point> points;
   for (const Lesson::Section& section : lesson.sections) {
     for (const Lesson::Experiment& experiment : section.experiments) {
-      experiments.push_back(experiment);
-      findings.results.try_emplace(experiment.name);
+      auto planned = at_place(experiment.place, [&] { return experimenter(experiment.command); });
+      if (auto* json = std::get_if<std::string>(&planned)) {
+        findings.results[experiment.name] = std::move(*json);
+      } else {
+        launched.push_back(&experiment);
+        points.push_back(std::get<Point>(std::move(planned)));
+      }
     }
   }
-  in_parallel(options, "Running the experiments", experiments.size(), [&](std::size_t job, const JobReport& report) {
-    const Lesson::Experiment& experiment = experiments[job];
-    findings.results.at(experiment.name) =
-        at_place(experiment.place, [&] { return experimenter(experiment.command, report); });
-  });
+  std::vector<Outcome> outcomes = Engine(options).evaluate("Running the experiments", points);
+  for (std::size_t job = 0; job < points.size(); ++job) {
+    findings.results[launched[job]->name] =
+        at_place(launched[job]->place, [&] { return run_json(std::move(outcomes[job]).take().run); });
+  }
 
   Figures figures;
   for (const auto& [name, json] : findings.results) figures.add(name, json);

@@ -4,11 +4,12 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <variant>
 #include <vector>
 
+#include "tools/experiment/engine.h"
 #include "tools/lesson/figures.h"
 #include "tools/lesson/lesson.h"
-#include "tools/sweep/jobs.h"
 
 namespace gcnsim::tools {
 
@@ -30,8 +31,8 @@ struct Findings {
   bool holds() const { return std::ranges::all_of(sections, &Section::holds); }
 };
 
-// Carries out a command, and returns its JSON. Called from any thread.
-using Experimenter = std::function<std::string(const CommandWords&, const JobReport&)>;
+// The point that a command runs; or its JSON, if it runs nothing.
+using Experimenter = std::function<std::variant<Point, std::string>(const CommandWords&)>;
 
 // Throws InputError or Fault, with the place in the lesson's file.
 Findings run_lesson(const Lesson& lesson, const Experimenter& experimenter, const JobOptions& options);

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "frontend/launch/input_file.h"
+#include "frontend/runtime/input_file.h"
 #include "frontend/support/files.h"
 
 namespace gcnsim::tools {
@@ -24,7 +24,7 @@ void Provenance::add_compiler(std::string_view name) {
   }
 }
 
-void Provenance::add_launch(const frontend::LaunchSpec& spec) {
+void Provenance::add_launch(const frontend::CompileSpec& spec) {
   add_source(spec.file);
   if (frontend::source_language(spec.file)) add_compiler(spec.compiler);
 }

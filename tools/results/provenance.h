@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "frontend/launch/launch_spec.h"
+#include "frontend/spec/spec.h"
 
 namespace gcnsim::tools {
 
@@ -27,7 +27,7 @@ struct Provenance {
   // An empty name means the default. One that cannot run is left out: its points give the reason.
   void add_compiler(std::string_view name);
   // Its file and, unless that is machine code, its compiler. What is known already costs nothing.
-  void add_launch(const frontend::LaunchSpec& spec);
+  void add_launch(const frontend::CompileSpec& spec);
 
   bool operator==(const Provenance&) const = default;
 };

@@ -6,8 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "frontend/support/hash.h"
-#include "tools/results/value_json.h"
-#include "tools/views/json.h"
+#include "tools/results/documents.h"
 
 namespace gcnsim::tools {
 namespace {
@@ -126,7 +125,8 @@ Row failed_row(std::string_view launch, const Cells& settings, std::string_view 
 
 std::vector<Row> sweep_rows(std::string_view launch, const Sweep& sweep) {
   std::vector<Row> rows;
-  for (Json document = Json::parse(sweep_json(sweep)); Json & point : document["points"]) {
+  for (const SweepPoint& swept : sweep.points) {
+    Json point = point_tree(sweep, swept);
     point.erase("schema");
     point["kernel"] = sweep.baseline().build.kernel.name;
     point["device_id"] = device_id(sweep.baseline().device);

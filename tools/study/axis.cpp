@@ -46,10 +46,10 @@ constexpr auto kNamedAxes = std::to_array<AxisKind>({
 });
 
 // Null if the option sets no count of registers.
-std::vector<int> frontend::LaunchSpec::* register_counts(std::string_view option) {
-  if (option == "vgprs") return &frontend::LaunchSpec::vgprs;
-  if (option == "sgprs") return &frontend::LaunchSpec::sgprs;
-  return option == "reserve-vgprs" ? &frontend::LaunchSpec::reserve_vgprs : nullptr;
+std::vector<int> frontend::RegisterLists::* register_counts(std::string_view option) {
+  if (option == "vgprs") return &frontend::RegisterLists::vgprs;
+  if (option == "sgprs") return &frontend::RegisterLists::sgprs;
+  return option == "reserve-vgprs" ? &frontend::RegisterLists::reserve_vgprs : nullptr;
 }
 
 Axis find_axis(std::string key) {
@@ -97,17 +97,17 @@ void check_value(const Axis& axis, const std::string& value, const std::filesyst
   if (register_counts(axis.option) != nullptr && value != kCompilersChoice && !frontend::parse_number<int>(value))
     throw InputError(fmt::format(R"({} takes whole numbers, or "{}" for the compiler's own choice, not '{}')", axis.key,
                                  kCompilersChoice, value));
-  frontend::LaunchSpec spec;
+  frontend::ParsedLaunch spec;
   axis.apply(spec, value, directory);
-  if (axis.option == "set") frontend::check_device_setting(spec.settings.front());
-  if (axis.option == "device") frontend::load_device(spec.device);
+  if (axis.option == "set") frontend::check_device_setting(spec.run.settings.front());
+  if (axis.option == "device") frontend::load_device(spec.run.device);
 }
 
 }  // namespace
 
-void Axis::apply(frontend::LaunchSpec& spec, std::string_view value, const std::filesystem::path& directory) const {
+void Axis::apply(frontend::ParsedLaunch& spec, std::string_view value, const std::filesystem::path& directory) const {
   if (const auto counts = register_counts(option); counts != nullptr && value == kCompilersChoice) {
-    (spec.*counts).clear();
+    (spec.registers.*counts).clear();
   } else {
     frontend::set_option(spec, option, name.empty() ? std::string(value) : name + '=' + std::string(value), directory);
   }

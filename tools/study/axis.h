@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "frontend/launch/launch_spec.h"
+#include "frontend/options/parsed_launch.h"
 #include "tools/results/row.h"
 
 namespace gcnsim::tools {
@@ -24,7 +24,7 @@ struct Axis {
   std::vector<Value> cells;  // the same, as the results show them
 
   // Relative paths start at `directory`. Throws InputError.
-  void apply(frontend::LaunchSpec& spec, std::string_view value, const std::filesystem::path& directory) const;
+  void apply(frontend::ParsedLaunch& spec, std::string_view value, const std::filesystem::path& directory) const;
 };
 
 // Throws InputError, with the nearest key, if nothing of that name can vary, and for a value that no launch could take.

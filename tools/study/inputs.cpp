@@ -11,14 +11,14 @@
 #include "frontend/arguments/npy.h"
 #include "frontend/compiler/clang.h"
 #include "frontend/device/device_file.h"
-#include "frontend/launch/build.h"
-#include "frontend/launch/input_file.h"
+#include "frontend/launch/launch_build.h"
+#include "frontend/runtime/input_file.h"
 #include "frontend/support/binary.h"
 #include "frontend/support/files.h"
+#include "frontend/support/installation.h"
 #include "frontend/support/strings.h"
-#include "tools/cli/installation.h"
 #include "tools/results/row.h"
-#include "tools/views/text.h"
+#include "tools/text/text.h"
 
 namespace gcnsim::tools {
 namespace {
@@ -29,8 +29,8 @@ constexpr auto kFingerprintParts = std::to_array<std::string_view>(
     {"its settings", "its source or data files", "its devices", "its build of gcnsim or of the compiler"});
 constexpr std::size_t kDigitsInPart = 12;
 
-std::string base_device_key(const frontend::LaunchSpec& spec) {
-  return spec.device.empty() ? "file " + spec.file.string() : spec.device;
+std::string base_device_key(const frontend::Request& spec) {
+  return spec.run.device.empty() ? "file " + spec.compile.file.string() : spec.run.device;
 }
 
 std::filesystem::file_time_type stamp_of(const std::filesystem::path& file) {
@@ -88,38 +88,42 @@ class Surveyor {
   }
 
   // All but the paths, for which the files' contents stand.
-  void add_settings(const frontend::LaunchSpec& spec) {
+  void add_settings(const frontend::ParsedLaunch& spec) {
     frontend::Hash& hash = parts_[kSettings];
-    for (const auto* assignments : {&spec.args, &spec.buffers}) {
-      for (const auto& [name, value, place] : *assignments)
+    for (const auto* assignments : {&spec.launch.args, &spec.launch.buffers}) {
+      for (const auto& [name, value, place, input, output] : *assignments)
         hash.add(name).add(frontend::is_npy_file(value) ? "" : value);
     }
-    for (const auto* texts : {&spec.defines, &spec.build_options, &spec.settings})
+    for (const auto* texts : {&spec.compile.defines, &spec.compile.build_options, &spec.run.settings})
       hash.add(fmt::to_string(fmt::join(*texts, "\n")));
-    for (const auto* counts : {&spec.vgprs, &spec.sgprs, &spec.reserve_vgprs})
+    for (const auto* counts : {&spec.registers.vgprs, &spec.registers.sgprs, &spec.registers.reserve_vgprs})
       hash.add(fmt::to_string(fmt::join(*counts, ",")));
-    for (const auto& size : {spec.global, spec.local}) hash.add(frontend::bytes_of(size.value_or(sim::Dim3{})));
-    hash.add(spec.kernel).add(frontend::extension_of(spec.file)).add(frontend::bytes_of(spec.offset));
-    hash.add(spec.dimensions)
-        .add(spec.dynamic_lds_bytes.value_or(-1))
-        .add(spec.max_cycles.value_or(sim::kDefaultMaxCycles))
-        .add(spec.warm ? "warm" : "")
-        .add(spec.check ? "check" : "");
-    hash.add(spec.mode ? frontend::bytes_of(*spec.mode) : "");
+    for (const auto& size : {spec.launch.global, spec.launch.local})
+      hash.add(frontend::bytes_of(size.value_or(sim::Dim3{})));
+    hash.add(spec.compile.kernel)
+        .add(frontend::extension_of(spec.compile.file))
+        .add(frontend::bytes_of(spec.launch.offset));
+    hash.add(spec.launch.dimensions)
+        .add(spec.launch.dynamic_lds_bytes.value_or(-1))
+        .add(spec.run.max_cycles.value_or(sim::kDefaultMaxCycles))
+        .add(spec.run.warm ? "warm" : "")
+        .add(spec.run.check ? "check" : "");
+    hash.add(spec.run.mode ? frontend::bytes_of(*spec.run.mode) : "");
   }
 
   void add_named_things(const StudyPoint& point) {
-    const frontend::LaunchSpec spec = study_.spec(point);
+    const frontend::ParsedLaunch spec = study_.spec(point);
     // Hashing a huge file would take minutes.
-    frontend::require_input_within_limit(spec.file);
-    frontend::require_buffers_within_limits(spec.args, spec.buffers);
-    parts_[kFiles].add(add_file(point.launch, spec.file));
-    for (const auto* assignments : {&spec.args, &spec.buffers}) {
-      for (const auto& [name, value, place] : *assignments) {
+    frontend::require_input_within_limit(spec.compile.file);
+    frontend::require_buffers_within_limits(spec.launch.args, spec.launch.buffers);
+    parts_[kFiles].add(add_file(point.launch, spec.compile.file));
+    for (const auto* assignments : {&spec.launch.args, &spec.launch.buffers}) {
+      for (const auto& [name, value, place, input, output] : *assignments) {
         if (frontend::is_npy_file(value)) parts_[kFiles].add(add_file(point.launch, value));
       }
     }
-    if (frontend::source_language(spec.file) || frontend::is_assembly_file(spec.file)) add_compiler(spec.compiler);
+    if (frontend::source_language(spec.compile.file) || frontend::is_assembly_file(spec.compile.file))
+      add_compiler(spec.compile.compiler);
     add_device(spec);
   }
 
@@ -140,9 +144,9 @@ class Surveyor {
     parts_[kPrograms].add(version);
   }
 
-  void add_device(frontend::LaunchSpec spec) {
+  void add_device(frontend::ParsedLaunch spec) {
     const auto [entry, is_new] = inputs_.base_devices.try_emplace(base_device_key(spec));
-    spec.settings.clear();
+    spec.run.settings.clear();
     if (is_new) entry->second = frontend::launch_device(spec);
     parts_[kDevices].add(device_id(entry->second));
   }
@@ -151,7 +155,7 @@ class Surveyor {
   void add_headers() {
     std::vector<bool> may_include;
     for (const StudyLaunch& launch : study_.launches) {
-      const std::filesystem::path& file = launch.spec.file;
+      const std::filesystem::path& file = launch.spec.compile.file;
       const bool is_text = frontend::is_assembly_file(file) || is_preprocessed(file);
       may_include.push_back(is_text && mentions_inclusion(frontend::read_text_file(file)));
     }
@@ -159,12 +163,12 @@ class Surveyor {
     std::set<std::string> found;
     in_parallel(options_, "Finding headers", study_.combinations(Stage::kSource), [&](std::size_t job, const auto&) {
       const StudyPoint point = study_.point(study_.first_point_with(Stage::kSource, job));
-      const frontend::LaunchSpec spec = study_.spec(point);
-      if (!may_include[point.launch] && std::ranges::none_of(spec.build_options, mentions_inclusion)) return;
+      const frontend::ParsedLaunch spec = study_.spec(point);
+      if (!may_include[point.launch] && std::ranges::none_of(spec.compile.build_options, mentions_inclusion)) return;
       const isa::Target& target = *inputs_.unchecked_device(spec).target;
       frontend::Hash hash = frontend::Hash().add(job).add(assembled_identity(spec, target));
-      const auto files =
-          is_preprocessed(spec.file) ? frontend::included_files(spec, target) : std::vector<std::filesystem::path>();
+      const auto files = is_preprocessed(spec.compile.file) ? frontend::included_files(spec.compile, target)
+                                                            : std::vector<std::filesystem::path>();
       const std::scoped_lock lock(mutex);
       for (const std::filesystem::path& file : files) hash.add(add_file(point.launch, file));
       found.insert(hash.hex());
@@ -177,8 +181,8 @@ class Surveyor {
   }
 
   // Nothing tells which files the assembler reads, so its output stands for them.
-  static std::string assembled_identity(const frontend::LaunchSpec& spec, const isa::Target& target) try {
-    return frontend::is_assembly_file(spec.file) ? frontend::KernelBuilder(spec, target).build().identity().hex() : "";
+  static std::string assembled_identity(const frontend::Request& spec, const isa::Target& target) try {
+    return frontend::is_assembly_file(spec.compile.file) ? launch_build(spec, target).identity().hex() : "";
   } catch (const InputError&) {
     return {};
   }
@@ -191,8 +195,8 @@ class Surveyor {
 
 }  // namespace
 
-sim::Device StudyInputs::unchecked_device(const frontend::LaunchSpec& spec) const {
-  return frontend::with_settings(base_devices.at(base_device_key(spec)), spec.settings);
+sim::Device StudyInputs::unchecked_device(const frontend::Request& spec) const {
+  return frontend::with_settings(base_devices.at(base_device_key(spec)), spec.run.settings);
 }
 
 void StudyInputs::require_unchanged(std::size_t launch) const {

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "tools/experiment/parallel.h"
 #include "tools/results/provenance.h"
 #include "tools/study/study.h"
-#include "tools/sweep/jobs.h"
 
 namespace gcnsim::tools {
 
@@ -24,7 +24,7 @@ struct StudyInputs {
   std::vector<Stamps> files_by_launch;
 
   // With the launch's settings, which together may make it impossible.
-  sim::Device unchecked_device(const frontend::LaunchSpec& spec) const;
+  sim::Device unchecked_device(const frontend::Request& spec) const;
   // Throws InputError if a file of this launch has been written since it was surveyed.
   void require_unchanged(std::size_t launch) const;
 };

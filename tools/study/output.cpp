@@ -10,7 +10,7 @@
 #include "tools/results/reader.h"
 #include "tools/results/writer.h"
 #include "tools/study/journal.h"
-#include "tools/views/text.h"
+#include "tools/text/text.h"
 
 namespace gcnsim::tools {
 namespace {
@@ -133,7 +133,7 @@ StudyTally StudyOutput::write_results(const JobOptions& options) const {
     std::error_code ignored;
     fs::remove_all(drafts, ignored);
   };
-  const frontend::Leftover leftover(remove_drafts, [&] { fs::create_directory(drafts); });
+  const frontend::SignalCleanup cleanup(remove_drafts, [&] { fs::create_directory(drafts); });
   const fs::path draft = drafts / file_.filename();
   try {
     ResultsWriter writer(draft, inputs_.provenance);

@@ -5,11 +5,10 @@
 #include <utility>
 
 #include "frontend/support/limits.h"
-#include "tools/analysis/observed_run.h"
-#include "tools/study/build_cache.h"
+#include "tools/experiment/engine.h"
 #include "tools/study/journal.h"
 #include "tools/study/varied_names.h"
-#include "tools/views/text.h"
+#include "tools/text/text.h"
 
 namespace gcnsim::tools {
 namespace {
@@ -21,73 +20,47 @@ class StudyRunner {
         inputs_(inputs),
         options_(options),
         journal_(output.parts_folder(), inputs.provenance.fingerprint, options.shard),
-        finished_(output.finished_points()),
-        gate_(options.memory_limit),
         study_notes_(note_unmentioned_macros(study, inputs)) {
-    for (std::uint64_t index = 0; index < finished_.size(); ++index) points_to_run_ += is_wanted(index) ? 1 : 0;
+    const std::vector<bool> finished = output.finished_points();
+    for (std::uint64_t turn = 0; turn < study.size(); ++turn)
+      if (const std::uint64_t index = study.point_in_turn(turn); !finished[index] && options.shard.holds(index))
+        wanted_.push_back(index);
   }
 
   StudyWork run() {
-    in_parallel({.jobs = options_.jobs.jobs}, "", study_.size(), [&](std::size_t turn, const JobReport&) {
-      if (const std::uint64_t index = study_.point_in_turn(turn); is_wanted(index)) run_point(index);
-    });
+    Engine engine({.jobs = options_.jobs.jobs,
+                   .progress = [this](std::string_view, double share) { report(share); },
+                   .memory_limit = options_.memory_limit});
+    engine.evaluate(
+        "", wanted_.size(), [this](std::size_t job) { return plan(study_.point(wanted_[job])); },
+        [this](std::size_t job, Outcome outcome) { save(wanted_[job], std::move(outcome)); });
     journal_.flush();
-    if (work_.points != points_to_run_)
+    if (work_.points != wanted_.size())
       throw std::runtime_error(
           fmt::format("{} ran out of memory, even alone: more than the host allows, or than --memory ({})",
-                      counted(points_to_run_ - work_.points, "point"), byte_size(options_.memory_limit)));
+                      counted(wanted_.size() - work_.points, "point"), byte_size(options_.memory_limit)));
     return work_;
   }
 
  private:
-  struct Outcome {
-    Row row;
-    std::string failure;
-    double compile_seconds = 0;
-    double simulate_seconds = 0;
-  };
-
-  bool is_wanted(std::uint64_t index) const { return !finished_[index] && options_.shard.holds(index); }
-
-  void run_point(std::uint64_t index) {
-    const StudyPoint point = study_.point(index);
-    double share = 0;
-    Outcome outcome;
-    const bool had_memory = gate_.run([&](const MemoryGate::Checkpoint& check_memory) {
-      outcome = outcome_of(point, [&](double done) {
-        check_memory();
-        advance(done - std::exchange(share, done));
-      });
-    });
-    if (had_memory) save(index, point, outcome);
-    advance(1 - share);
+  Point plan(const StudyPoint& point) const {
+    const frontend::Request request = study_.spec(point).single();
+    return {.request = request,
+            .device = inputs_.unchecked_device(request),
+            .observation = {.profile = study_.profile && request.run.mode != sim::Mode::kFunctional},
+            // Points are compared by small differences, and none can wait to learn which those are.
+            .tuning = {.worth_sampling = sim::kWorthTiming}};
   }
 
-  Outcome outcome_of(const StudyPoint& point, const JobReport& report) {
-    const frontend::LaunchSpec spec = study_.spec(point);
+  Row row_of(const StudyPoint& point, Outcome& outcome) const {
     const std::string& launch = study_.launches[point.launch].name;
-    std::string kernel = spec.kernel;
-    Outcome outcome;
-    outcome.failure = failure_of([&] {
-      const sim::Device device = inputs_.unchecked_device(spec);
-      const frontend::Build build = builds_.build(spec, *device.target);
-      kernel = build.kernel.name;
-      outcome.compile_seconds = build.compile_seconds;
-      if (!build.meets_budget()) throw frontend::BudgetError(build.budget_failure());
-      const frontend::Stopwatch simulating;
-      // Points are compared by small differences, and none can wait to learn which those are.
-      sim::RunOptions options = reporting_to(report);
-      options.worth_sampling = sim::kWorthTiming;
-      auto [run, profile, recording] =
-          observe_launch(spec, build, device, {.profile = study_.profile && spec.mode != sim::Mode::kFunctional},
-                         single_reservation(spec), options);
-      // With making and freeing the device and its buffers, which are much of a small point.
-      outcome.simulate_seconds = run.simulate_seconds = simulating.seconds();
-      add_new_notes(run.launch_notes, study_notes_);
-      outcome.row = point_row(launch, settings_of(point), run, profile ? &*profile : nullptr);
-    });
-    if (!outcome.failure.empty()) outcome.row = failed_row(launch, settings_of(point), kernel, outcome.failure);
-    return outcome;
+    if (!outcome.observed) {
+      const std::string kernel = outcome.build ? outcome.build->kernel.name : study_.spec(point).compile.kernel;
+      return failed_row(launch, settings_of(point), kernel, outcome.failure);
+    }
+    auto& [run, profile, recording] = *outcome.observed;
+    add_new_notes(run.launch_notes, study_notes_);
+    return point_row(launch, settings_of(point), run, profile ? &*profile : nullptr);
   }
 
   Cells settings_of(const StudyPoint& point) const {
@@ -104,48 +77,43 @@ class StudyRunner {
     return label;
   }
 
-  void save(std::uint64_t index, const StudyPoint& point, const Outcome& outcome) {
+  void save(std::uint64_t index, Outcome outcome) {
+    const StudyPoint point = study_.point(index);
     inputs_.require_unchanged(point.launch);
-    const bool failed = !outcome.failure.empty();
-    journal_.add(index, failed, row_line(outcome.row));
+    const Row row = row_of(point, outcome);
+    journal_.add(index, !outcome.observed, row_line(row));
 
     const std::scoped_lock lock(mutex_);
     ++work_.points;
-    work_.notes.add(value_in(outcome.row.cells, "launch"), value_in(outcome.row.cells, "notes"));
-    work_.compile_seconds += outcome.compile_seconds;
-    work_.simulate_seconds += outcome.simulate_seconds;
-    if (failed && index < first_failed_) {
+    work_.notes.add(value_in(row.cells, "launch"), value_in(row.cells, "notes"));
+    if (outcome.build) work_.compile_seconds += outcome.build->compile_seconds;
+    if (outcome.observed) work_.simulate_seconds += outcome.observed->run.simulate_seconds;
+    if (!outcome.observed && index < first_failed_) {
       first_failed_ = index;
       work_.first_failure = label_of(point) + ": " + outcome.failure;
     }
   }
 
-  void advance(double points) {
+  void report(double share) {
     constexpr double kSecondsBetweenReports = 0.05;
     const std::scoped_lock lock(mutex_);
-    points_run_ += points;
     const double seconds = stopwatch_.seconds();
-    if (seconds < next_report_ || points_run_ <= 0) return;
+    if (seconds < next_report_ || share <= 0) return;
     next_report_ = seconds + kSecondsBetweenReports;
-    const double share = points_run_ / static_cast<double>(points_to_run_);
-    options_.jobs.progress(fmt::format("{} of {} run", grouped(work_.points), counted(points_to_run_, "point")), share);
+    options_.jobs.progress(fmt::format("{} of {} run", grouped(work_.points), counted(wanted_.size(), "point")), share);
   }
 
   const Study& study_;
   const StudyInputs& inputs_;
   const StudyOptions& options_;
-  JournalWriter journal_;  // locked before the finished points are read
-  std::vector<bool> finished_;
-  std::uint64_t points_to_run_ = 0;
-  MemoryGate gate_;
+  JournalWriter journal_;                    // locked before the finished points are read
   std::vector<frontend::Note> study_notes_;  // which every point carries
-  BuildCache builds_;
+  std::vector<std::uint64_t> wanted_;        // the points to run, in their turns
   frontend::Stopwatch stopwatch_;
 
   std::mutex mutex_;  // for all below
   StudyWork work_;
   std::uint64_t first_failed_ = frontend::kMaxStudyPoints;
-  double points_run_ = 0;  // with the shares of those under way
   double next_report_ = 0;
 };
 

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string>
 
+#include "tools/experiment/memory_gate.h"
 #include "tools/results/notes.h"
-#include "tools/study/memory_gate.h"
 #include "tools/study/output.h"
 
 namespace gcnsim::tools {

@@ -7,8 +7,9 @@
 #include <ranges>
 
 #include "frontend/support/files.h"
+#include "frontend/support/place.h"
 #include "isa/error.h"
-#include "tools/views/text.h"
+#include "tools/text/text.h"
 
 namespace gcnsim::tools {
 namespace {
@@ -53,10 +54,10 @@ void add_axis(Study& study, const frontend::StudyFile::Varied& varied) {
 }
 
 void check_launch(const Study& study, std::size_t launch) try {
-  const frontend::LaunchSpec spec = study.spec({launch, std::vector<std::size_t>(study.axes.size())});
-  if (std::max({spec.vgprs.size(), spec.sgprs.size(), spec.reserve_vgprs.size()}) > 1)
+  const frontend::ParsedLaunch spec = study.spec({launch, std::vector<std::size_t>(study.axes.size())});
+  if (std::max({spec.registers.vgprs.size(), spec.registers.sgprs.size(), spec.registers.reserve_vgprs.size()}) > 1)
     throw InputError("a list of register counts belongs in [vary]");
-  if (!spec.global) throw InputError("it needs a grid, such as global = [65536]");
+  if (!spec.launch.global) throw InputError("it needs a grid, such as global = [65536]");
 } catch (const InputError& error) {
   throw InputError(fmt::format("{}: launch '{}': {}", study.file.string(), study.launches[launch].name, error.what()));
 }
@@ -74,8 +75,8 @@ StudyPoint Study::point(std::uint64_t index) const {
   return {index, std::move(choices)};
 }
 
-frontend::LaunchSpec Study::spec(const StudyPoint& point) const {
-  frontend::LaunchSpec spec = launches[point.launch].spec;
+frontend::ParsedLaunch Study::spec(const StudyPoint& point) const {
+  frontend::ParsedLaunch spec = launches[point.launch].spec;
   const std::filesystem::path directory = file.parent_path();
   for (std::size_t axis = 0; axis < axes.size(); ++axis)
     axes[axis].apply(spec, axes[axis].values[point.choices[axis]], directory);

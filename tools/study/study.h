@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "frontend/launch/study_file.h"
+#include "frontend/options/study_file.h"
 #include "tools/study/axis.h"
 
 namespace gcnsim::tools {
@@ -33,7 +33,7 @@ struct Study {
 
   std::uint64_t size() const;
   StudyPoint point(std::uint64_t index) const;
-  frontend::LaunchSpec spec(const StudyPoint& point) const;
+  frontend::ParsedLaunch spec(const StudyPoint& point) const;
 
   // The combinations of a launch and the axes that act no later than `stage`. The first counts them, and the second
   // gives the first point that has one.

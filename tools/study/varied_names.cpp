@@ -4,10 +4,11 @@
 
 #include <algorithm>
 
-#include "frontend/launch/build.h"
+#include "frontend/arguments/assignments.h"
 #include "frontend/support/files.h"
 #include "frontend/support/strings.h"
 #include "frontend/support/suggestion.h"
+#include "tools/experiment/engine.h"
 
 namespace gcnsim::tools {
 namespace {
@@ -35,9 +36,9 @@ void require_varied_arguments(const Study& study, const StudyInputs& inputs) {
   for (std::uint64_t binary = 0; binary < study.combinations(Stage::kBinary) && !unknown.empty(); ++binary) {
     const StudyPoint point = study.point(study.first_point_with(Stage::kBinary, binary));
     if (!has_own_parameters(study, point)) continue;
-    const frontend::LaunchSpec spec = study.spec(point);
+    const frontend::ParsedLaunch spec = study.spec(point);
     frontend::Build build;
-    const auto compile = [&] { build = frontend::KernelBuilder(spec, *inputs.unchecked_device(spec).target).build(); };
+    const auto compile = [&] { build = launch_build(spec, *inputs.unchecked_device(spec).target); };
     if (!failure_of(compile).empty()) return;  // which its rows will report
     std::erase_if(unknown, [&](const std::string& name) {
       return frontend::find_parameter(build.kernel, name) ||

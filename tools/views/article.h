@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "tools/views/text.h"
+#include "tools/text/text.h"
 
 namespace gcnsim::tools {
 

@@ -2,9 +2,9 @@
 
 #include <set>
 
+#include "tools/text/text.h"
 #include "tools/views/source_files.h"
 #include "tools/views/tables.h"
-#include "tools/views/text.h"
 
 namespace gcnsim::tools {
 namespace {

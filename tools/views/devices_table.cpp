@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
+#include "tools/text/text.h"
 #include "tools/views/tables.h"
-#include "tools/views/text.h"
 
 namespace gcnsim::tools {
 

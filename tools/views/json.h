@@ -4,21 +4,15 @@
 #include <vector>
 
 #include "frontend/device/device_file.h"
-#include "frontend/launch/run_result.h"
-#include "frontend/opencl/session/summary.h"
-#include "tools/analysis/diagnosis.h"
+#include "frontend/runtime/session/summary.h"
 #include "tools/analysis/listing.h"
-#include "tools/analysis/profile.h"
 #include "tools/analysis/residency.h"
 #include "tools/lesson/findings.h"
-#include "tools/sweep/sweep.h"
+#include "tools/results/documents.h"
 
 // Results as JSON documents, whose keys docs/reference/commands.md lists.
 namespace gcnsim::tools {
 
-std::string run_json(const frontend::RunResult& run, const Profile* profile = nullptr,
-                     const Experiments& experiments = {});
-std::string sweep_json(const Sweep& sweep);
 std::string summary_json(const frontend::Summary& summary, const frontend::SessionSettings& settings);
 std::string residency_json(const Residency& residency, const std::optional<Listing>& listing);
 std::string listing_json(const Listing& listing);

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "tools/text/text.h"
 #include "tools/views/observations.h"
 #include "tools/views/tables.h"
-#include "tools/views/text.h"
 
 namespace gcnsim::tools {
 namespace {

@@ -237,8 +237,10 @@ Article with_notes(Article article, const PointNotes& notes) {
   if (!notes.entries().empty()) article.blocks.emplace_back(Article::Heading{"Notes"});
   for (const auto& [launch, kind, text] : notes.entries()) {
     const std::string whole = fmt::format("{}: {}", launch, text);
-    const bool has_lines = whole.find('\n') != whole.npos;
-    article.blocks.push_back(has_lines ? Article::Block(Article::Code{whole}) : Article::Paragraph{whole});
+    if (whole.find('\n') == whole.npos)
+      article.blocks.emplace_back(Article::Paragraph{whole});
+    else
+      article.blocks.emplace_back(Article::Code{whole});
   }
   return article;
 }

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "frontend/support/strings.h"
-#include "tools/results/value_json.h"
+#include "tools/results/documents.h"
 #include "tools/views/results_report.h"
 
 namespace gcnsim::tools {

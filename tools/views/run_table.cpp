@@ -6,11 +6,11 @@
 #include <sstream>
 
 #include "tools/analysis/utilisation.h"
-#include "tools/views/diagnosis_text.h"
-#include "tools/views/phrases.h"
+#include "tools/text/text.h"
 #include "tools/views/source_files.h"
 #include "tools/views/tables.h"
-#include "tools/views/text.h"
+#include "tools/wording/diagnosis_text.h"
+#include "tools/wording/phrases.h"
 
 namespace gcnsim::tools {
 namespace {
@@ -147,7 +147,7 @@ std::string what_if_text(const std::vector<WhatIf>& outcomes) {
   std::vector<std::string> unmet;
   bool same_output = true;
   for (const WhatIf& outcome : outcomes) {
-    const std::string label(outcome.lift->label);
+    const std::string label(outcome.ideal->label);
     same_output &= outcome.same_output;
     if (!outcome.applies) {
       unmet.push_back(label);
@@ -155,7 +155,7 @@ std::string what_if_text(const std::vector<WhatIf>& outcomes) {
       table.add({label, "not measured: " + first_line(outcome.failure)});
     } else {
       table.add({label, duration(outcome.seconds), fmt::format("{:.2f}x", outcome.speed_up),
-                 std::string(outcome.lift->meaning)});
+                 std::string(outcome.ideal->meaning)});
     }
   }
   std::string text = "What if one limit were lifted:\n" + clipped_text(table);

@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "tools/views/json_tree.h"
-#include "tools/views/text.h"
+#include "tools/results/documents.h"
+#include "tools/text/text.h"
 
 namespace gcnsim::tools {
 namespace {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "tools/views/phrases.h"
+#include "tools/text/text.h"
 #include "tools/views/tables.h"
-#include "tools/views/text.h"
+#include "tools/wording/phrases.h"
 
 namespace gcnsim::tools {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "tools/sweep/recommendation.h"
-#include "tools/views/phrases.h"
+#include "tools/experiment/recommendation.h"
+#include "tools/text/text.h"
 #include "tools/views/tables.h"
-#include "tools/views/text.h"
-#include "tools/views/verdict.h"
+#include "tools/wording/phrases.h"
+#include "tools/wording/verdict.h"
 
 namespace gcnsim::tools {
 namespace {

@@ -5,12 +5,12 @@
 
 #include "frontend/device/device_file.h"
 #include "frontend/launch/run_result.h"
-#include "frontend/opencl/session/summary.h"
+#include "frontend/runtime/session/summary.h"
 #include "tools/analysis/diagnosis.h"
 #include "tools/analysis/listing.h"
 #include "tools/analysis/profile.h"
 #include "tools/analysis/residency.h"
-#include "tools/sweep/sweep.h"
+#include "tools/experiment/sweep.h"
 
 // Results as text for a terminal. Each is whole lines.
 namespace gcnsim::tools {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "tools/text/text.h"
 #include "tools/views/observations.h"
-#include "tools/views/text.h"
 
 namespace gcnsim::tools {
 namespace {

@@ -5,9 +5,9 @@
 #include <optional>
 
 #include "frontend/compiler/recipe.h"
-#include "frontend/launch/dispatch.h"
 #include "frontend/opencl/api/entry.h"
 #include "frontend/opencl/objects/device.h"
+#include "frontend/runtime/dispatch.h"
 
 namespace gcnsim::frontend::icd {
 

@@ -18,7 +18,7 @@ namespace gcnsim::frontend::icd {
 
 template <typename Work>
 cl_int guarded(const Work& work) noexcept {
-  const Runtime::Call call;
+  const ApiLock::Call call;
   try {
     work();
     return CL_SUCCESS;

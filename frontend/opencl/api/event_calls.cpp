@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "frontend/opencl/api/entry.h"
+#include "frontend/opencl/objects/device.h"
 
 namespace gcnsim::frontend::icd {
 
@@ -12,8 +13,8 @@ void set_user_event_status(Event& event, cl_int status) {
   require(event.queue() == nullptr, CL_INVALID_EVENT);
   require(status <= CL_COMPLETE, CL_INVALID_VALUE);
   require(!event.has_ended(), CL_INVALID_OPERATION);
-  event.advance_to(status);
-  event.context().shared_from_this()->run_unblocked();
+  event.advance_to(Event::Stage::kEnded, status);
+  Device::get().run_unblocked();
 }
 
 void wait_for_events(cl_uint count, const cl_event* handles) {
@@ -61,7 +62,7 @@ cl_int profiled_status(cl_profiling_info name) {
 }
 
 Info profiling_info(Event& event, cl_profiling_info name) {
-  const std::optional<cl_ulong> time = event.time_of(profiled_status(name));
+  const std::optional<cl_ulong> time = event.profiled_time(profiled_status(name));
   require(time.has_value(), CL_PROFILING_INFO_NOT_AVAILABLE);
   return Info::of<cl_ulong>(*time);
 }

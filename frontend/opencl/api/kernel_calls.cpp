@@ -11,7 +11,7 @@ namespace {
 
 cl_kernel create_kernel(Program& program, const char* name) {
   program.build_if_executable_binary();
-  const Executable& executable = program.executable();
+  const ProgramCode& executable = program.executable();
   require(name != nullptr, CL_INVALID_VALUE);
   const KernelInfo* info = executable.find_kernel(name);
   require(info != nullptr, CL_INVALID_KERNEL_NAME);
@@ -37,7 +37,7 @@ Info kernel_info(KernelObject& kernel, cl_kernel_info name) {
     case CL_KERNEL_FUNCTION_NAME:
       return Info::text(kernel.info().name);
     case CL_KERNEL_NUM_ARGS:
-      return Info::of<cl_uint>(kernel.arguments().size());
+      return Info::of<cl_uint>(kernel.code().parameters.size());
     case CL_KERNEL_REFERENCE_COUNT:
       return Info::of<cl_uint>(kernel.references());
     case CL_KERNEL_CONTEXT:
@@ -63,7 +63,7 @@ Info kernel_group_info(KernelObject& kernel, cl_device_id device, cl_kernel_work
       return Info::list<std::size_t>({group.begin(), group.end()});
     }
     case CL_KERNEL_LOCAL_MEM_SIZE:
-      return Info::of<cl_ulong>(kernel.lds_layout(code).bytes);
+      return Info::of<cl_ulong>(kernel.lds_bytes());
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
       return Info::of<std::size_t>(isa::kLanes);
     case CL_KERNEL_PRIVATE_MEM_SIZE:

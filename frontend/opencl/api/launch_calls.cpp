@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "frontend/launch/group_size.h"
-#include "frontend/launch/launch_rules.h"
 #include "frontend/opencl/api/entry.h"
 #include "frontend/opencl/objects/device.h"
-#include "frontend/opencl/objects/kernel_launch.h"
+#include "frontend/opencl/objects/kernel.h"
+#include "frontend/options/parsed_launch.h"
+#include "frontend/runtime/group_size.h"
 
 namespace gcnsim::frontend::icd {
 
@@ -51,7 +51,9 @@ Command launch_range(Queue& queue, KernelObject& kernel, cl_uint dimensions, con
     grid.offset[axis] = offset[axis];
   }
   grid.local = group_for(kernel, dimensions, grid.global, local);
-  return {CL_COMMAND_NDRANGE_KERNEL, [launch = KernelLaunch(shared, grid)] { return launch.run(); }};
+  return {CL_COMMAND_NDRANGE_KERNEL, [shared, record = kernel.record_launch(grid)] {
+            return Device::get().launch(record, std::bind_front(&KernelObject::warn_once, shared));
+          }};
 }
 
 Command launch_task(Queue& queue, KernelObject& kernel) {

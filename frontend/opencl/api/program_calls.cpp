@@ -58,7 +58,7 @@ class BuildRequest {
   void carry_out(Program& program, const Program::Step& step) const {
     const auto shared = program.shared_from_this();
     const cl_int code = program.make(options_, step);
-    if (callback_ != nullptr) Runtime::get().call_back([*this, shared] { callback_(shared->handle(), user_data_); });
+    if (callback_ != nullptr) ApiLock::get().call_back([*this, shared] { callback_(shared->handle(), user_data_); });
     require(code == CL_SUCCESS, code);
   }
 
@@ -132,7 +132,7 @@ std::string saved_binary(const Program& program) {
   return program.binary() ? write_program_binary(*program.binary()) : "";
 }
 
-std::string kernel_names(const Executable& executable) {
+std::string kernel_names(const ProgramCode& executable) {
   std::string names;
   for (const KernelInfo& kernel : executable.kernels()) names += (names.empty() ? "" : ";") + kernel.name;
   return names;

@@ -3,15 +3,26 @@
 #include <utility>
 
 #include "frontend/opencl/objects/device.h"
+#include "frontend/support/binary.h"
 
 namespace gcnsim::frontend::icd {
+
+namespace {
+
+std::shared_ptr<DeviceBuffer> allocate(std::size_t size, std::byte* host) try {
+  return std::make_shared<DeviceBuffer>(Device::get(), size, host);
+} catch (const InputError& error) {
+  throw Error(CL_MEM_OBJECT_ALLOCATION_FAILURE, error.what());
+}
+
+}  // namespace
 
 Buffer::Buffer(Context& context, cl_mem_flags flags, std::size_t size, void* host)
     : context_(context.shared_from_this()),
       flags_(flags),
       size_(size),
       host_((flags & CL_MEM_USE_HOST_PTR) != 0 ? static_cast<std::byte*>(host) : nullptr),
-      address_(Device::get().allocate(size, host_)) {}
+      allocation_(allocate(size, host_)) {}
 
 Buffer::Buffer(Buffer& parent, cl_mem_flags flags, std::size_t origin, std::size_t size)
     : context_(parent.context_),
@@ -20,12 +31,11 @@ Buffer::Buffer(Buffer& parent, cl_mem_flags flags, std::size_t origin, std::size
       origin_(origin),
       size_(size),
       host_(parent.host_ != nullptr ? parent.host_ + origin : nullptr),
-      address_(parent.address_ + origin) {}
+      allocation_(parent.allocation_) {}
 
 Buffer::~Buffer() {
-  if (parent_ == nullptr) Device::get().deallocate(address_, size_);
   for (; !destructor_callbacks_.empty(); destructor_callbacks_.pop_back())
-    Runtime::get().call_back(std::move(destructor_callbacks_.back()));
+    ApiLock::get().call_back(std::move(destructor_callbacks_.back()));
 }
 
 void Buffer::require_range(std::size_t offset, std::size_t count) const {
@@ -33,7 +43,14 @@ void Buffer::require_range(std::size_t offset, std::size_t count) const {
 }
 
 std::span<std::byte> Buffer::bytes(std::size_t offset, std::size_t count) const {
-  return Device::get().memory().bytes(address_ + offset, count);
+  return allocation_->bytes(origin_ + offset, count);
+}
+
+KernelArgument Buffer::as_argument() {
+  return {.bytes = bytes_of(address()),
+          .buffer = {shared_from_this(), allocation_.get()},
+          .offset = origin_,
+          .size = size_};
 }
 
 void* Buffer::map(std::size_t offset, std::size_t count, bool for_writing) {
@@ -47,11 +64,11 @@ std::size_t Buffer::unmap(void* pointer) {
 }
 
 bool Buffer::is_incomplete(std::size_t offset, std::size_t count) const {
-  return (parent_ != nullptr ? *parent_ : *this).incomplete_.meets(origin_ + offset, count);
+  return allocation_->incomplete().meets(origin_ + offset, count);
 }
 
 void Buffer::set_incomplete(std::size_t offset, std::size_t count, bool incomplete) {
-  ByteRanges& ranges = (parent_ != nullptr ? *parent_ : *this).incomplete_;
+  ByteRanges& ranges = allocation_->incomplete();
   incomplete ? ranges.insert(origin_ + offset, count) : ranges.erase(origin_ + offset, count);
 }
 

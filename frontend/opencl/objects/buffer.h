@@ -7,9 +7,8 @@
 #include <span>
 #include <vector>
 
-#include "frontend/opencl/objects/byte_ranges.h"
 #include "frontend/opencl/objects/context.h"
-#include "isa/memory/access.h"
+#include "frontend/runtime/runtime.h"
 
 namespace gcnsim::frontend::icd {
 
@@ -27,7 +26,9 @@ class Buffer : public Object<Buffer, cl_mem, CL_INVALID_MEM_OBJECT> {
   Buffer* parent() const { return parent_.get(); }
   std::size_t origin() const { return origin_; }  // in its parent
   std::byte* host_pointer() const { return host_; }
-  isa::Address address() const { return address_; }
+  isa::Address address() const { return allocation_->address() + origin_; }
+  // As a kernel's argument, which keeps this alive.
+  KernelArgument as_argument();
 
   // Throws unless the range is inside the buffer and not empty.
   void require_range(std::size_t offset, std::size_t count) const;
@@ -39,10 +40,9 @@ class Buffer : public Object<Buffer, cl_mem, CL_INVALID_MEM_OBJECT> {
   std::size_t unmap(void* pointer);
   cl_uint map_count() const { return static_cast<cl_uint>(mappings_.size()); }
 
-  // Whether any of these bytes may lack a sampled launch's results. A sub-buffer shares its parent's record.
+  // Whether any of these bytes may lack a sampled launch's results.
   bool is_incomplete(std::size_t offset, std::size_t count) const;
   void set_incomplete(std::size_t offset, std::size_t count, bool incomplete);
-  isa::Address whole_address() const { return address_ - origin_; }
 
   void on_destruction(std::function<void()> callback) { destructor_callbacks_.push_back(std::move(callback)); }
 
@@ -53,8 +53,7 @@ class Buffer : public Object<Buffer, cl_mem, CL_INVALID_MEM_OBJECT> {
   std::size_t origin_ = 0;
   std::size_t size_;
   std::byte* host_ = nullptr;
-  isa::Address address_;
-  ByteRanges incomplete_;
+  std::shared_ptr<DeviceBuffer> allocation_;  // a sub-buffer shares its parent's
   std::multimap<void*, std::size_t> mappings_;
   std::vector<std::function<void()>> destructor_callbacks_;
 };

@@ -9,51 +9,41 @@
 
 namespace gcnsim::frontend::icd {
 
-Event::Event(Context& context) : context_(context.shared_from_this()) {}
+namespace {
+
+CommandEvent::Stage stage_of(cl_int status) { return static_cast<CommandEvent::Stage>(CL_QUEUED - status); }
+
+}  // namespace
+
+Event::Event(Context& context) : CommandEvent(Device::get(), Stage::kSubmitted), context_(context.shared_from_this()) {}
 
 Event::Event(Queue& queue, cl_command_type type)
-    : context_(queue.context().shared_from_this()),
+    : CommandEvent(Device::get(), Stage::kQueued),
+      context_(queue.context().shared_from_this()),
       queue_(queue.shared_from_this()),
       type_(type),
-      is_profiled_((queue.properties() & CL_QUEUE_PROFILING_ENABLE) != 0) {
-  advance_to(CL_QUEUED);
-}
-
-void Event::advance_to(cl_int status) {
-  status_ = status;
-  if (!has_failed()) times_.at(status) = Device::get().now_ns();
-  call_subscribers();
-  if (has_ended()) Runtime::get().wake_waiters();
-}
+      is_profiled_((queue.properties() & CL_QUEUE_PROFILING_ENABLE) != 0) {}
 
 void Event::on_status(cl_int status, Callback callback) {
-  subscriptions_.push_back({status, std::move(callback)});
-  call_subscribers();
-}
-
-void Event::call_subscribers() {
-  const auto is_due = [&](const Subscription& subscription) { return status_ <= subscription.status; };
-  for (const Subscription& subscription : subscriptions_) {
-    if (!is_due(subscription)) continue;
-    Runtime::get().call_back(
-        [event = shared_from_this(), callback = subscription.callback,
-         status = has_failed() ? status_ : subscription.status] { callback(event->handle(), status); });
-  }
-  std::erase_if(subscriptions_, is_due);
+  on_stage(stage_of(status), [this, status, callback = std::move(callback)] {
+    ApiLock::get().call_back([event = shared_from_this(), callback, told = has_failed() ? error() : status] {
+      callback(event->handle(), told);
+    });
+  });
 }
 
 cl_int Event::reveal_status() const {
   if (has_failed() && queue_ != nullptr) queue_->acknowledge_fault();
-  return status_;
+  return has_failed() ? error() : CL_QUEUED - static_cast<cl_int>(stage());
 }
 
 cl_int Event::wait() const {
-  Runtime::get().wait_until([&] { return has_ended(); });
+  ApiLock::get().wait_until([&] { return has_ended(); });
   return reveal_status();
 }
 
-std::optional<cl_ulong> Event::time_of(cl_int status) const {
-  return is_profiled_ && status_ == CL_COMPLETE ? std::optional(times_.at(status)) : std::nullopt;
+std::optional<cl_ulong> Event::profiled_time(cl_int status) const {
+  return is_profiled_ && has_ended() && !has_failed() ? std::optional(time_of(stage_of(status))) : std::nullopt;
 }
 
 Events events_of(const Context& context, cl_uint count, const cl_event* handles, cl_int invalid) {

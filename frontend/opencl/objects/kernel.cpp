@@ -6,18 +6,21 @@
 #include <cstring>
 #include <utility>
 
+#include "frontend/opencl/objects/device.h"
+#include "frontend/runtime/group_size.h"
+
 namespace gcnsim::frontend::icd {
 
 namespace {
 
 // The argument is a pointer to a handle, and either may be null.
-KernelObject::Argument buffer_argument(const Context& context, const void* value) {
+Buffer* buffer_argument(const Context& context, const void* value) {
   cl_mem handle = nullptr;
   if (value != nullptr) std::memcpy(static_cast<void*>(&handle), value, sizeof(cl_mem));
-  if (handle == nullptr) return {.is_set = true};
+  if (handle == nullptr) return nullptr;
   Buffer& buffer = Buffer::from(handle);
   require(&buffer.context() == &context, CL_INVALID_MEM_OBJECT);
-  return {.is_set = true, .is_null = false, .buffer = buffer.weak_from_this()};
+  return &buffer;
 }
 
 }  // namespace
@@ -25,8 +28,9 @@ KernelObject::Argument buffer_argument(const Context& context, const void* value
 KernelObject::KernelObject(Program& program, const KernelInfo& info)
     : program_(program.shared_from_this()),
       info_(info),
-      code_(program.executable().build(info.name).kernel),
-      arguments_(code_.parameters.size()) {
+      code_(program.executable().build_for(info.name).kernel),
+      arguments_(code_.parameters.size()),
+      is_set_(arguments_.size()) {
   program_->attach_kernel();
 }
 
@@ -39,28 +43,40 @@ void KernelObject::set_argument(cl_uint position, std::size_t size, const void* 
     case KernelParameter::Kind::kValue:
       require(value != nullptr, CL_INVALID_ARG_VALUE);
       require(size == parameter.bytes, CL_INVALID_ARG_SIZE);
-      arguments_[position] = {.is_set = true, .value = {static_cast<const char*>(value), size}};
+      arguments_[position].bytes.assign(static_cast<const char*>(value), size);
       break;
     case KernelParameter::Kind::kBuffer:
       require(size == sizeof(cl_mem), CL_INVALID_ARG_SIZE);
-      arguments_[position] = buffer_argument(context(), value);
+      if (Buffer* buffer = buffer_argument(context(), value))
+        buffers_[position] = buffer->weak_from_this();
+      else
+        buffers_.erase(position);
       break;
     case KernelParameter::Kind::kLocal:
       require(value == nullptr, CL_INVALID_ARG_VALUE);
       require(size != 0, CL_INVALID_ARG_SIZE);
-      arguments_[position] = {.is_set = true, .local_bytes = size};
+      arguments_[position].local_bytes = size;
       break;
     case KernelParameter::Kind::kUnsupported:
       require(size == sizeof(cl_mem), CL_INVALID_ARG_SIZE);
       throw Error(parameter.type_name == "sampler_t" ? CL_INVALID_SAMPLER : CL_INVALID_MEM_OBJECT,
                   fmt::format("in kernel '{}': the type {} is not supported", info_.name, parameter.type_name));
   }
+  is_set_[position] = true;
 }
 
-LdsLayout KernelObject::lds_layout(const Kernel& code) const {
-  std::vector<std::uint64_t> local_bytes(arguments_.size());
-  std::ranges::transform(arguments_, local_bytes.begin(), &Argument::local_bytes);
-  return lay_out_lds(code, local_bytes, 0);
+LaunchRecord KernelObject::record_launch(const Grid& grid) const {
+  require(std::count(is_set_.begin(), is_set_.end(), false) == 0, CL_INVALID_KERNEL_ARGS);
+  LaunchCall call{grid, arguments_};
+  for (const auto& [position, buffer] : buffers_) {
+    if (buffer.expired())
+      throw Error(CL_INVALID_KERNEL_ARGS, fmt::format("in kernel '{}': the buffer of argument '{}' has been released",
+                                                      info_.name, parameter_label(code_, position)));
+    call.arguments[position] = buffer.lock()->as_argument();
+  }
+  Build build = program_->executable().build_for(info_.name, group_items(grid.local));
+  sim::footprint(Device::get().hardware(), group_demand(build.kernel, call));
+  return {{program_, &program_->executable()}, std::move(build), std::move(call)};
 }
 
 void KernelObject::warn_once(std::string_view warning) {

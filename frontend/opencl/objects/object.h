@@ -1,14 +1,24 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <unordered_map>
 #include <utility>
 
 #include "frontend/opencl/objects/error.h"
-#include "frontend/opencl/objects/runtime.h"
+#include "frontend/runtime/api_lock.h"
 
 namespace gcnsim::frontend::icd {
 
 const cl_icd_dispatch& dispatch_table();
+
+// The kind of each live handle, which is known by the error code for a bad handle of that kind. The addresses are
+// inverted, or a leak checker would count every object as still in use.
+inline std::unordered_map<std::uintptr_t, cl_int>& live_handles() {
+  static auto& handles = *new std::unordered_map<std::uintptr_t, cl_int>;
+  return handles;
+}
+inline std::uintptr_t handle_key(const void* handle) { return ~reinterpret_cast<std::uintptr_t>(handle); }
 
 // What a handle points to. The loader finds the driver's entry points through its first word.
 struct Dispatchable {
@@ -27,7 +37,8 @@ class Object : public Dispatchable, public std::enable_shared_from_this<Self> {
 
   // Throws unless the handle is that of a live object of this kind.
   static Self& from(Handle handle, cl_int otherwise = kInvalidHandle) {
-    require(Runtime::get().has_handle(handle, kInvalidHandle), otherwise);
+    const auto live = live_handles().find(handle_key(handle));
+    require(live != live_handles().end() && live->second == kInvalidHandle, otherwise);
     return static_cast<Self&>(*reinterpret_cast<Dispatchable*>(handle));
   }
   Handle handle() { return reinterpret_cast<Handle>(static_cast<Dispatchable*>(this)); }
@@ -49,11 +60,11 @@ class Object : public Dispatchable, public std::enable_shared_from_this<Self> {
   }
 
  protected:
-  ~Object() { Runtime::get().remove_handle(handle()); }
+  ~Object() { live_handles().erase(handle_key(handle())); }
 
  private:
   friend Self;
-  Object() { Runtime::get().add_handle(handle(), kInvalidHandle); }
+  Object() { live_handles().emplace(handle_key(handle()), kInvalidHandle); }
 
   cl_uint references_ = 0;
   std::shared_ptr<Self> held_by_program_;

@@ -16,7 +16,7 @@ bool Program::describes_arguments() const {
   return !source_ || !options_ || contains(*options_, "-cl-kernel-arg-info");
 }
 
-const Executable& Program::executable() const {
+const ProgramCode& Program::executable() const {
   require(executable_ != nullptr, CL_INVALID_PROGRAM_EXECUTABLE);
   return *executable_;
 }
@@ -48,7 +48,7 @@ cl_int Program::make(const std::optional<std::string>& options, const Step& step
     return code;
   };
   try {
-    BuiltProgram built = Runtime::get().without_lock([&] { return step.work(compiler, options.value_or("")); });
+    BuiltProgram built = ApiLock::get().without_lock([&] { return step.work(compiler, options.value_or("")); });
     binary_ = std::move(built.binary);
     log_ = std::move(built.log);
     executable_ = std::move(built.executable);
@@ -65,14 +65,8 @@ cl_int Program::make(const std::optional<std::string>& options, const Step& step
   }
 }
 
-isa::Address Program::load(const CodeObject& object) {
-  if (!loaded_.contains(&object)) loaded_.emplace(&object, object.load(Device::get().memory()));
-  return loaded_.at(&object);
-}
-
 void Program::unload() {
-  for (const auto& [object, address] : loaded_) Device::get().memory().release(address);
-  loaded_.clear();
+  if (executable_ != nullptr) Device::get().unload(*executable_);
 }
 
 }  // namespace gcnsim::frontend::icd

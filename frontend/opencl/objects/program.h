@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -33,7 +32,7 @@ class Program : public Object<Program, cl_program, CL_INVALID_PROGRAM> {
   // False where a source was built with options that did not ask for it.
   bool describes_arguments() const;
   // Throws unless it has been built.
-  const Executable& executable() const;
+  const ProgramCode& executable() const;
   // OpenCL asks for a build of an executable's binary too, but drivers do not insist, and programs leave it out.
   void build_if_executable_binary();
 
@@ -45,9 +44,6 @@ class Program : public Object<Program, cl_program, CL_INVALID_PROGRAM> {
   void attach_kernel() { ++kernels_; }
   void detach_kernel() { --kernels_; }
 
-  // Where one of the executable's code objects lies on the device. It stays there, and so in L2, between launches.
-  isa::Address load(const CodeObject& object);
-
  private:
   void unload();
 
@@ -57,8 +53,7 @@ class Program : public Object<Program, cl_program, CL_INVALID_PROGRAM> {
   cl_build_status status_ = CL_BUILD_NONE;
   std::optional<std::string> options_;
   std::string log_;
-  std::shared_ptr<const Executable> executable_;
-  std::map<const CodeObject*, isa::Address> loaded_;
+  std::shared_ptr<const ProgramCode> executable_;
   int kernels_ = 0;
 };
 

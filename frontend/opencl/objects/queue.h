@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
-#include <list>
 #include <memory>
 
 #include "frontend/opencl/objects/context.h"
@@ -24,7 +22,7 @@ struct EventArguments {
   cl_event* result = nullptr;
 };
 
-class Queue : public Object<Queue, cl_command_queue, CL_INVALID_COMMAND_QUEUE> {
+class Queue : public Object<Queue, cl_command_queue, CL_INVALID_COMMAND_QUEUE>, public CommandQueue {
  public:
   static constexpr cl_command_queue_properties kKnownProperties =
       CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
@@ -47,21 +45,11 @@ class Queue : public Object<Queue, cl_command_queue, CL_INVALID_COMMAND_QUEUE> {
   // Waits for every command so far. Throws after a fault.
   void finish();
 
-  void acknowledge_fault();
-
  private:
-  // After a fault every command fails, so that no program takes what is left in its buffers for a result. Once
-  // the program has seen the error, the first command that starts new work clears it.
-  enum class Health : std::uint8_t { kSound, kFaulted, kFaultSeen };
-
-  void run(const Command& command, const Events& waits, Event& event);
-  cl_int outcome(const Command& command, const Events& waits, Event& event);
+  int report_failure(const std::exception& error) override;
 
   std::shared_ptr<Context> context_;
   cl_command_queue_properties properties_ = 0;
-  std::list<std::shared_ptr<Event>> unfinished_;
-  std::shared_ptr<Event> barrier_;  // the unfinished command that all later ones follow, if there is one
-  Health health_ = Health::kSound;
 };
 
 }  // namespace gcnsim::frontend::icd

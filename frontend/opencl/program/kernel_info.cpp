@@ -80,7 +80,7 @@ KernelInfo describe_kernel(const IrText& ir, const IrKernel& kernel) {
       .name = kernel.symbol,
       .attributes = declared_attributes(metadata),
       .compiled_group_items = group_bound(kernel),
-      .max_group_items = group_bound(plan_budget(kernel, Language::kOpenCl, {}, kLargestGroupItems).kernel)};
+      .max_group_items = group_bound(plan_budget(kernel, Language::kOpenCl, {}, {}, kLargestGroupItems).kernel)};
   for (const int space : metadata.numbers("kernel_arg_addr_space"))
     info.arguments.push_back(describe_argument(metadata, info.arguments.size(), space));
   return info;

@@ -87,6 +87,9 @@ Module ProgramCompiler::unlinked_module(ProgramUnit unit) const {
 }
 
 std::string ProgramCompiler::linked_ir(std::span<const ProgramUnit> units) const {
+  constexpr int kFirstToLinkIr = 17;
+  if (clang_.major_version() < kFirstToLinkIr && units.size() > 1)
+    throw CompileError(clang_.program() + " cannot link several sources; use --compiler clang-19");
   const Clang::Arguments as_it_is = front_end_recipe(
       clang_, Language::kIr, *target_, {"-nogpulib", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-"});
   const Clang::Arguments to_bitcode = joined({as_it_is, {"-c"}});
@@ -104,7 +107,7 @@ std::string ProgramCompiler::linked_ir(std::span<const ProgramUnit> units) const
 BuiltProgram ProgramCompiler::make_executable(std::vector<ProgramUnit> units) const {
   PortableSource source = units.size() == 1 ? PortableSource{".cl", units[0].text, units[0].options}
                                             : PortableSource{".ll", linked_ir(units), shared_arithmetic(units)};
-  const auto executable = std::make_shared<const Executable>(clang_, std::move(source), *target_, budget_);
+  const auto executable = std::make_shared<const ProgramCode>(clang_, std::move(source), *target_, budget_);
   return {binary_of(ProgramType::kExecutable, std::move(units)), executable->warnings(), executable};
 }
 

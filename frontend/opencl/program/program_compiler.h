@@ -8,16 +8,16 @@
 #include "frontend/compiler/budget.h"
 #include "frontend/compiler/clang.h"
 #include "frontend/opencl/program/build_options.h"
-#include "frontend/opencl/program/executable.h"
 #include "frontend/opencl/program/headers.h"
 #include "frontend/opencl/program/program_binary.h"
+#include "frontend/opencl/program/program_code.h"
 
 namespace gcnsim::frontend {
 
 struct BuiltProgram {
   ProgramBinary binary;
   std::string log;
-  std::shared_ptr<const Executable> executable;  // null for objects and libraries
+  std::shared_ptr<const ProgramCode> executable;  // null for objects and libraries
 };
 
 // OpenCL's build, compile and link for one device. Several threads may share one.

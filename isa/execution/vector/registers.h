@@ -7,7 +7,7 @@
 
 #include <cstdint>
 
-#include "isa/execution/lanes.h"
+#include "isa/instruction/lanes.h"
 
 namespace gcnsim::isa::valu {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "isa/instruction.h"
+#include "isa/instruction/instruction.h"
 
 namespace gcnsim::isa::valu {
 

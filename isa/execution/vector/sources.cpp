@@ -1,4 +1,4 @@
-#include "isa/encoding/operand_codes.h"
+#include "isa/instruction/operand_codes.h"
 
 #include "isa/execution/vector/f16.h"
 #include "isa/execution/vector/frame.h"

@@ -36,7 +36,9 @@ LaneTransfer BufferAddressing::locate(int lane, std::uint32_t bytes, Intent inte
   }
   if (modifiers.addr64) {
     const Address pointer = Address{vgprs[1][lane]} << 32 | vgprs[0][lane];
-    transfer.add_memory((start() + pointer + instruction_.immediate) & kept_bits, bytes);
+    // The base has 48 bits, and LLVM puts negative offsets there, so the sum must wrap at the same width.
+    constexpr Address kAddressBits = (Address{1} << 48) - 1;
+    transfer.add_memory((start() + pointer + instruction_.immediate) & kAddressBits & kept_bits, bytes);
     return transfer;
   }
 

@@ -2,11 +2,11 @@
 
 #include <array>
 
+#include "isa/instruction/program.h"
 #include "isa/memory/instructions/buffer_addressing.h"
 #include "isa/memory/instructions/buffer_format.h"
 #include "isa/memory/instructions/vector_memory.h"
 #include "isa/memory/transfer/lane_blocks.h"
-#include "isa/program.h"
 
 namespace gcnsim::isa {
 namespace {

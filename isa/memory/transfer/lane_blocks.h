@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "isa/execution/lanes.h"
+#include "isa/instruction/lanes.h"
 
 namespace gcnsim::isa {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "isa/execution/lanes.h"
+#include "isa/instruction/lanes.h"
 
 namespace gcnsim::isa {
 

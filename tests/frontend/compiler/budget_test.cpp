@@ -5,6 +5,19 @@
 namespace gcnsim::frontend {
 namespace {
 
+// One executable, built under several budgets.
+struct Builder {
+  Request request;
+  const isa::Target& target;
+  Executable executable{request.compile, target};
+
+  Build build(const Budget& budget = {}) const {
+    Request budgeted = request;
+    budgeted.compile.budget = budget;
+    return launch_build(executable, budgeted);
+  }
+};
+
 // Keeps 72 values live, so it spills under any budget below 84.
 constexpr const char* kHungryBody = R"(
   float kept[72];
@@ -74,7 +87,7 @@ TEST_F(Budgets, PastedAdviceGivesTheSameOpenClBinary) {
 
 TEST_F(Budgets, PastedAdviceGivesTheSameHipBinary) {
   folder.write("k.hip", hungry_hip());
-  const KernelBuilder builder(spec("k.hip", {"local 128"}), *isa::find_target("gfx906"));
+  const Builder builder{spec("k.hip", {"local 128"}), *isa::find_target("gfx906")};
   EXPECT_GT(builder.build().kernel.scratch_bytes, 0) << "HIP's default bound of 1,024 items means 64 VGPRs";
   EXPECT_EQ(builder.build({40}).attribute, "__attribute__((amdgpu_waves_per_eu(6,6)))");
   const Build advised = builder.build({128});
@@ -110,7 +123,7 @@ TEST_F(Budgets, OverrideTheSourceForTheChosenKernelOnly) {
 
 TEST_F(Budgets, ALargeGroupRaisesTheBoundAndStopsTheBudget) {
   folder.write("k.cl", hungry_opencl());
-  const KernelBuilder builder(spec("k.cl", {"local 1024"}), *isa::find_target("gfx803"));
+  const Builder builder{spec("k.cl", {"local 1024"}), *isa::find_target("gfx803")};
   const Build built = builder.build({128});
   EXPECT_EQ(built.kernel.max_group_items, 1024);
   EXPECT_EQ(built.kernel.vgprs, 64);
@@ -130,8 +143,8 @@ TEST_F(Budgets, PaddingIsAllocatedOnEveryRegisterFile) {
     const sim::Demand asked = run(spec("k.cl", {"global 64", "set " + file}), {64}).result.demand;
     EXPECT_EQ(std::pair(asked.vgprs, asked.sgprs), std::pair(usual.vgprs, usual.sgprs)) << file;
   }
-  EXPECT_EQ(launch_demand(spec("k.cl"), padded.kernel, 100).vgprs, 100);
-  EXPECT_THROW(launch_demand(spec("k.cl"), padded.kernel, 1), BudgetError);
+  EXPECT_EQ(launch_demand(spec("k.cl", {"reserve-vgprs 100"}).single(), padded.kernel).vgprs, 100);
+  EXPECT_THROW(launch_demand(spec("k.cl", {"reserve-vgprs 1"}).single(), padded.kernel), BudgetError);
 }
 
 TEST_F(Budgets, FailApartFromCompileErrors) {
@@ -154,7 +167,7 @@ TEST_F(Budgets, OnlyFunctionsThatMustStayCallsExceedThem) {
 
 TEST_F(Budgets, ThreadsShareABuilder) {
   folder.write("k.cl", hungry_opencl());
-  const KernelBuilder builder(spec("k.cl"), *isa::find_target("gfx900"));
+  const Builder builder{spec("k.cl"), *isa::find_target("gfx900")};
   std::vector<std::future<Build>> builds;
   for (const int vgprs : {32, 32, 40, 40})
     builds.push_back(std::async(std::launch::async, [&, vgprs] { return builder.build({vgprs}); }));

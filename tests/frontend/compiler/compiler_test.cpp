@@ -27,7 +27,7 @@ TEST_F(Compiler, ShowsItsErrorsAndWarnings) {
 
 TEST_F(Compiler, SeesDefinesAndEveryChangeOfAHeader) {
   folder.write("k.cl", "\xef\xbb\xbf#include \"a.h\"\r\nkernel void k(global int* x) { x[0] = A + B + C; }\r\n");
-  const LaunchSpec launch =
+  const ParsedLaunch launch =
       spec("k.cl", {"global 1", "include far away", "define B=10", "define B=20", "build-options '-DC=(100 + 200)'"});
   const auto value = [&] { return run(launch).launch->read<int>("x", 1)[0]; };
   folder.write("far away/a.h", "#define A 1");
@@ -47,7 +47,7 @@ TEST_F(Compiler, CompilesOnceForEachVersion) {
     std::filesystem::permissions(script, std::filesystem::perms::owner_all);
   };
   folder.write("k.cl", "kernel void k(global int* x) { x[0] = 1; }");
-  const LaunchSpec launch = spec("k.cl", {"compiler ./cc"});
+  const ParsedLaunch launch = spec("k.cl", {"compiler ./cc"});
   // The compiler's path is new, so nothing of it is cached yet.
   install("1");
   for (const int vgprs : {32, 64, 32}) build(launch, {vgprs});

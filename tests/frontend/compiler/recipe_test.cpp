@@ -1,7 +1,7 @@
 #include "tests/frontend/compiler/recipe_test.h"
 
 #include "frontend/compiler/option_words.h"
-#include "frontend/launch/launch_file.h"
+#include "frontend/options/launch_file.h"
 
 namespace gcnsim::frontend {
 namespace {
@@ -62,9 +62,9 @@ TEST(BuildOptions, WhatADriverWouldRefuseIsReadAsByAShell) {
       {" \t-DA=\r\n\"\" -w ", {"-DA=", "-w"}}};
   for (const auto& [text, words] : cases) {
     EXPECT_EQ(split_build_options(text), words);
-    LaunchSpec captured{.file = "k.cl"};
-    captured.build_options = words;
-    EXPECT_EQ(parse_launch_file(launch_file_text(captured), "k.toml").build_options, words);
+    Request captured{{.file = "k.cl"}};
+    captured.compile.build_options = words;
+    EXPECT_EQ(parse_launch_file(launch_file_text(captured), "k.toml").compile.build_options, words);
   }
   EXPECT_THAT(refusal([] { split_build_options("-DA=\"b"); }), HasSubstr("never closed"));
 }
@@ -124,8 +124,8 @@ TEST_F(Calls, ALinkedProgramKeepsItsAperturesUnoptimised) {
       compiler.compile("float f(float); kernel void k(global float* x) { x[0] = f(x[0]); }", "-cl-opt-disable").binary};
   const PortableSource source = compiler.link(objects, "").executable->source();
   folder.write("k.ll", source.text);
-  LaunchSpec launch = spec("k.ll", {"global 1", "arg x=float[1]:2.5"});
-  launch.build_options = source.options;
+  ParsedLaunch launch = spec("k.ll", {"global 1", "arg x=float[1]:2.5"});
+  launch.compile.build_options = source.options;
   EXPECT_THAT(run(launch).launch->read<float>("x", 1), ElementsAre(2));
 }
 

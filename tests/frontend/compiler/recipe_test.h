@@ -11,11 +11,11 @@ class Recipe : public FrontendTest {
   Finished run_both_ways(const std::string& source, Words options, const std::string& build_options = "") const {
     folder.write("k.cl", source);
     options.push_back("build-options " + build_options);
-    const LaunchSpec launch = spec("k.cl", options);
+    const ParsedLaunch launch = spec("k.cl", options);
     Finished finished = run(launch);
     const BuiltProgram program =
-        ProgramCompiler(*finished.result.device.target, {}, launch.compiler).build(source, build_options);
-    EXPECT_EQ(program.executable->build("k").identity(), finished.result.build.identity()) << build_options;
+        ProgramCompiler(*finished.result.device.target, {}, launch.compile.compiler).build(source, build_options);
+    EXPECT_EQ(program.executable->build_for("k").identity(), finished.result.build.identity()) << build_options;
     return finished;
   }
 };

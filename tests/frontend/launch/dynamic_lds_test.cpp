@@ -30,7 +30,7 @@ __global__ void fixed(float* y, int stores, int loads) {
 })");
   }
 
-  LaunchSpec launch(const std::string& file, Words options) const {
+  ParsedLaunch launch(const std::string& file, Words options) const {
     options.insert(options.end(), {"global 256", "local 256", "arg 0=float[256]:iota"});
     return spec(file, options);
   }
@@ -51,7 +51,7 @@ TEST_F(DynamicLds, AStoreThatWouldBeLostIsAFault) {
     for (const auto& [file, options] : {std::pair{"k.hip", Words{mode, "kernel biased", "dynamic-lds 512"}},
                                         {"k.hip", {mode, "kernel fixed", "arg stores=1", "arg loads=0"}},
                                         {"k.hipfb", {mode, "kernel biased", "dynamic-lds 0"}}}) {
-      const LaunchSpec overrun = launch(file, options);
+      const ParsedLaunch overrun = launch(file, options);
       EXPECT_THAT([&] { run(overrun); }, ThrowsMessage<Fault>(HasSubstr("of LDS is outside the")));
     }
   }

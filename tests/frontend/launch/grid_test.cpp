@@ -42,6 +42,13 @@ TEST_F(Grids, HipLaunchesWholeBlocks) {
   EXPECT_THAT(plane.launch->read<int>("y", 800), Each(32));
 }
 
+TEST_F(Grids, AnIndexMayTakeTheOffsetBackOnEveryGeneration) {
+  folder.write("back.cl", "kernel void k(global int* out) { size_t i = get_global_id(0); out[i - 1] = i; }");
+  for (const char* device : {"device hd7970", "device r9-290x", "device mi50"})
+    EXPECT_EQ(run(spec("back.cl", {device, "global 64", "offset 1", "arg out=int[64]"})).launch->read<int>("out", 64),
+              tabulate(64, [](int i) { return i + 1; }));
+}
+
 TEST_F(Grids, OnlyOpenClHasAnOffset) {
   EXPECT_THAT(refusal_of("inc.hip", {"kernel inc", "global 64", "offset 64", "arg n=128"}),
               HasSubstr("Leave out --offset"));

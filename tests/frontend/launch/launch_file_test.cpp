@@ -31,31 +31,31 @@ TEST_F(LaunchFile, HoldsEveryOptionAndYieldsToThem) {
     [set]
     simd.vgprs = 512
     scheduler = "oldest")");
-  const LaunchSpec launch = spec("sub/a.toml", {"global 64", "arg n=13", "define TILE=8"});
-  EXPECT_EQ(launch.file, folder.path("sub/k.cl"));
-  EXPECT_EQ(launch.kernel, "k");
-  EXPECT_EQ(launch.global, (sim::Dim3{64, 1, 1}));
-  EXPECT_EQ(launch.local, (sim::Dim3{16, 8, 1}));
-  EXPECT_EQ(launch.dynamic_lds_bytes, 64);
-  EXPECT_EQ(launch.args, (std::vector<Assignment>{{"n", "12"},
-                                                  {"alpha", "2.0"},
-                                                  {"v", "1,2"},
-                                                  {"data", folder.path("sub/in.npy")},
-                                                  {"out", "float[4]:0"},
-                                                  {"n", "13"}}));
+  const ParsedLaunch launch = spec("sub/a.toml", {"global 64", "arg n=13", "define TILE=8"});
+  EXPECT_EQ(launch.compile.file, folder.path("sub/k.cl"));
+  EXPECT_EQ(launch.compile.kernel, "k");
+  EXPECT_EQ(launch.launch.global, (sim::Dim3{64, 1, 1}));
+  EXPECT_EQ(launch.launch.local, (sim::Dim3{16, 8, 1}));
+  EXPECT_EQ(launch.launch.dynamic_lds_bytes, 64);
+  EXPECT_EQ(launch.launch.args, (std::vector<Assignment>{{"n", "12"},
+                                                         {"alpha", "2.0"},
+                                                         {"v", "1,2"},
+                                                         {"data", folder.path("sub/in.npy")},
+                                                         {"out", "float[4]:0"},
+                                                         {"n", "13"}}));
   EXPECT_EQ(launch.dumps.at(0).value, folder.path("sub/out.npy"));
-  EXPECT_EQ(launch.defines, Words{"TILE=8"});
-  EXPECT_EQ(launch.includes.at(0), folder.path("sub/headers"));
-  EXPECT_EQ(launch.build_options, (Words{"-cl-mad-enable", "-DA=b c"}));
-  EXPECT_EQ(launch.compiler, "clang-15");
-  EXPECT_EQ(launch.device, folder.path("sub/mine.toml"));
-  EXPECT_EQ(launch.settings, (Words{"simd.vgprs=512", "scheduler=oldest"}));
-  EXPECT_EQ(launch.vgprs, (std::vector{32, 64}));
-  EXPECT_EQ(launch.sgprs, std::vector{48});
-  EXPECT_EQ(launch.reserve_vgprs, std::vector{128});
-  EXPECT_EQ(launch.mode, sim::Mode::kFunctional);
-  EXPECT_EQ(launch.max_cycles, 1000);
-  EXPECT_TRUE(launch.warm);
+  EXPECT_EQ(launch.compile.defines, Words{"TILE=8"});
+  EXPECT_EQ(launch.compile.includes.at(0), folder.path("sub/headers"));
+  EXPECT_EQ(launch.compile.build_options, (Words{"-cl-mad-enable", "-DA=b c"}));
+  EXPECT_EQ(launch.compile.compiler, "clang-15");
+  EXPECT_EQ(launch.run.device, folder.path("sub/mine.toml"));
+  EXPECT_EQ(launch.run.settings, (Words{"simd.vgprs=512", "scheduler=oldest"}));
+  EXPECT_EQ(launch.registers.vgprs, (std::vector{32, 64}));
+  EXPECT_EQ(launch.registers.sgprs, std::vector{48});
+  EXPECT_EQ(launch.registers.reserve_vgprs, std::vector{128});
+  EXPECT_EQ(launch.run.mode, sim::Mode::kFunctional);
+  EXPECT_EQ(launch.run.max_cycles, 1000);
+  EXPECT_TRUE(launch.run.warm);
 }
 
 TEST_F(LaunchFile, MistakesHaveAPlaceAndACause) {

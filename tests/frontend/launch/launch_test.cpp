@@ -5,7 +5,7 @@ namespace {
 
 class Launches : public FrontendTest {
  protected:
-  static std::string fault_of(const LaunchSpec& launch) try {
+  static std::string fault_of(const ParsedLaunch& launch) try {
     run(launch);
     return {};
   } catch (const Fault& fault) {

@@ -65,7 +65,7 @@ kernel void swaps(global int* a) {
 })");
   }
 
-  LaunchSpec launch(const std::string& kernel, Words options = {}) const {
+  ParsedLaunch launch(const std::string& kernel, Words options = {}) const {
     options.insert(options.end(), {"kernel " + kernel, "global 65536", "local 256", "mode functional"});
     return spec("k.cl", options);
   }

@@ -1,4 +1,4 @@
-#include "frontend/launch/printf_buffer.h"
+#include "frontend/runtime/printf_buffer.h"
 #include "tests/frontend/frontend_test.h"
 
 namespace gcnsim::frontend {

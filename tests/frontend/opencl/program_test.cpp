@@ -8,15 +8,15 @@ namespace {
 class OpenClProgram : public FrontendTest {
  protected:
   // The launch that a capture of the program's kernel would give.
-  LaunchSpec replay(const BuiltProgram& program, Words options = {"global 1"}) {
+  ParsedLaunch replay(const BuiltProgram& program, Words options = {"global 1"}) {
     const PortableSource& source = program.executable->source();
     folder.write("moved/program" + source.extension, source.text);
     options.insert(options.end(), {"device gfx803", "kernel k"});
-    LaunchSpec launch = spec("moved/program" + source.extension, options);
-    launch.build_options = source.options;
+    ParsedLaunch launch = spec("moved/program" + source.extension, options);
+    launch.compile.build_options = source.options;
     return launch;
   }
-  int result(const LaunchSpec& launch) { return run(launch).launch->read<int>("x", 1)[0]; }
+  int result(const ParsedLaunch& launch) { return run(launch).launch->read<int>("x", 1)[0]; }
   ProgramBinary reloaded(const BuiltProgram& program) {
     return read_program_binary(write_program_binary(program.binary), target);
   }
@@ -100,11 +100,11 @@ TEST_F(OpenClProgram, ABinaryOutlivesItsHeadersAndTakesABudget) {
   std::filesystem::remove_all(folder.path("my inc"));
 
   const BuiltProgram program = ProgramCompiler(target, {24}).build(binary, "");
-  EXPECT_GT(compiler.build(binary, "").executable->build("wide").kernel.vgprs, 24);
-  EXPECT_LE(program.executable->build("wide").kernel.vgprs, 24);
-  LaunchSpec launch = replay(program);
+  EXPECT_GT(compiler.build(binary, "").executable->build_for("wide").kernel.vgprs, 24);
+  EXPECT_LE(program.executable->build_for("wide").kernel.vgprs, 24);
+  ParsedLaunch launch = replay(program);
   EXPECT_EQ(result(launch), 1123);
-  launch.build_options.emplace_back("-DMODE=2");
+  launch.compile.build_options.emplace_back("-DMODE=2");
   EXPECT_EQ(result(launch), 1133);
 }
 
@@ -140,7 +140,7 @@ TEST_F(OpenClProgram, LinksObjectsAndLibrariesWithEmbeddedHeaders) {
   const Finished finished = run(replay(program, {"global 512", "local 512"}));
   EXPECT_THAT(finished.launch->read<int>("x", 1), ElementsAre(122));
   EXPECT_EQ(finished.result.printed_text, "four 49");
-  EXPECT_EQ(finished.result.build.identity(), program.executable->build("k", 512).identity());
+  EXPECT_EQ(finished.result.build.identity(), program.executable->build_for("k", 512).identity());
 
   EXPECT_THAT(refusal([&] { compiler.link({&caller, 1}, ""); }), HasSubstr("undefined"));
   EXPECT_THAT(refusal([&] { compiler.link(std::vector{callee, library}, "-create-library"); }), HasSubstr("multiply"));
@@ -148,12 +148,12 @@ TEST_F(OpenClProgram, LinksObjectsAndLibrariesWithEmbeddedHeaders) {
 
 TEST_F(OpenClProgram, RecompilesOnlyForGroupsAboveTheDefaultBound) {
   const BuiltProgram program = compiler.build("kernel void k(global int* x) { x[get_global_id(0)] = 1; }", "");
-  const Executable& executable = *program.executable;
+  const ProgramCode& executable = *program.executable;
   EXPECT_EQ(executable.kernels()[0].compiled_group_items, 256);
   EXPECT_EQ(executable.kernels()[0].max_group_items, 1024);
-  EXPECT_EQ(&executable.build("k", 64), &executable.build("k", 256));
-  EXPECT_EQ(executable.build("k", 1024).kernel.max_group_items, 1024);
-  EXPECT_EQ(executable.build("k", 256).identity(), build(replay(program)).identity());
+  EXPECT_EQ(executable.build_for("k", 64).object, executable.build_for("k", 256).object);
+  EXPECT_EQ(executable.build_for("k", 1024).kernel.max_group_items, 1024);
+  EXPECT_EQ(executable.build_for("k", 256).identity(), build(replay(program)).identity());
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "isa/encoding/decoder.h"
-#include "isa/program.h"
+#include "isa/instruction/program.h"
 #include "isa/table/table.h"
 #include "tests/support/assembler.h"
 #include "tests/support/random_assembly.h"

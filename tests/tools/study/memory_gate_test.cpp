@@ -1,4 +1,4 @@
-#include "tools/study/memory_gate.h"
+#include "tools/experiment/memory_gate.h"
 
 #include <gtest/gtest.h>
 

@@ -6,12 +6,12 @@
 #include <nlohmann/json.hpp>
 
 #include "tools/analysis/utilisation.h"
-#include "tools/views/diagnosis_text.h"
 #include "tools/views/html/document.h"
 #include "tools/views/json.h"
-#include "tools/views/phrases.h"
 #include "tools/views/source_files.h"
-#include "tools/views/verdict.h"
+#include "tools/wording/diagnosis_text.h"
+#include "tools/wording/phrases.h"
+#include "tools/wording/verdict.h"
 
 namespace gcnsim::tools {
 namespace {
@@ -24,7 +24,7 @@ PageData glossary_data() {
   for (const sim::StallReason& reason : sim::stall_reasons())
     glossary["stalls"].push_back({{"key", reason.key}, {"label", reason.label}, {"meaning", reason.meaning}});
   for (const OriginName& origin : kOriginNames) glossary["origins"][origin.key] = origin.label;
-  for (const Lift& lift : lifts()) glossary["lifts"][lift.key] = lift.label;
+  for (const Idealisation& ideal : idealisations()) glossary["lifts"][ideal.key] = ideal.label;
   return glossary;
 }
 
@@ -92,8 +92,7 @@ PageData recording_data(const Recording& recording) {
 PageData run_data(const ObservedRun& observed, const Experiments* experiments = nullptr) {
   const Profile* profile = observed.profile ? &*observed.profile : nullptr;
   return {{"type", "run"},
-          {"result",
-           PageData::parse(run_json(observed.run, profile, experiments != nullptr ? *experiments : Experiments()))},
+          {"result", investigation_tree(observed.run, profile, experiments != nullptr ? *experiments : Experiments())},
           {"facts", run_facts(observed.run, experiments)},
           {"sources", profile != nullptr ? sources_data(*profile) : PageData::object()},
           {"recording", observed.recording ? recording_data(*observed.recording) : PageData()}};
@@ -146,7 +145,7 @@ std::string sweep_html(const Sweep& sweep, const std::optional<ObservedRun>& bes
     facts.push_back(point.run ? run_facts(*point.run) : PageData());
   }
   const PageData block{{"type", "sweep"},
-                       {"result", PageData::parse(sweep_json(sweep))},
+                       {"result", sweep_tree(sweep)},
                        {"verdict", verdict(sweep)},
                        {"labels", labels},
                        {"facts", facts},

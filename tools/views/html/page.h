@@ -6,7 +6,7 @@
 
 #include "tools/analysis/diagnosis.h"
 #include "tools/analysis/observed_run.h"
-#include "tools/sweep/sweep.h"
+#include "tools/experiment/sweep.h"
 #include "tools/views/article.h"
 
 // Results as self-contained web pages, which docs/guide/web-pages.md describes.

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.25)
+project(library_sweep LANGUAGES CXX)
+find_package(gcnsim 0.1 REQUIRED)
+add_executable(best-budget best_budget.cpp)
+target_link_libraries(best-budget PRIVATE gcnsim::gcnsim)

@@ -1,0 +1,71 @@
+#include "frontend/launch/launch_build.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "frontend/arguments/assignments.h"
+#include "frontend/arguments/buffer_value.h"
+#include "frontend/device/device_file.h"
+#include "frontend/runtime/group_size.h"
+#include "frontend/runtime/input_file.h"
+
+namespace gcnsim::frontend {
+
+namespace {
+
+sim::Dim3 planned_group(const Executable& executable, const Request& request) {
+  const IrKernel& kernel = executable.declaration(request.compile.kernel);
+  return choose_group(request.launch, kernel.required_group, group_bound(kernel));
+}
+
+// Code without metadata takes its parameters and its LDS from the launch.
+void complete_machine_code(Build& build, const LaunchSpec& launch) {
+  constexpr int kDefaultLdsKib = 16;
+  if (launch.dynamic_lds_bytes || std::ranges::any_of(launch.args, describes_local, &Assignment::value))
+    build.lacks_lds_size = build.kernel.needs_dynamic_lds = false;
+  if (build.lacks_lds_size) {
+    build.kernel.lds_bytes = kDefaultLdsKib << 10;
+    build.kernel.needs_dynamic_lds = false;
+    build.notes.push_back(
+        {Note::Kind::kLds,
+         fmt::format("Each group has {} KiB of LDS; --dynamic-lds BYTES chooses another size.", kDefaultLdsKib)});
+  }
+  if (build.kernel.declares_parameters) return;
+  std::vector<Assignment> args = launch.args;
+  std::erase_if(args, [&](const Assignment& arg) {
+    return std::ranges::count(build.variables, arg.name, &DeviceVariable::name) != 0;
+  });
+  declare_parameters(build.kernel, args);
+}
+
+}  // namespace
+
+sim::Device launch_device(const Request& request) {
+  const RunSpec& run = request.run;
+  if (!run.device.empty())
+    return at_place(run.device_place, [&] { return load_device(run.device, run.settings).device; });
+  const isa::Target* usual = load_device(kDefaultDevice).device.target;
+  const isa::Target* own = file_target(request.compile, *usual);
+  return load_device(own == nullptr || own == usual ? kDefaultDevice : own->name, run.settings).device;
+}
+
+int planned_group_items(const Executable& executable, const Request& request) {
+  return group_items(planned_group(executable, request));
+}
+
+Build launch_build(const Executable& executable, const Request& request) {
+  const auto& [compile, launch, run] = request;
+  if (executable.module() == nullptr) {
+    Build build = executable.build(compile.kernel, compile.budget);
+    complete_machine_code(build, launch);
+    return build;
+  }
+  const sim::Dim3 group = planned_group(executable, request);
+  Build build = executable.build(compile.kernel, compile.budget,
+                                 {group_items(group), launch.global && has_partial_group(*launch.global, group)});
+  executable.module()->complete_types(build.kernel, build.variables);
+  return build;
+}
+
+}  // namespace gcnsim::frontend

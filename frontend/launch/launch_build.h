@@ -1,0 +1,22 @@
+#pragma once
+
+#include "frontend/runtime/executable.h"
+#include "frontend/spec/spec.h"
+#include "sim/device/device.h"
+
+// The device and the machine code that a request means. All of these throw InputError.
+namespace gcnsim::frontend {
+
+// With its settings. If the request names none, a binary's own target picks it.
+sim::Device launch_device(const Request& request);
+
+// The size of group for which a source will be compiled.
+int planned_group_items(const Executable& executable, const Request& request);
+
+// The request's kernel under its budget, with the types that its arguments are read by.
+Build launch_build(const Executable& executable, const Request& request);
+inline Build launch_build(const Request& request, const isa::Target& target) {
+  return launch_build(Executable(request.compile, target), request);
+}
+
+}  // namespace gcnsim::frontend

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+#include "frontend/spec/spec.h"
+
+// Turns the text of options and launch files into values.
+namespace gcnsim::frontend {
+
+// All that a command line or a launch file says. Its registers are lists, so the request has no budget yet.
+struct ParsedLaunch : Request {
+  RegisterLists registers;
+  std::vector<Assignment> dumps;
+
+  // The request with its one budget and reservation. Throws InputError if a list has several.
+  Request single() const;
+};
+
+// Reads a launch file (.toml). Any other file is the only thing that the launch says. Throws InputError.
+ParsedLaunch open_launch(const std::filesystem::path& file);
+
+// Applies an option, named as on the command line without its dashes, over what the launch has.
+// These add to it: arg, buffer, dump, define, include, build-options, set. The others replace.
+// A switch is "true" or "false". Relative paths start at `directory`. `place` is the line of a file that gave the
+// value, for errors that show only later. Throws InputError.
+void set_option(ParsedLaunch& spec, std::string_view option, std::string_view value,
+                const std::filesystem::path& directory = {}, std::string_view place = {});
+
+// "16", "16,16" or "16x16x4". Throws InputError.
+sim::Dim3 parse_dimensions(std::string_view text);
+
+// Whether a grid is past the limit on work-items, for which the second throws InputError.
+bool is_too_large(const sim::Dim3& global);
+void require_grid_within_limit(const sim::Dim3& global);
+
+}  // namespace gcnsim::frontend

@@ -1,0 +1,35 @@
+#include "frontend/runtime/api_lock.h"
+
+#include <utility>
+
+namespace gcnsim::frontend {
+
+ApiLock& ApiLock::get() {
+  static ApiLock& lock = *new ApiLock;
+  return lock;
+}
+
+ApiLock::Call::~Call() { get().unlock(); }
+
+void ApiLock::wait_until(const std::function<bool()>& condition) {
+  // A callback may be what ends the wait.
+  make_callbacks();
+  changed_.wait(mutex_, condition);
+}
+
+void ApiLock::make_callbacks() {
+  // Destroying a callback may release an object that has callbacks of its own.
+  while (!callbacks_.empty()) {
+    const auto due = std::exchange(callbacks_, {});
+    mutex_.unlock();
+    for (const auto& callback : due) callback();
+    mutex_.lock();
+  }
+}
+
+void ApiLock::unlock() {
+  make_callbacks();
+  mutex_.unlock();
+}
+
+}  // namespace gcnsim::frontend

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "frontend/code_object/code_object.h"
+#include "frontend/compiler/budget.h"
+#include "frontend/support/note.h"
+
+namespace gcnsim::frontend {
+
+// One kernel as machine code.
+struct Build {
+  std::shared_ptr<const CodeObject> object;
+  Kernel kernel;
+  std::vector<DeviceVariable> variables;  // the object's
+  Budget budget;
+  // What to paste before the kernel, in its language's spelling, to get this binary. Empty if nothing is needed.
+  std::string attribute;
+  std::vector<Note> notes;      // a bound that was raised, attributes that were overridden, compiler warnings
+  bool is_by_hand = false;      // assembly that no compiler wrote
+  bool lacks_lds_size = false;  // a bare list of instructions that uses LDS, and has no way to say how much
+  double compile_seconds = 0;   // zero if an earlier call had made it
+
+  // The compiler may exceed a budget without failing.
+  bool meets_budget() const {
+    return kernel.vgprs <= budget.vgprs.value_or(kernel.vgprs) && kernel.sgprs <= budget.sgprs.value_or(kernel.sgprs);
+  }
+  // Why it does not, for a row of a table. The second throws it as a BudgetError, with the budget to ask for.
+  std::string budget_failure() const;
+  void require_budget_met() const;
+  // Builds with equal identities need simulating only once.
+  Hash identity() const { return object->identity(kernel); }
+};
+
+}  // namespace gcnsim::frontend

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+
+#include "frontend/compiler/budget_plan.h"
+#include "frontend/compiler/module.h"
+#include "frontend/runtime/build.h"
+#include "frontend/support/memo.h"
+
+namespace gcnsim::frontend {
+
+// One file and its options, from which `gcnsim run` makes the same code anywhere.
+struct PortableSource {
+  std::string extension;  // ".cl", or ".ll" for a program linked from several sources
+  std::string text;       // with its headers in it
+  Clang::Arguments options;
+};
+
+// What a launch tells the compiler of its groups.
+struct GroupHint {
+  std::optional<int> items;
+  bool is_partial = false;  // the grid is not a multiple of the group
+};
+
+// A program for one target, from source or machine code, which builds each kernel once for each budget and group that
+// need other code. Several threads may share one. Everything here throws InputError, with the compiler's message.
+class Executable {
+ public:
+  // Runs the compiler's front end, or reads the machine code. The budget is not read.
+  Executable(const CompileSpec& spec, const isa::Target& target);
+  Executable(const Clang& clang, PortableSource source, const isa::Target& target);
+
+  // Null for assembly and binaries, which take no budget.
+  const Module* module() const { return module_.get(); }
+  // Empty unless it was made from one.
+  const PortableSource& source() const { return source_; }
+  // The kernel as its source declares it.
+  const IrKernel& declaration(std::string_view kernel) const;
+
+  // Throws BudgetError if the compiler cannot fit the kernel in the budget at all.
+  Build build(std::string_view kernel, const Budget& budget = {}, const GroupHint& group = {}) const;
+  // Compiles every kernel in one run of the back end, as a driver does, and returns its warnings.
+  std::string compile_all(const Budget& budget) const;
+
+ private:
+  struct Object {
+    std::shared_ptr<const CodeObject> code;
+    std::string warnings;
+    bool needed_inlining_options = false;
+  };
+  // The kernel's symbol, its attributes and the budget.
+  using Key = std::tuple<std::string, IrAttributes, Budget>;
+
+  BudgetPlan plan(const IrKernel& kernel, const Budget& budget, const GroupHint& group) const;
+  Object compile(const std::vector<IrKernel>& kernels) const;
+  Object compile_within(const BudgetPlan& planned, const Budget& budget, const GroupHint& group) const;
+  Build describe(const Object& object, const BudgetPlan& planned, const Budget& budget) const;
+
+  const isa::Target* target_;
+  std::string name_;  // of the file, for messages
+  PortableSource source_;
+  std::shared_ptr<const Module> module_;
+  Build machine_code_;                           // where there is no module
+  mutable std::atomic<double> opening_seconds_;  // which the first build reports
+  mutable Memo<Key, Object> objects_;
+  mutable Memo<Key, Build> builds_;
+};
+
+}  // namespace gcnsim::frontend

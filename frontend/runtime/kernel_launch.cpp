@@ -1,0 +1,84 @@
+#include "frontend/runtime/kernel_launch.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "frontend/runtime/group_size.h"
+#include "frontend/support/binary.h"
+#include "sim/arithmetic.h"
+
+namespace gcnsim::frontend {
+
+namespace {
+
+std::string pack_arguments(const Kernel& kernel, const LaunchCall& call) {
+  const LdsLayout lds = lay_out_lds(kernel, call.arguments, call.dynamic_lds_bytes);
+  std::string kernarg(kernel.kernarg_bytes, '\0');
+  for (std::size_t position = 0; position < call.arguments.size(); ++position) {
+    const KernelParameter& parameter = kernel.parameters[position];
+    const bool is_local = parameter.kind == KernelParameter::Kind::kLocal;
+    const std::string bytes = is_local ? bytes_of(lds.offsets[position]) : call.arguments[position].bytes;
+    kernarg.replace(parameter.offset, bytes.size(), bytes);
+  }
+  return kernarg;
+}
+
+sim::RunOptions with_option_names(sim::RunOptions options) {
+  options.names = {.max_cycles = "--max-cycles", .timed_mode = "--mode timed", .check = "--check"};
+  return options;
+}
+
+}  // namespace
+
+LdsLayout lay_out_lds(const Kernel& kernel, std::span<const KernelArgument> arguments, int dynamic_bytes) {
+  constexpr std::uint64_t kMoreThanAnyCuTakes = 1 << 30;
+  LdsLayout layout{.offsets = std::vector<std::uint32_t>(kernel.parameters.size())};
+  std::uint64_t end = kernel.lds_bytes + dynamic_bytes;
+  for (std::size_t position = 0; position < kernel.parameters.size(); ++position) {
+    const KernelParameter& parameter = kernel.parameters[position];
+    if (parameter.kind != KernelParameter::Kind::kLocal) continue;
+    end = sim::round_up<std::uint64_t>(end, parameter.pointee_alignment);
+    layout.offsets[position] = static_cast<std::uint32_t>(end);
+    end += std::min(arguments[position].local_bytes, kMoreThanAnyCuTakes);
+  }
+  layout.bytes = static_cast<int>(std::min(end, kMoreThanAnyCuTakes));
+  return layout;
+}
+
+sim::Demand group_demand(const Kernel& kernel, const LaunchCall& call) {
+  if (call.reserve_vgprs && *call.reserve_vgprs < kernel.vgprs)
+    throw BudgetError(fmt::format("cannot reserve only {} VGPRs: the code uses {}", *call.reserve_vgprs, kernel.vgprs));
+  return {.vgprs = call.reserve_vgprs.value_or(kernel.vgprs_allocated),
+          .sgprs = kernel.sgprs_allocated,
+          .lds_bytes = lay_out_lds(kernel, call.arguments, call.dynamic_lds_bytes).bytes,
+          .group_items = group_items(call.grid.local),
+          .has_scratch = kernel.scratch_bytes != 0 || kernel.dynamic_stack};
+}
+
+KernelLaunch::KernelLaunch(sim::Gpu& gpu, const Build& build, isa::Address code, const LaunchCall& call)
+    : gpu_(gpu),
+      build_(build),
+      dispatch_(gpu.memory(), *build.object, code, build.kernel, call.grid, group_demand(build.kernel, call),
+                pack_arguments(build.kernel, call)) {
+  sim::footprint(gpu.device(), launch().demand());  // throws if the group cannot fit a CU
+}
+
+sim::Mode KernelLaunch::choose_mode(const sim::RunOptions& options) const {
+  return gpu_.choose_mode(launch(), with_option_names(options));
+}
+
+sim::CheckReport KernelLaunch::check(const sim::RunOptions& options) const {
+  sim::CheckReport report = gpu_.check(launch(), with_option_names(options),
+                                       build_.is_by_hand ? sim::Author::kPerson : sim::Author::kCompiler);
+  report.require_no_errors();
+  return report;
+}
+
+KernelLaunch::Outcome KernelLaunch::run(const sim::RunOptions& options, std::uint64_t padding) {
+  gpu_.memory().forgive_overruns(padding);
+  const sim::Statistics statistics = gpu_.run(launch(), with_option_names(options));
+  return {statistics, dispatch_.take_printed_text(*build_.object), gpu_.memory().first_overrun()};
+}
+
+}  // namespace gcnsim::frontend

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "frontend/runtime/build.h"
+#include "frontend/runtime/dispatch.h"
+#include "sim/gpu/gpu.h"
+
+namespace gcnsim::frontend {
+
+class DeviceBuffer;
+
+// What one parameter is given. Which part counts depends on the parameter's kind.
+struct KernelArgument {
+  std::string bytes;              // of a value, or of an address; empty for a null pointer
+  std::uint64_t local_bytes = 0;  // that a pointer to LDS asks for
+  // Where a program's call gave the address: the buffer, and the range of it that the argument covers.
+  std::shared_ptr<DeviceBuffer> buffer;
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+};
+
+// One launch of a build, in the terms that every API has.
+struct LaunchCall {
+  Grid grid;
+  std::vector<KernelArgument> arguments;  // by parameter position
+  int dynamic_lds_bytes = 0;
+  std::optional<int> reserve_vgprs;
+};
+
+// LDS holds the kernel's own variables, then HIP's dynamic part, then what each pointer to LDS asks for.
+struct LdsLayout {
+  int bytes = 0;
+  std::vector<std::uint32_t> offsets;  // by parameter position
+};
+LdsLayout lay_out_lds(const Kernel& kernel, std::span<const KernelArgument> arguments, int dynamic_bytes);
+
+// What one group asks of a CU. Throws InputError if it is too large for any, or reserves too few registers.
+sim::Demand group_demand(const Kernel& kernel, const LaunchCall& call);
+
+// A launch that is ready on a device. Every kernel that gcnsim runs is launched here.
+class KernelLaunch {
+ public:
+  struct Outcome {
+    sim::Statistics statistics;
+    std::string printed_text;
+    std::string first_overrun;  // that a card lets pass; empty if there was none
+  };
+
+  // The build's code object is loaded at `code`. The device and the build must outlive this.
+  KernelLaunch(sim::Gpu& gpu, const Build& build, isa::Address code, const LaunchCall& call);
+
+  const sim::Launch& launch() const { return dispatch_.launch(); }
+
+  // These throw Fault, with the source line, if the kernel faults or hangs. Only run() changes memory.
+  sim::Mode choose_mode(const sim::RunOptions& options) const;
+  // An error that it finds is a Fault too.
+  sim::CheckReport check(const sim::RunOptions& options) const;
+  // An access may pass the end of its buffer as far as the next multiple of `padding` bytes.
+  Outcome run(const sim::RunOptions& options, std::uint64_t padding = 1);
+
+ private:
+  sim::Gpu& gpu_;
+  const Build& build_;
+  Dispatch dispatch_;
+};
+
+}  // namespace gcnsim::frontend

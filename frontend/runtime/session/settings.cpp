@@ -1,0 +1,58 @@
+#include "frontend/runtime/session/settings.h"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <iomanip>
+#include <sstream>
+
+#include "frontend/options/parsed_launch.h"
+#include "frontend/support/byte_size.h"
+#include "frontend/support/strings.h"
+
+namespace gcnsim::frontend {
+
+SessionOptions SessionOptions::from_environment() {
+  SessionOptions options;
+  const char* value = std::getenv(kVariable);
+  std::istringstream words(value != nullptr ? value : "");
+  words >> options.directory >> std::quoted(options.mailbox);
+  for (std::string name, text; words >> name >> std::quoted(text);) options.given.emplace_back(name, text);
+  return options;
+}
+
+std::string SessionOptions::variable_value() const {
+  std::ostringstream words;
+  words << directory << ' ' << std::quoted(mailbox);
+  for (const auto& [name, text] : given) words << ' ' << name << ' ' << std::quoted(text);
+  return words.str();
+}
+
+SessionSettings SessionOptions::settings() const {
+  ParsedLaunch spec;
+  spec.run.device = kDefaultDevice;
+  CaptureSettings capture;
+  for (const auto& [name, text] : given) {
+    if (text.empty()) throw InputError(fmt::format("--{} needs a value", name));
+    if (name == "capture") {
+      capture.folder = directory / text;
+    } else if (name == "capture-kernel") {
+      for (const std::string_view pattern : split(text, ",")) capture.kernels.emplace_back(pattern);
+    } else if (name == "capture-limit") {
+      capture.max_bytes = parse_byte_size(name, text);
+    } else {
+      set_option(spec, name, text, directory);
+    }
+  }
+  return {.device = load_device(spec.run.device, spec.run.settings),
+          .device_name = spec.run.device,
+          .device_settings = spec.run.settings,
+          .compiler = spec.compile.compiler,
+          .budget = spec.single().compile.budget,
+          // A program reads its results, so no launch is sampled unless the user says so.
+          .run = {.mode = spec.run.mode.value_or(sim::Mode::kTimed), .max_cycles = spec.run.max_cycles},
+          .check = spec.run.check,
+          .capture = capture};
+}
+
+}  // namespace gcnsim::frontend

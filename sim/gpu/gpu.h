@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "isa/memory/address_space.h"
+#include "sim/check/data_dependence.h"
+#include "sim/check/report.h"
+#include "sim/device/device.h"
+#include "sim/launch/launch.h"
+#include "sim/launch/run_options.h"
+#include "sim/launch/statistics.h"
+
+namespace gcnsim::sim {
+
+class L2Cache;
+class Sampler;
+struct Job;
+
+// A simulated device. Its memory, L2 and clock last from one launch to the next. Two Gpus share
+// nothing, so each may run on its own thread.
+class Gpu {
+ public:
+  // Throws InputError for an impossible device.
+  explicit Gpu(Device device);
+  ~Gpu();
+  Gpu(const Gpu&) = delete;
+  Gpu& operator=(const Gpu&) = delete;
+
+  const Device& device() const { return device_; }
+  isa::AddressSpace& memory() { return memory_; }
+
+  // Throws InputError if the launch cannot start, and Fault if the kernel faults or hangs.
+  Statistics run(const Launch& launch, const RunOptions& options = {});
+
+  // The buffers that the latest launch in kSampled mode stores to, unless its groups communicate.
+  const std::vector<isa::Address>& written_buffers() const;
+
+  // kSampled if timing all of the launch would take more than a few seconds, judged by the instructions that
+  // some of its groups execute, or else kTimed. It leaves memory as it was.
+  Mode choose_mode(const Launch& launch, const RunOptions& options = {});
+
+  // Runs the launch to find code that is wrong but happens to work here; in kSampled mode, only some of its groups. It
+  // leaves memory as it was. Throws as run() does.
+  CheckReport check(const Launch& launch, const RunOptions& options = {}, Author author = Author::kCompiler);
+
+  // Whether other data would change the launch's addresses or loops; see data_dependence.h. Throws InputError as run()
+  // does.
+  std::optional<DataDependence> find_data_dependence(const Launch& launch, const std::function<bool()>& change_data);
+
+ private:
+  struct Scratch {
+    isa::Address address = 0;
+    std::uint64_t bytes = 0;
+  };
+
+  template <typename Work>
+  auto with_job(const Launch& launch, const RunOptions& options, Work work);
+  template <typename Run>
+  Statistics finish(Run& run, const Job& job);
+  Statistics run_timed(const Job& job, L2Cache& l2);
+  Statistics run_sampled(const Job& job, L2Cache& l2);
+  isa::Address reserve(Scratch& scratch, std::uint64_t bytes);
+
+  Device device_;
+  isa::AddressSpace memory_;
+  std::vector<std::byte> gds_;
+  std::unique_ptr<L2Cache> l2_;
+  std::unique_ptr<Sampler> sampler_;
+  Cycle clock_ = 0;
+  Scratch scratch_;
+  Scratch check_scratch_;
+};
+
+}  // namespace gcnsim::sim

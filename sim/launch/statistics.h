@@ -1,0 +1,97 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "sim/device/device.h"
+
+namespace gcnsim::sim {
+
+// What a wave was doing in a cycle. Every cycle of its life has exactly one.
+enum class Stall : std::uint8_t {
+  kIssue,
+  kValuBusy,
+  kScalarBusy,
+  kMemoryBusy,
+  kLdsBusy,
+  kMemoryWait,
+  kScratchWait,
+  kLdsWait,
+  kScalarWait,
+  kBarrier,
+  kFetch,
+  kBranch,
+  kSleep,
+  kLaunch,
+  kThrottled,
+};
+inline constexpr std::size_t kStallReasons = static_cast<std::size_t>(Stall::kThrottled) + 1;
+
+struct StallReason {
+  Stall stall;
+  std::string_view key;    // in JSON
+  std::string_view label;  // in a table
+  std::string_view meaning;
+};
+std::span<const StallReason> stall_reasons();  // in the order of Stall
+
+struct Counters {
+#define GCNSIM_COUNTER(field, ...) std::uint64_t field = 0;
+#include "sim/launch/counters.def"
+#undef GCNSIM_COUNTER
+
+  bool operator==(const Counters&) const = default;
+};
+
+struct Counter {
+  std::uint64_t Counters::* field;
+  std::string_view key;
+  std::string_view unit;
+  std::string_view meaning;
+};
+std::span<const Counter> counters();
+
+// How a sampled run obtained its figures.
+struct Sampling {
+  // Unless the figures are estimated, all of the launch was timed.
+  enum class Outcome : std::uint8_t { kEstimated, kTooShort, kNeverSteady, kGroupsCommunicate, kPathsVary };
+
+  static Sampling in_full(Outcome why, std::uint64_t groups, std::uint32_t code_offset = 0) {
+    return {.outcome = why, .completed_groups = groups, .communicates_at = code_offset};
+  }
+
+  Outcome outcome = Outcome::kEstimated;
+  double timed_share = 1;  // of the launch's instructions
+  double error = 0;        // estimated, as a share of the cycles
+  // How many groups have their results in memory. The other groups have written nothing.
+  std::uint64_t completed_groups = 0;
+  std::uint32_t communicates_at = 0;  // the offset of an instruction through which groups may communicate
+
+  bool operator==(const Sampling&) const = default;
+};
+
+// What a launch took. A functional run has only `instructions`, and counts of groups and waves.
+struct Statistics {
+  Cycle cycles = 0;  // from dispatch to the last wave's end
+  std::uint64_t instructions = 0;
+  Cycle wave_cycles = 0;  // the waves' lifetimes, to which `stalls` sums
+  std::array<Cycle, kStallReasons> stalls{};
+  Counters counters;
+  std::optional<Sampling> sampling;
+
+  // Whether the figures are estimates, and the results in memory incomplete.
+  bool is_estimate() const { return sampling && sampling->outcome == Sampling::Outcome::kEstimated; }
+
+  Cycle stall(Stall reason) const { return stalls[static_cast<std::size_t>(reason)]; }
+  // The largest reason other than issuing; kIssue if nothing ever stalled.
+  Stall main_stall() const;
+  // The mean over the launch and all of the device's CUs.
+  double achieved_waves_per_cu(const Device& device) const;
+
+  bool operator==(const Statistics&) const = default;
+};
+
+}  // namespace gcnsim::sim

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <ctime>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frontend/options/parsed_launch.h"
+
+namespace gcnsim::tools {
+
+inline constexpr double kMega = 1e6;
+inline constexpr std::string_view kLargestDevice = "r9-nano";
+
+// A launch file under workloads/, by its path there without ".toml".
+frontend::ParsedLaunch open_workload(std::string_view name, std::string_view device);
+
+template <typename Work>
+double cpu_seconds_of(Work work) {
+  const std::clock_t start = std::clock();
+  work();
+  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+}
+
+// Runs a program, which must succeed.
+double wall_seconds_of(const std::vector<std::string>& command);
+
+void reset_peak_memory();
+double peak_megabytes();
+// Of the buffers to which the launch gives a size.
+double buffer_megabytes(const frontend::ParsedLaunch& spec);
+
+// Removed with all in it.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  ~TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+  std::filesystem::path path() const { return path_; }
+
+ private:
+  std::string path_ = std::filesystem::temp_directory_path() / "gcnsim-bench-XXXXXX";
+};
+
+}  // namespace gcnsim::tools

@@ -1,0 +1,76 @@
+#include "tools/api/gcnsim.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "tools/experiment/recommendation.h"
+#include "tools/experiment/reruns.h"
+
+namespace gcnsim {
+namespace {
+
+Result result_of(const frontend::RunResult& run, const std::vector<tools::WhatIf>& what_ifs = {}) {
+  const frontend::Kernel& kernel = run.build.kernel;
+  Result result{.kernel = kernel.name,
+                .device = run.device.name,
+                .mode = run.mode,
+                .vgprs = kernel.vgprs,
+                .sgprs = kernel.sgprs,
+                .lds_bytes = run.demand.lds_bytes,
+                .scratch_bytes = kernel.scratch_bytes,
+                .waves_per_cu = run.occupancy.waves_per_cu,
+                .cycles = run.statistics.cycles,
+                .attribute = run.build.attribute,
+                .output_hash = run.output_hash,
+                .printed_text = run.printed_text,
+                .notes = run.notes()};
+  for (const sim::Counter& counter : sim::counters())
+    result.counters.emplace(counter.key, run.statistics.counters.*counter.field);
+  for (const tools::WhatIf& outcome : what_ifs)
+    if (outcome.failure.empty()) result.what_if.emplace(outcome.ideal->key, outcome.speed_up);
+  if (run.mode == Mode::kFunctional) return result;
+  result.seconds = run.seconds();
+  result.bottleneck = tools::diagnose(run, what_ifs).finding.bottleneck;
+  return result;
+}
+
+}  // namespace
+
+Assignment argument(std::string name, double number) { return {std::move(name), fmt::format("{:#}", number)}; }
+
+Result run(const Request& request, const Options& options) {
+  tools::Point point{.request = request, .observation = options.observation, .dumps = options.dumps};
+  // Reruns start from the caller's arrays too, so those get their results last.
+  std::vector<std::pair<std::vector<std::byte>, std::span<std::byte>>> results;
+  for (const auto* assignments : {&request.launch.args, &request.launch.buffers}) {
+    for (const Assignment& array : *assignments) {
+      if (array.output.empty()) continue;
+      results.emplace_back(std::vector<std::byte>(array.output.size()), array.output);
+      point.dumps.push_back({.name = array.name, .output = results.back().first});
+    }
+  }
+  tools::Engine engine(options.host);
+  const auto report = std::make_shared<const tools::RunReport>(investigate(engine, std::move(point), options.what_if));
+  for (const auto& [bytes, array] : results) std::ranges::copy(bytes, array.begin());
+  Result result = result_of(report->run, report->experiments.what_ifs);
+  result.report = report;
+  return result;
+}
+
+SweepResult sweep(const Request& request, const RegisterLists& registers, const Options& options) {
+  tools::Engine engine(options.host);
+  SweepResult result{.report =
+                         std::make_shared<const tools::Sweep>(tools::sweep(engine, request, registers, options.dumps))};
+  for (const tools::SweepPoint& point : result.report->points) {
+    result.points.push_back({point.budget, point.reserve_vgprs,
+                             point.run ? std::optional(result_of(*point.run)) : std::nullopt, point.failure});
+  }
+  result.best = result.points[result.report->best];
+  const frontend::RunResult& advised = *recommend(*result.report).run;
+  result.advice = result_of(advised);
+  result.advised_local = advised.local;
+  return result;
+}
+
+}  // namespace gcnsim

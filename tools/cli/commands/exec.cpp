@@ -1,0 +1,87 @@
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <iostream>
+
+#include "frontend/compiler/clang.h"
+#include "frontend/runtime/session/capture_folder.h"
+#include "frontend/runtime/session/summary.h"
+#include "frontend/support/files.h"
+#include "frontend/support/installation.h"
+#include "tools/cli/child.h"
+#include "tools/cli/commands/commands.h"
+#include "tools/cli/launch_options.h"
+#include "tools/cli/output_files.h"
+#include "tools/views/json.h"
+#include "tools/views/tables.h"
+
+namespace gcnsim::tools {
+namespace {
+
+// A program may run for hours, so all that can fail later is tried first.
+void check_before_running(const Arguments& arguments, const frontend::SessionSettings& settings) {
+  if (!settings.compiler.empty()) frontend::Clang{settings.compiler};
+  check_output_file(arguments, "summary");
+  if (!settings.capture.folder.empty()) {
+    check_output_folder(settings.capture.folder, "capture");
+  } else if (arguments.has("capture-kernel") || arguments.has("capture-limit")) {
+    throw InputError("--capture-kernel and --capture-limit need --capture DIR");
+  }
+}
+
+std::string run_program(const Arguments& arguments) {
+  const frontend::Mailbox mailbox;
+  frontend::SessionOptions options{std::filesystem::current_path(), mailbox.address()};
+  for (const auto& [name, value] : arguments.options)
+    if (name != "summary") options.given.emplace_back(name, value);
+  const frontend::SessionSettings settings = options.settings();
+  check_before_running(arguments, settings);
+
+  setenv(frontend::SessionOptions::kVariable, options.variable_value().c_str(), 1);
+  const std::filesystem::path driver = installed("lib/gcnsim/libgcnsim-opencl.so");
+  setenv("OCL_ICD_VENDORS", driver.c_str(), 1);  // given a library, ocl-icd loads that one alone
+  frontend::Summary summary;
+  const int status = run_child(arguments.operands, mailbox.socket(), [&] {
+    while (const std::optional<frontend::Report> report = mailbox.receive()) summary.add(*report);
+  });
+
+  if (!settings.capture.folder.empty()) frontend::remove_capture_drafts(settings.capture.folder);
+  // Signals are still blocked, so a reader that has left costs neither the summary file nor the status.
+  std::cerr << summary_text(summary, settings);
+  if (const std::optional<std::string> file = arguments.value("summary"))
+    frontend::write_file_atomically(*file, {summary_json(summary, settings)});
+  end_like_child(status);
+}
+
+}  // namespace
+
+Command exec_command() {
+  return {
+      .name = "exec",
+      .operand = kProgramOperand,
+      .summary = "Run an OpenCL program on the simulated GPU, and capture its launches",
+      .description =
+          "Runs an unmodified OpenCL program with the simulated GPU as its only device. Its input, "
+          "output and exit status pass through, and its profiling events give simulated time. At the "
+          "end, a table of its kernels goes to standard error.",
+      .option_groups = {{"Every kernel",
+                         {{"vgprs", "N", "Compile to use at most N VGPRs"},
+                          {"sgprs", "N", "Compile to use at most N SGPRs"},
+                          {"mode", "MODE",
+                           "timed (default), functional (results only) or sampled (times only: long launches leave "
+                           "incomplete results)"},
+                          check_option(),
+                          {"max-cycles", "N", "Fail a launch that runs longer than this"},
+                          {"compiler", "PROGRAM", "The clang to compile with"}}},
+                        device_options(),
+                        {"Output",
+                         {{"summary", "FILE", "Save the table as JSON"},
+                          {"capture", "DIR", "Save each distinct launch as a file for 'gcnsim run' and 'gcnsim sweep'"},
+                          {"capture-kernel", "NAME[,...]", "Capture only these kernels; * and ? match as in a shell"},
+                          {"capture-limit", "SIZE", "Keep the folder below this, such as 500K or 64M (default: 1G)"}}}},
+      .examples = {"--device rx580 --capture launches -- ./my_program",
+                   "--vgprs 64 --summary 64.json -- python3 model.py"},
+      .run = run_program};
+}
+
+}  // namespace gcnsim::tools

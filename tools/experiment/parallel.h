@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string_view>
+
+#include "tools/experiment/job_options.h"
+
+// Compilations and simulations side by side.
+namespace gcnsim::tools {
+
+// Takes the share of one job that is done.
+using JobReport = std::function<void(double share)>;
+
+// Calls `work` for each job from 0, which start in that order. Throws what one of them throws.
+void in_parallel(const JobOptions& options, std::string_view activity, std::size_t jobs,
+                 const std::function<void(std::size_t job, const JobReport&)>& work);
+
+}  // namespace gcnsim::tools

@@ -1,0 +1,217 @@
+#include "tools/experiment/sweep.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "frontend/launch/bound_launch.h"
+#include "frontend/support/limits.h"
+#include "sim/sampling/shared_censuses.h"
+#include "tools/analysis/contenders.h"
+#include "tools/analysis/residency.h"
+#include "tools/experiment/reruns.h"
+#include "tools/text/text.h"
+
+namespace gcnsim::tools {
+namespace {
+
+constexpr double kNegligibleGain = 0.01;
+// Most budgets lose by far, and those of a very long launch are slow to measure closely.
+constexpr double kCareOfAFirstLook = 0.3;
+
+// The values along one axis of a sweep, ascending. An axis that was not given has one value: unset.
+std::vector<std::optional<int>> axis(std::vector<int> values) {
+  if (values.empty()) return {std::nullopt};
+  std::ranges::sort(values);
+  return {values.begin(), std::unique(values.begin(), values.end())};
+}
+
+void check_point_limit(const frontend::RegisterLists& lists) {
+  const std::uint64_t points = axis(lists.vgprs).size() * axis(lists.sgprs).size() * axis(lists.reserve_vgprs).size();
+  if (points > frontend::kMaxSweepPoints)
+    throw InputError(
+        fmt::format("vgprs, sgprs and reserve-vgprs make {} points, which passes the limit of {} for a sweep",
+                    grouped(points), grouped(frontend::kMaxSweepPoints)));
+}
+
+// Needs no compiled code of a source, so that the compiler's own choice need not be built before the rest.
+frontend::RegisterLists occupancy_step_lists(Engine& engine, const frontend::Request& request) {
+  const sim::Device device = launch_device(request);
+  const auto executable = engine.executable(request.compile, *device.target);
+  const bool has_source = executable->module() != nullptr;
+  const sim::Demand demand = has_source ? sim::Demand{.group_items = planned_group_items(*executable, request)}
+                                        : launch_demand(request, launch_build(*executable, request).kernel);
+  frontend::RegisterLists lists;
+  for (const OccupancyStep& step : occupancy_steps(device, demand))
+    if (step.vgprs > demand.vgprs) (has_source ? lists.vgprs : lists.reserve_vgprs).push_back(step.vgprs);
+  return lists;
+}
+
+class Sweeper {
+ public:
+  Sweeper(Engine& engine, const frontend::Request& request, const frontend::RegisterLists& registers)
+      : engine_(engine) {
+    const auto add = [&](const frontend::Budget& budget, std::optional<int> reservation) {
+      Point& plan = plans_.emplace_back(Point{.request = request, .is_essential = points_.empty()});
+      plan.request.compile.budget = budget;
+      plan.request.run.reserve_vgprs = reservation;
+      plan.tuning.care_if_long = kCareOfAFirstLook;
+      plan.tuning.censuses = &censuses_;
+      points_.push_back({budget, reservation});
+    };
+    add({}, {});
+    for (const auto vgprs : axis(registers.vgprs))
+      for (const auto sgprs : axis(registers.sgprs))
+        for (const auto reservation : axis(registers.reserve_vgprs))
+          if (vgprs || sgprs || reservation) add({vgprs, sgprs}, reservation);
+  }
+
+  Sweep run(const std::vector<frontend::Assignment>& dumps) && {
+    plans_.front().dumps = dumps;
+    engine_.prepare(plans_);
+    Point complete = plans_.front();
+    // A sample that went on to complete its buffers would have a hash that no other point's compares with.
+    const bool dumps_apart = !dumps.empty() && complete.request.run.mode == sim::Mode::kSampled;
+    if (dumps_apart) plans_.front().dumps.clear();
+
+    // In order, which puts the small budgets, slow with their spills, first, and leaves short jobs to fill the end.
+    std::vector<Outcome> outcomes = engine_.evaluate("Simulating " + counted(plans_.size(), "budget"), plans_);
+    for (std::size_t index = 0; index < points_.size(); ++index) {
+      points_[index].same_as = outcomes[index].same_as;
+      record(index, std::move(outcomes[index]));
+    }
+    measure_contenders();
+    if (dumps_apart) {
+      complete.request.run.mode = sim::Mode::kFunctional;
+      complete.request.run.check = false;
+      engine_.evaluate("Running every group for --dump", {&complete, 1});
+    }
+    const std::size_t best = choose_best();
+    return {std::move(points_), best};
+  }
+
+ private:
+  // A point that is measured again keeps its check, but not a time that a failure has disproved.
+  void record(std::size_t index, Outcome outcome) {
+    SweepPoint& point = points_[index];
+    const std::optional<frontend::RunResult> earlier = std::exchange(point.run, std::nullopt);
+    point.failure = outcome.failure;
+    if (outcome.build && !outcome.build->meets_budget()) point.notes = outcome.build->notes;
+    try {
+      point.run = std::move(outcome).take().run;
+      if (earlier) point.run->check = earlier->check;
+    } catch (const Fault&) {
+      if (plans_[index].request.run.check)
+        throw Fault(fmt::format("for budget {}, {}", point_label(point), point.failure));
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the point's row gives it
+    }
+  }
+
+  // The earliest of those with the fewest cycles.
+  std::size_t fastest() const {
+    const auto cycles = [](const SweepPoint& point) {
+      return point.run ? point.run->statistics.cycles : std::numeric_limits<sim::Cycle>::max();
+    };
+    return std::ranges::min_element(points_, {}, cycles) - points_.begin();
+  }
+
+  // A gain that sampling cannot vouch for is no reason to leave the compiler's choice.
+  std::size_t choose_best() const {
+    const std::size_t index = fastest();
+    const TimeRange own = time_range(*points_.front().run);
+    const TimeRange best = time_range(*points_[index].run);
+    return own.overlaps(best) && own.seconds < (1 + kNegligibleGain) * best.seconds ? 0 : index;
+  }
+
+  // Runs again, with more care, the points of which sampling leaves open which is fastest.
+  void measure_contenders() {
+    for (;;) {
+      const std::size_t leader = fastest();
+      const auto contends = [&](const SweepPoint& point) {
+        // Binaries that differ only in their descriptors can run exactly alike.
+        return point.run && point.run->statistics != points_[leader].run->statistics &&
+               time_range(*point.run).overlaps(time_range(*points_[leader].run));
+      };
+      if (std::ranges::none_of(points_, contends)) return;
+      std::vector<std::size_t> indices;
+      std::vector<Point> again;
+      for (std::size_t index = 0; index < points_.size(); ++index) {
+        if (points_[index].same_as.value_or(index) != leader && !contends(points_[index])) continue;
+        sim::RunOptions& tuning = plans_[index].tuning;
+        const std::optional<double> care = greater_care(points_[index].run->statistics, tuning.care_if_long.value());
+        if (!care) continue;
+        tuning.care_if_long = care;
+        tuning.sampling_care = std::max(1.0, *care);
+        indices.push_back(index);
+        again.emplace_back(plans_[index]).request.run.check = false;
+      }
+      if (again.empty()) return;
+      std::vector<Outcome> outcomes =
+          engine_.evaluate(fmt::format("Measuring {} further", counted(again.size(), "contender")), again);
+      for (std::size_t job = 0; job < again.size(); ++job) record(indices[job], std::move(outcomes[job]));
+    }
+  }
+
+  Engine& engine_;
+  std::vector<Point> plans_;
+  std::vector<SweepPoint> points_;  // one for each plan
+  sim::SharedCensuses censuses_;
+};
+
+// The cap on the point with the most VGPRs, if it has one.
+std::optional<RegisterCap> cap_on_all(const Sweep& sweep) {
+  std::optional<RegisterCap> highest;
+  int most_used = 0;
+  for (const SweepPoint& point : sweep.points) {
+    if (!point.run) continue;
+    most_used = std::max(most_used, point.run->build.kernel.vgprs);
+    const std::optional<RegisterCap> cap = register_cap(*point.run);
+    if (cap && (!highest || cap->vgprs > highest->vgprs)) highest = cap;
+  }
+  return highest && highest->vgprs >= most_used ? highest : std::nullopt;
+}
+
+}  // namespace
+
+std::string point_label(const SweepPoint& point) {
+  std::string label;
+  if (point.budget.vgprs) label += fmt::format(" {}", *point.budget.vgprs);
+  if (point.budget.sgprs) label += fmt::format(" s{}", *point.budget.sgprs);
+  if (point.reserve_vgprs) label += fmt::format(" r{}", *point.reserve_vgprs);
+  return label.empty() ? "compiler" : label.substr(1);
+}
+
+std::vector<std::size_t> Sweep::differing_outputs() const {
+  std::vector<std::size_t> differing;
+  std::map<std::uint64_t, std::string_view> first_hash;
+  for (std::size_t index = 0; index < points.size(); ++index) {
+    const auto& run = points[index].run;
+    if (run && first_hash.try_emplace(run->completed_groups(), run->output_hash).first->second != run->output_hash)
+      differing.push_back(index);
+  }
+  return differing;
+}
+
+std::vector<frontend::Note> Sweep::notes() const {
+  std::vector<frontend::Note> all = best_run().notes();
+  for (const SweepPoint& point : points) add_new_notes(all, point.notes);
+  return all;
+}
+
+Sweep sweep(Engine& engine, const frontend::Request& request, const frontend::RegisterLists& registers,
+            const std::vector<frontend::Assignment>& dumps) {
+  check_point_limit(registers);
+  const bool has_lists = !registers.vgprs.empty() || !registers.sgprs.empty() || !registers.reserve_vgprs.empty();
+  Sweep result = Sweeper(engine, request, has_lists ? registers : occupancy_step_lists(engine, request)).run(dumps);
+  result.cap = cap_on_all(result);
+  if (result.cap) {
+    result.cap_trial = try_raising(engine, *result.cap, request, result.best_run());
+  } else {
+    result.cap = register_cap(result.baseline());
+  }
+  return result;
+}
+
+}  // namespace gcnsim::tools

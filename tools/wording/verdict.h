@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tools/experiment/sweep.h"
+
+namespace gcnsim::tools {
+
+// Which point of a sweep is fastest and why, in one sentence, and then one for each reason that the launch
+// cannot gain from another budget. A cap on the registers comes first if raising it gains more than any budget.
+std::vector<std::string> verdict(const Sweep& sweep);
+
+// What to do next, after a sweep with times. It ends in a colon if the recommended run has an attribute to paste.
+std::string recommendation_text(const Sweep& sweep);
+
+}  // namespace gcnsim::tools
