@@ -45,6 +45,11 @@ void require_matching_type(const ArrayFormat& given, const std::optional<ValueTy
   const auto is_given = [&](const ValueType::Field& field) { return reads_alike(field.type, given.scalar); };
   if (std::ranges::any_of(declared->fields, is_given)) return require_matching_rows(given, *declared);
 
+  if (!declared->common_scalar())
+    throw InputError(
+        fmt::format("it holds {}, but the kernel reads structs with no such member\nGive it as [N], or save "
+                    "a structured array's bytes with .view(np.uint8)",
+                    given.scalar.name()));
   const ScalarType wanted = declared->fields.front().type;
   // C passes memory of any type as char*, and nobody means floats to be read as characters.
   if (given.scalar.is_float() && *declared == ValueType::of({ScalarType::Kind::kSigned, 1})) return;

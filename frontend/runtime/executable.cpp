@@ -106,19 +106,21 @@ Build Executable::build(std::string_view kernel, const Budget& budget, const Gro
         fmt::format("--vgprs and --sgprs recompile the kernel, so they need its source, but {} is machine code; "
                     "--reserve-vgprs changes its occupancy without recompiling",
                     name_));
-  Build build = machine_code_;
-  double seconds = 0;
-  if (module_ != nullptr) {
-    const BudgetPlan planned = plan(declaration(kernel), budget, group);
-    const Key key{planned.kernel.symbol, planned.kernel.attributes, budget};
-    build = builds_.get(key, [&] {
-      const Stopwatch stopwatch;
-      Build made = describe(objects_.get(key, [&] { return compile_within(planned, budget, group); }), planned, budget);
-      seconds = stopwatch.seconds();
-      return made;
-    });
+  if (module_ == nullptr) {
+    Build build = machine_code_;
+    build.compile_seconds = opening_seconds_.exchange(0);
+    return build;
   }
-  build.compile_seconds = seconds + opening_seconds_.exchange(0);
+  const BudgetPlan planned = plan(declaration(kernel), budget, group);
+  const Key key{planned.kernel.symbol, planned.kernel.attributes, budget};
+  double seconds = 0;
+  Build build = builds_.get(key, [&] {
+    const Stopwatch stopwatch;
+    Build made = describe(objects_.get(key, [&] { return compile_within(planned, budget, group); }), planned, budget);
+    seconds = stopwatch.seconds() + opening_seconds_.exchange(0);
+    return made;
+  });
+  build.compile_seconds = seconds;
   return build;
 }
 

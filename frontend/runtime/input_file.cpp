@@ -117,6 +117,7 @@ void require_input_within_limit(const std::filesystem::path& file) {
 const isa::Target* file_target(const CompileSpec& spec, const isa::Target& preferred) {
   if (const std::optional<Language> language = source_language(spec.file))
     return language == Language::kIr ? isa::find_target(open_source(spec, preferred)->original_processor()) : nullptr;
+  if (spec.text) return nullptr;
   if (is_assembly_file(spec.file)) {
     const std::string processor = assembly_processor(read_text_file(spec.file));
     return processor.empty() ? nullptr

@@ -31,7 +31,7 @@ class ContentTest(PageTest):
           for (int i = 0; i < 4; ++i) { own[i].tag = i; own[i].value = i; }
           pairs[get_global_id(0)] = own[get_global_id(0) & 3];
         }""")
-        warnings = self.open("run", source, *LAUNCH, "--arg", "pairs=long[4096]", "--check")["check"]["warnings"]
+        warnings = self.open("run", source, *LAUNCH, "--arg", "pairs=[4096]", "--check")["check"]["warnings"]
         self.assertTrue(warnings)
         self.assertEqual(self.browser.texts(".warning"), [warning["text"] for warning in warnings])
 

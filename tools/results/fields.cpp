@@ -225,7 +225,7 @@ const Fields<Costs>& cost_fields() {
                &Costs::blamed_cycles);
     fields.add("active_lanes", "lanes", "The mean, for a vector instruction; else null",
                [](const Costs& costs) { return or_null(costs.mean_active_lanes()); });
-    fields.add("lds_conflict_cycles", "cycles", "That bank conflicts added", &Costs::lds_conflict_cycles);
+    fields.add("lds_conflict_cycles", "CU-cycles", "That bank conflicts added", &Costs::lds_conflict_cycles);
     fields.add("cache_lines", "lines", "That its accesses touched", &Costs::cache_lines);
   });
   return all;
