@@ -17,10 +17,10 @@ namespace gcnsim::frontend {
 // The position of the parameter with this name or number.
 std::optional<std::size_t> find_parameter(const Kernel& kernel, std::string_view name);
 
-// Its name, or its position where the code object has no names.
+// A parameter's name, or its position if the code object has no names.
 std::string parameter_label(const Kernel& kernel, std::size_t position);
 
-// The last one for a parameter; null if there is none.
+// The last assignment to a parameter, or null if there is none.
 const Assignment* find_assignment(const Kernel& kernel, std::size_t position, std::span<const Assignment> args);
 
 // Throws InputError, with names and types, if parameters of these kinds have no value.

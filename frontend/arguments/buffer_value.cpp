@@ -22,7 +22,7 @@ ArrayFormat array_of(const ValueType& element, std::string_view lengths) {
   const std::vector<std::string_view> axes = split(lengths, ",x*");
   require_no_grouped_thousands(lengths, axes, "axes");
   for (const std::string_view length : axes) {
-    // Too many digits for any integer are past the limit, and no slip of the pen.
+    // A number too long for 64 bits is reported as over the size limit, not as a typing error.
     const bool is_digits = !length.empty() && length.find_first_not_of("0123456789") == length.npos;
     const std::uint64_t number = parse_number<std::uint64_t>(length).value_or(is_digits ? UINT64_MAX : 0);
     if (number == 0)

@@ -10,7 +10,7 @@
 
 namespace gcnsim::frontend {
 
-// A buffer's size and first contents.
+// A buffer's size and initial contents.
 struct BufferValue {
   ArrayFormat format;  // without a size, its shape means nothing
   std::optional<std::uint64_t> bytes;
@@ -26,7 +26,7 @@ bool describes_buffer(std::string_view text);
 // `pointee` stands in for a type that the text leaves out. Throws InputError.
 BufferValue parse_buffer(std::string_view text, const Expected& pointee, std::uint32_t seed);
 
-// What parse_buffer would make of it, without reading any data. It is 0 for other values, and for a missing file.
+// The size that parse_buffer would give, without reading any data. It is 0 for a non-buffer or a missing file.
 std::uint64_t least_buffer_bytes(std::string_view text, const std::optional<ValueType>& pointee);
 
 // "@pool" or "@pool[256:1024]": a shared buffer, or a range of its bytes.

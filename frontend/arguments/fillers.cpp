@@ -100,7 +100,7 @@ auto with_host_type(ScalarType type, Visitor&& visit) {
   }
 }
 
-// Everything comes by value, since stores of bytes could alias it otherwise, and the loop would not vectorise.
+// Takes its arguments by value. References could alias the bytes that it stores, which would stop vectorisation.
 template <typename T, typename Values>
 [[gnu::noinline]] void fill_with(ScalarType type, Values values, std::uint64_t first, std::span<std::byte> bytes) {
   for (std::size_t i = 0; i < bytes.size() / sizeof(T); ++i) {
@@ -122,7 +122,7 @@ void fill_structs(const ValueType& type, Values values, std::uint64_t offset, st
     for (const ValueType::Field& field : type.fields) {
       std::array<std::byte, 8> value{};
       fill_scalars(field.type, values, index++ * field.type.bytes, std::span(value).first(field.type.bytes));
-      // The first and last elements may lie partly outside.
+      // The first and last elements may lie partly outside the range being filled.
       const std::uint64_t start = element * type.bytes + field.offset - offset;
       for (std::size_t i = 0; i < field.type.bytes; ++i)
         if (start + i < bytes.size()) bytes[start + i] = value[i];

@@ -7,10 +7,10 @@
 #include "frontend/code_object/value_type.h"
 #include "isa/memory/address_space.h"
 
-// A filler's values depend on nothing but its arguments and their offset.
+// Fillers generate a buffer's initial contents. The values depend only on a filler's arguments and the offset.
 namespace gcnsim::frontend {
 
-// From `low` up to but without `high`.
+// The half-open range [low, high).
 struct ValueRange {
   double low;
   double high;
@@ -19,15 +19,15 @@ struct ValueRange {
 // Uniform values. By default floats are below 1, and integers below 256, so that they are safe as indices.
 isa::Filler random_filler(const ValueType& element, std::uint32_t seed, std::optional<ValueRange> range = {});
 
-// The floats of random_filler(), with integers as unlike its own as can be: zeros, all ones, and any bits. Each
-// integer has any bits in one of the first two variants, and is zero in the last.
+// Gives the same floats as random_filler(), but very different integers: zeros, all ones, and random bits. Each integer
+// is random bits in one of the first two variants, and is zero in the last.
 inline constexpr int kUnlikeVariants = 3;
 isa::Filler unlike_filler(const ValueType& element, std::uint32_t seed, int variant);
 
 // 0, 1, 2 and so on, counting scalars.
 isa::Filler iota_filler(const ValueType& element);
 
-// These bytes, again and again.
+// Repeats the pattern of bytes.
 isa::Filler repeating_filler(std::string pattern);
 
 }  // namespace gcnsim::frontend

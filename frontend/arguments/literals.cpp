@@ -19,7 +19,7 @@ namespace {
 
 std::optional<std::string> encode_float(std::string_view text, ScalarType type) {
   if (text.ends_with('f') && !text.ends_with("inf")) text.remove_suffix(1);
-  // Going through double would round twice.
+  // Parses a float directly, because going through double would round twice.
   if (type.bytes == sizeof(float)) {
     const auto number = parse_number<float>(text);
     return number ? std::optional(bytes_of(*number)) : std::nullopt;
@@ -46,7 +46,7 @@ std::optional<std::string> encode_integer(std::string_view text, ScalarType type
   std::uint64_t most = type.kind == ScalarType::Kind::kBool ? 1 : ~std::uint64_t{0} >> (64 - 8 * type.bytes);
   const bool is_signed = type.kind == ScalarType::Kind::kSigned;
   if (is_negative) most = is_signed ? most / 2 + 1 : 0;
-  // Hexadecimal gives the bits, sign and all.
+  // A hexadecimal number is a bit pattern, so it may set the sign bit.
   if (!is_negative && is_signed && !text.starts_with("0x")) most /= 2;
   if (!magnitude || *magnitude > most) return std::nullopt;
   return bytes_of(is_negative ? -*magnitude : *magnitude).substr(0, type.bytes);
@@ -88,7 +88,7 @@ std::string decode_hex(std::string_view digits) {
   return bytes;
 }
 
-// "int:2" for a float would pass the wrong bits without a word.
+// Refuses a type that differs from the declared one: "int:2" for a float would silently pass the wrong bits.
 void check_named_types(const ValueType& named, std::size_t offset, const std::optional<ValueType>& declared) {
   if (!declared) return;
   for (const auto& [place, type] : named.fields) {
@@ -100,7 +100,7 @@ void check_named_types(const ValueType& named, std::size_t offset, const std::op
   }
 }
 
-// "int:1, float2:3,4" as C would lay out a struct of those members.
+// Encodes "int:1, float2:3,4" as C would lay out a struct of those members.
 std::string encode_members(std::string_view text, const Expected& expected) {
   std::vector<std::pair<ValueType, std::string>> members;
   for (const std::string_view piece : split(text, ",")) {
@@ -148,7 +148,7 @@ std::string value_text(std::string_view bytes, const std::optional<ValueType>& d
   std::vector<std::string> numbers;
   for (const auto& [offset, type] : declared->fields) numbers.push_back(scalar_text(bytes.substr(offset), type));
   try {
-    // Padding, a NaN or a bool's other bits may hold more than the numbers say.
+    // Decimal text can lose bits: those of padding, a NaN's payload, or a bool's upper bits.
     const std::string text = fmt::to_string(fmt::join(numbers, ","));
     return encode_elements(text, *declared) == bytes ? text : hex;
   } catch (const InputError&) {

@@ -8,10 +8,10 @@
 
 #include "frontend/code_object/value_type.h"
 
-// Numbers as users type them, to the bytes that kernels read. The functions that read text throw InputError.
+// Converts numbers as users type them to the bytes that kernels read. The functions that read text throw InputError.
 namespace gcnsim::frontend {
 
-// "1,024" would pass for two numbers. `pieces` are those of `text`, which stand for the `separated`.
+// Refuses "1,024", which would be read as two numbers. `pieces` is `text` split up; `separated` says what they are.
 void require_no_grouped_thousands(std::string_view text, std::span<const std::string_view> pieces,
                                   std::string_view separated);
 
@@ -31,8 +31,8 @@ std::string encode_value(std::string_view text, const Expected& expected, std::u
 // The text that encode_value turns into exactly these bytes: numbers where they can say it, else hexadecimal.
 std::string value_text(std::string_view bytes, const std::optional<ValueType>& declared);
 
-// Throws InputError if a number of this many bytes and no known type could be meant as an integer or as a float.
-// Where `looks_count`, 2 is an integer and 2.0 a float.
+// Throws InputError if a number of this many bytes and no known type could be meant as an integer or as a float. If
+// `looks_count` is set, the spelling decides: 2 is an integer and 2.0 a float.
 void require_evident_type(std::string_view text, std::uint64_t bytes, bool looks_count);
 
 // A vector is padded as the kernel pads it. Throws InputError if there is no such type.

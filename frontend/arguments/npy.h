@@ -21,7 +21,7 @@ struct ArrayFormat {
   std::uint64_t bytes() const;
 };
 
-// In C order and little-endian, whatever the file's.
+// An array in C order and little-endian, whatever layout its file has.
 struct NpyArray {
   ArrayFormat format;
   std::string data;

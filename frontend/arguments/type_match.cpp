@@ -51,7 +51,7 @@ void require_matching_type(const ArrayFormat& given, const std::optional<ValueTy
                     "a structured array's bytes with .view(np.uint8)",
                     given.scalar.name()));
   const ScalarType wanted = declared->fields.front().type;
-  // C passes memory of any type as char*, and nobody means floats to be read as characters.
+  // Allows floats for a char* parameter, since C code uses char* for memory of any type.
   if (given.scalar.is_float() && *declared == ValueType::of({ScalarType::Kind::kSigned, 1})) return;
   throw InputError(fmt::format(
       "it holds {0}, but the kernel reads {1}\nGive it as {1}: {1}[N], or .astype(np.{2}) in NumPy. To pass its bytes "

@@ -12,7 +12,7 @@ struct GpuImage {
   std::string_view bytes;
 };
 
-// Throws InputError unless a file with this start may hold some. That spares reading a large file of another kind.
+// Throws InputError unless a file that starts this way may hold GPU binaries, so a large wrong file is not read.
 void require_binary_start(std::string_view start);
 
 // The binaries in a code object, a clang offload bundle, or a host program or library that embeds bundles.

@@ -105,7 +105,7 @@ void CodeObject::read_sections(const ElfFile& elf) {
     image_bytes_ = std::max(image_bytes_, header.sh_addr + header.sh_size);
     if ((header.sh_flags & SHF_WRITE) != 0 && header.sh_type != SHT_DYNAMIC)
       first_writable_ = std::min(first_writable_, header.sh_addr);
-    // Kernels read no symbol table or note.
+    // Skips symbol tables and notes, which kernels never read.
     if (header.sh_type != SHT_PROGBITS || header.sh_size == 0) continue;
     sections_.push_back({header.sh_addr, header.sh_offset, header.sh_size});
     contents_.add(header.sh_addr).add(section.contents);
@@ -115,7 +115,7 @@ void CodeObject::read_sections(const ElfFile& elf) {
     const std::uint64_t offset = header.sh_addr - program_address_;
     if (offset > kMaxCodeBytes || offset + header.sh_size > kMaxCodeBytes)
       throw InputError("the code is larger than the limit of 256 MiB");
-    // Decoding takes memory for each dword of a gap as well, which a small file must not be able to ask for.
+    // Limits the gaps between sections. Each dword of a gap is decoded too, so a small file could exhaust memory.
     if (offset < code_.size() || offset + header.sh_size > file_.size() + kMaxGapBytes)
       throw InputError("the code object's sections of code overlap, or lie far apart");
     code_.resize(offset);

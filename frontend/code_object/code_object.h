@@ -57,10 +57,10 @@ class CodeObject {
   std::uint64_t program_address() const { return program_address_; }
   std::optional<SourceLine> source_line(std::uint32_t code_offset) const;
 
-  // Equal for two builds of a kernel only if they run alike: the same code, data and descriptor.
+  // A hash of the kernel's code, data and descriptor. Two builds with equal hashes run identically.
   Hash identity(const Kernel& kernel) const;
 
-  // Copies it to the device, relocated, and returns where its own address 0 lies.
+  // Copies the code object to the device, applies its relocations, and returns its load address.
   isa::Address load(isa::AddressSpace& memory) const;
 
  private:

@@ -29,13 +29,13 @@ Entry declared_type(Entry entry) {
   return type;
 }
 
-// Past typedefs and qualifiers.
+// The entry's type, with typedefs and qualifiers stripped.
 Entry type_of(Entry entry) {
   Entry type = declared_type(entry);
   return type && dwarf_peel_type(&*type, &*type) == 0 ? type : std::nullopt;
 }
 
-// As the source has it, without qualifiers: "Point*".
+// The type's name as the source spells it, without qualifiers: "Point*".
 std::string spelling(Entry type) {
   constexpr int kMaxDepth = 8;
   std::string stars;
@@ -51,7 +51,7 @@ bool is_plain_array(Dwarf_Die type) {
   return dwarf_tag(&type) == DW_TAG_array_type && dwarf_hasattr(&type, DW_AT_GNU_vector) == 0;
 }
 
-// Lays one type out as its scalars. The types of a damaged file may contain themselves, so its steps are counted.
+// Flattens one type into its scalars. It limits its steps, since a type in a damaged file may contain itself.
 class DwarfLayout {
  public:
   std::optional<ValueType> flatten(Entry type, int depth = 0) {

@@ -44,7 +44,7 @@ class ElfFile {
 
   const Elf64_Ehdr& header() const { return header_; }
   const std::vector<Section>& sections() const { return sections_; }
-  // The defined ones, from the dynamic table if the file is stripped.
+  // The defined symbols, from the dynamic table if the file is stripped.
   std::vector<Symbol> symbols() const;
   std::vector<Relocation> dynamic_relocations() const;
   std::vector<Note> notes() const;

@@ -36,7 +36,7 @@ constexpr auto kForeignFormats = std::to_array<ForeignFormat>({
     {"gcnsim program ", "a program binary that an OpenCL client saved", "run the client with gcnsim exec --capture"},
 });
 
-// The numbers are from ROCclr's elf.hpp and LLVM's ELF.h. Empty if it is none of these.
+// Describes a foreign ELF format, or is empty for any other. The numbers are from ROCclr's elf.hpp and LLVM's ELF.h.
 std::string_view foreign_elf_format(std::string_view start) {
   constexpr unsigned kHsail = 0xaf5a;
   constexpr unsigned kAmdIl = 0x4154;
@@ -46,9 +46,9 @@ std::string_view foreign_elf_format(std::string_view start) {
   constexpr unsigned kIntelGraphics = 205;
   constexpr char kPalAbi = 65;
   constexpr char kMesaAbi = 66;
-  // It lies at the same place in the header of a 32-bit file.
+  // e_machine has the same offset in 32-bit and 64-bit headers.
   const unsigned machine = read_at<Elf64_Half>(start, offsetof(Elf64_Ehdr, e_machine));
-  // The number after each of the first two is its 64-bit form.
+  // kHsail + 1 and kAmdIl + 1 are the 64-bit forms of those machines.
   if (machine == kHsail || machine == kHsail + 1) return "an OpenCL 2.0 binary for AMD's older Catalyst driver";
   if (machine == kAmdIl || machine == kAmdIl + 1 || (machine >= kFirstCalTarget && machine < kFirstCpuTarget))
     return "an OpenCL 1.2 binary for AMD's older Catalyst driver";

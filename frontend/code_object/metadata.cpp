@@ -73,7 +73,7 @@ Kernel read_packed_kernel(const PackedMap& map) {
 
 Metadata read_msgpack_metadata(std::string_view note) try {
   constexpr std::size_t kMaxDepth = 16;
-  // No count in a sound note exceeds its length.
+  // Limits each count to the note's length, which a valid note never exceeds.
   const msgpack::unpack_limit limit(note.size(), note.size(), note.size(), note.size(), note.size(), kMaxDepth);
   const msgpack::object_handle document = msgpack::unpack(note.data(), note.size(), nullptr, nullptr, limit);
   const PackedMap root(document.get());

@@ -18,7 +18,7 @@ struct Metadata {
 Metadata read_msgpack_metadata(std::string_view note);  // from code object v3 on
 Metadata read_yaml_metadata(std::string_view note);     // code object v2
 
-// Files an entry of a kernel's argument list as a parameter or a hidden argument, by its `value_kind`.
+// Adds an entry of a kernel's argument list as a parameter or a hidden argument, according to its `value_kind`.
 void add_argument(Kernel& kernel, std::string_view value_kind, KernelParameter argument);
 
 }  // namespace gcnsim::frontend

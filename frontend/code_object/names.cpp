@@ -79,7 +79,7 @@ std::size_t choose_kernel(std::span<const std::string> symbols, std::string_view
   std::size_t chosen = 0;
   for (std::size_t i = 0; i < symbols.size(); ++i) {
     if (!name.empty() && !answers_to(symbols[i], name)) continue;
-    // Only their symbols tell overloads apart.
+    // Overloads share a plain name, so they are listed by their mangled symbols.
     candidates.push_back(is_unique(names[i]) ? names[i] : symbols[i]);
     chosen = i;
   }

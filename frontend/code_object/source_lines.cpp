@@ -21,7 +21,7 @@ bool is_library_header(std::string_view file) {
   return file.starts_with("/usr/include/") || file.starts_with("/usr/lib/") || file.starts_with("/opt/rocm");
 }
 
-// Calls that the user's own files make, the outer before the inner.
+// Collects the inlined calls that the user's own files make, outer calls first.
 void collect_inlined_calls(Dwarf_Die& parent, Dwarf_Files* files, int depth, std::vector<InlinedCall>& calls) {
   constexpr int kMaxDepth = 64;
   Dwarf_Die entry;
@@ -73,7 +73,7 @@ SourceLines::SourceLines(const ElfFile& elf) {
     collect_inlined_calls(root, files, 0, calls);
   }
 
-  // A line inside HIP's atomicAdd tells its user nothing, so such code belongs to the line that called it.
+  // Attributes inlined library code to the user's calling line: a line inside HIP's atomicAdd would not help.
   std::ranges::reverse(calls);
   for (const InlinedCall& call : calls)
     for (auto row = rows_.lower_bound(call.begin); row != rows_.end() && row->first < call.end; ++row)

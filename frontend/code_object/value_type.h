@@ -16,14 +16,14 @@ struct ScalarType {
   std::uint32_t bytes = 4;
 
   bool is_float() const { return kind == Kind::kFloat; }
-  // Empty if no kernel has such a type.
+  // The type's name, or empty if kernels have no such type.
   std::string_view name() const;
   bool operator==(const ScalarType&) const = default;
 };
 
 inline constexpr ScalarType kRawByte{ScalarType::Kind::kUnsigned, 1};
 
-// Whose rules a kernel was compiled by. Assembly may follow neither.
+// The language whose rules a kernel was compiled by. Assembly may follow neither.
 enum class Dialect : std::uint8_t { kNone, kOpenCl, kHip };
 
 // A scalar, vector or struct, flattened to the scalars in it.
@@ -39,9 +39,9 @@ struct ValueType {
   std::vector<Field> fields;
 
   static ValueType of(ScalarType scalar, std::uint32_t count = 1);
-  // False if the part's layout is unknown or lies outside, or the whole grows too large to be worth listing.
+  // Adds a member. Returns false if its layout is unknown, it lies outside this type, or there are too many fields.
   bool add_part(const std::optional<ValueType>& part, std::uint64_t offset);
-  // The type of all of its fields, if they have but one.
+  // The scalar type of its fields, if they all have the same one.
   std::optional<ScalarType> common_scalar() const;
   bool operator==(const ValueType&) const = default;
 };

@@ -24,7 +24,7 @@ std::string kernel_name_for(const std::filesystem::path& path, std::string_view 
   std::string name = path.stem().string();
   constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
   std::ranges::replace_if(name, [&](char letter) { return kLetters.find(letter) == kLetters.npos; }, '_');
-  // The list may have a label of that name.
+  // Adds a suffix if the assembly already has a label of that name.
   return contains(text, name + ':') ? name + "_kernel" : name;
 }
 
@@ -101,7 +101,7 @@ Clang::Output assemble(const Clang& clang, const std::filesystem::path& path, st
   if (is_generic) arguments.emplace_back("-mcode-object-version=6");
   std::string listing(text);
   if (contains(id, "+") && !contains(id, ":")) listing.replace(id.data() - text.data(), id.size(), target.name);
-  // A compiler's listing has a line table of its own.
+  // Asks for a line table, unless the file is a compiler's listing and so has its own.
   if (!find_directive(text, ".file")) arguments.emplace_back("-g");
   if (is_for_v2(text)) arguments.emplace_back("-mcode-object-version=2");
   arguments.insert(arguments.end(), options.begin(), options.end());
@@ -110,7 +110,7 @@ Clang::Output assemble(const Clang& clang, const std::filesystem::path& path, st
   listing = is_bare_assembly(text) ? fmt::format(kBareKernel, fmt::arg("name", kernel_name_for(path, text)),
                                                  fmt::arg("marker", line_marker(path)), fmt::arg("instructions", text))
                                    : line_marker(path) + listing + '\n';
-  // Uncached: it is quick, and nothing tells which files an .include reads.
+  // Bypasses the cache: assembling is quick, and the files that an .include reads are not known.
   Clang::Output output = clang.run(arguments, listing);
   output.contents = link_object(clang, output.contents, target);
   return output;

@@ -12,7 +12,7 @@ namespace gcnsim::frontend {
 // The processor that an assembly file's directives name; empty if they name none.
 std::string assembly_processor(std::string_view text);
 
-// Whether it is a mere list of instructions, with no kernel descriptor.
+// Whether the text is only a list of instructions, with no kernel descriptor.
 bool is_bare_assembly(std::string_view text);
 
 // The compiler named, or else one that reads this text. Throws InputError.
@@ -24,7 +24,7 @@ Clang assembler_for(std::string_view text, std::string_view compiler);
 Clang::Output assemble(const Clang& clang, const std::filesystem::path& path, std::string_view text,
                        const Clang::Arguments& options, const isa::Target& target);
 
-// Whether it has the marks that LLVM leaves in what it writes.
+// Whether the assembly was written by LLVM, judging by the marks that LLVM leaves.
 bool is_compilers_listing(std::string_view text);
 
 // Makes a code object of a relocatable file, as `clang -c` and llvm-mc write them. Throws CompileError.

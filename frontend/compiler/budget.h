@@ -5,7 +5,7 @@
 
 namespace gcnsim::frontend {
 
-// The source is sound, but the compiler could not fit it into a budget. A sweep's other points stand.
+// The source is valid, but the compiler could not fit it into a register budget. A sweep goes on to its other points.
 class BudgetError : public InputError {
  public:
   using InputError::InputError;

@@ -96,7 +96,7 @@ BudgetPlan plan_budget(const IrKernel& kernel, Language language, const isa::Reg
 
   const int bound = plan_group_bound(plan, language, model, budget, group_items);
   if (bound != group_bound(kernel)) changes[kGroupSizeKey] = fmt::format("1,{}", bound);
-  // The advice takes the place of the source's __launch_bounds__, which may name a wave count too.
+  // Repeats the bound, as the suggested attribute replaces the source's __launch_bounds__ and any wave count in it.
   if (language == Language::kHip && budget.vgprs && bound != kLargestGroupBound)
     changes.try_emplace(kGroupSizeKey, attributes[kGroupSizeKey]);
 

@@ -21,7 +21,7 @@ struct BudgetPlan {
 
 // The most work-items that a group of this kernel may have.
 int group_bound(const IrKernel& kernel);
-// And the fewest.
+// The fewest work-items that a group of this kernel may have.
 int least_group(const IrKernel& kernel);
 // The most VGPRs that the compiler gives a kernel with this bound.
 int vgprs_within_bound(const isa::RegisterModel& model, int bound);

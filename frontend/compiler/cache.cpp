@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// One folder for each first hex digit, so that making room reads only a part of the cache.
+// The cache has a folder for each first hex digit of the key, so that eviction scans only a part of it.
 constexpr std::uint64_t kShards = 16;
 
 std::string checksum(const Hash& key, std::string_view contents) { return Hash(key).add(contents).hex(); }
@@ -64,7 +64,7 @@ std::uint64_t Cache::default_size() {
 Cache::Cache(fs::path directory, std::uint64_t max_bytes)
     : directory_(std::move(directory)), shard_bytes_(max_bytes / kShards) {}
 
-// The folders' names give the format's version, and keep shrinking away from files that are not ours.
+// The folder's name holds the format's version, and keeps eviction away from files that are not gcnsim's.
 fs::path Cache::path_of(const Hash& key) const {
   return directory_ / ("compiled-v1-" + key.hex().substr(0, 1)) / key.hex();
 }

@@ -10,8 +10,8 @@
 
 namespace gcnsim::frontend {
 
-// Files by the hash of what made them. Threads and processes may share one. It only ever saves time:
-// an entry that is damaged is missing, and one that cannot be written is dropped.
+// A disk cache of files, keyed by the hash of their inputs. Threads and processes may share one. It never causes a
+// failure: a damaged entry counts as missing, and one that cannot be written is dropped.
 class Cache {
  public:
   // GCNSIM_CACHE_DIR, or gcnsim under the XDG cache directory. Empty, for no cache, if there is no home.
@@ -22,7 +22,7 @@ class Cache {
   explicit Cache(std::filesystem::path directory = default_directory(), std::uint64_t max_bytes = default_size());
 
   std::optional<std::string> find(const Hash& key) const;
-  // Makes room by removing the entries used longest ago.
+  // Stores an entry, and evicts the least recently used ones to make room.
   void store(const Hash& key, std::string_view contents) const;
 
  private:

@@ -13,7 +13,7 @@ namespace gcnsim::frontend {
 
 namespace {
 
-// What clang says when the host has stopped it, its linker or its writing.
+// Messages which show that the host, not the input, stopped clang, its linker or its output.
 constexpr auto kHostTroubles = std::to_array<std::string_view>(
     {"LLVM ERROR: out of memory", "std::bad_alloc'", ": Cannot allocate memory", ": No space left on device",
      ": Disk quota exceeded", ": File too large", "error while loading shared libraries", "execute command: Killed",
@@ -41,7 +41,7 @@ ProcessResult run_compiler(const Clang::Arguments& command, std::string_view inp
   return result;
 }
 
-// A crash's messages are pages of addresses and nodes, of which a user needs only what the compiler was doing.
+// Shortens a crash's pages of addresses and nodes to what the compiler was doing, which is all that a user needs.
 std::string failure_text(const std::string& program, std::string_view messages) {
   if (!contains(messages, "Stack dump:") && !contains(messages, "error in backend: Cannot select"))
     return fmt::format("{} failed:\n{}", program, messages);
@@ -83,7 +83,7 @@ Clang::Clang(std::string_view program) : program_(program.empty() ? kDefaultComp
 int Clang::major_version() const { return parse_number<int>(text_after(version_, "clang version ", ".")).value_or(0); }
 
 Clang::Output Clang::run(const Arguments& arguments, std::string_view input) const {
-  // Crash reports would leave files behind, and the working directory would tie cache entries to it.
+  // Turns off crash reports, which leave files behind, and keeps the working directory out of cached output.
   Arguments command{program_, "-Qunused-arguments", "-fno-crash-diagnostics", "-fdebug-compilation-dir=.", "-o", "-"};
   command.insert(command.end(), arguments.begin(), arguments.end());
   ProcessResult result = run_compiler(command, input);

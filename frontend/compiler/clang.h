@@ -12,13 +12,13 @@ namespace gcnsim::frontend {
 
 inline constexpr std::string_view kDefaultCompiler = "clang-19";
 
-// The compiler failed. The message is its own.
+// The compiler failed. The message is the compiler's.
 class CompileError : public InputError {
  public:
   using InputError::InputError;
 };
 
-// A clang to run as a child process, behind the cache.
+// Runs clang as a child process, and caches its output.
 class Clang {
  public:
   using Arguments = std::vector<std::string>;
@@ -33,14 +33,14 @@ class Clang {
   const std::string& program() const { return program_; }
   // All that --version prints.
   const std::string& version() const { return version_; }
-  // 0 if it does not say.
+  // The major version, or 0 if --version does not give it.
   int major_version() const;
 
   // Gives it `input` as the file "-", and collects the file that it writes. Throws CompileError; InputError past
   // the limit on compile time; or, if it was killed or ran out of memory or disk, which is no fault of the input,
   // std::runtime_error.
   Output run(const Arguments& arguments, std::string_view input) const;
-  // `other_inputs` stands for everything that it reads apart from `input`.
+  // Like run(), but through the cache. `other_inputs` is a hash of everything that clang reads apart from `input`.
   Output run_cached(const Arguments& arguments, std::string_view input, const Hash& other_inputs = {}) const;
 
  private:

@@ -115,11 +115,11 @@ std::string IrText::with_attributes(const std::vector<IrKernel>& kernels) const 
   for (const KernelLine& line : kernel_lines_) {
     const auto kernel = std::ranges::find(kernels, line.symbol, &IrKernel::symbol);
     if (kernel == kernels.end()) continue;
-    // Functions share groups, so the kernel gets one of its own.
+    // Functions share attribute groups, so the edited kernel gets a new group of its own.
     edited.append(copied, line.group.begin()).append(fmt::format("#{} ", next_group));
     copied = line.group.end();
     new_groups += fmt::format("attributes #{} = {{{}", next_group++, text_after(node(line.group), "{", "\"}"));
-    // LLVM refuses an empty group, and no AMDGPU function unwinds.
+    // Adds nounwind, since LLVM refuses an empty group. It is harmless, as no AMDGPU function unwinds.
     if (kernel->attributes.empty()) new_groups += " nounwind";
     for (const auto& [key, value] : kernel->attributes) new_groups += fmt::format(R"( "{}"="{}")", key, value);
     new_groups += " }\n";
@@ -141,7 +141,7 @@ std::string without_target(std::string ir) {
 }
 
 std::string without_literal_use_orders(std::string ir) {
-  // A function's own directives are indented.
+  // Matches only module-level directives: those inside a function are indented.
   for (std::size_t start = 0; (start = ir.find("\nuselistorder ", start)) != ir.npos;) {
     ++start;
     const std::size_t length = ir.find('\n', start) - start;

@@ -56,14 +56,14 @@ class IrText {
 // Whether it expects the hidden arguments of code object v5 and later. IR that does not say is older.
 bool uses_v5_arguments(std::string_view ir);
 
-// Without the processor and features that its functions were compiled for.
+// Removes the processor and features that the IR's functions were compiled for.
 std::string without_target(std::string ir);
 
-// Without the use-list orders of literal constants. No pass walks those lists, and LLVM can print one with
-// fewer entries than it then expects to read.
+// Removes the use-list orders of literal constants. No pass walks those lists, and LLVM can print one with fewer
+// entries than it then expects to read.
 std::string without_literal_use_orders(std::string ir);
 
-// The device library's amd_qsad is an instruction that gfx6 lacks. This builds it of four that gfx6 has.
+// Replaces the device library's amd_qsad, an instruction that gfx6 lacks, with four instructions that gfx6 has.
 std::string without_quad_sad(std::string ir);
 
 }  // namespace gcnsim::frontend

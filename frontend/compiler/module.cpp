@@ -14,7 +14,7 @@ namespace gcnsim::frontend {
 
 namespace {
 
-// The order of each value's uses sways the optimiser, so it must survive the trip through text.
+// Keeps use-list orders in the printed IR, because they affect what the optimiser does.
 Clang::Arguments unoptimised_ir_arguments() {
   return {"-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-Xclang", "-emit-llvm-uselists"};
 }
@@ -33,7 +33,7 @@ std::string standard_input_for(const Source& source) {
   return is_ir ? text : "";
 }
 
-// CUDA needs no header for these, so those who know it leave HIP's out.
+// Suggests including HIP's header. CUDA needs none for these names, so CUDA programmers often leave it out.
 std::string missing_header_hint(Language language, std::string_view messages) {
   const bool lacks_indices =
       contains(messages, "undeclared identifier 'threadIdx'") || contains(messages, "undeclared identifier 'blockIdx'");
@@ -47,7 +47,7 @@ void require_readable_libraries(const Clang& clang, std::string_view messages) {
                                clang.program(), producer));
 }
 
-// IR names no types but those of its signature. Integers count as signed.
+// Takes parameter types from the kernel's IR signature, the only place where IR has them. Integers count as signed.
 void add_signature_types(std::string_view ir, Kernel& kernel) {
   const std::vector<std::string_view> declarations = IrText(ir).kernel_parameters(kernel.symbol);
   if (declarations.size() != kernel.parameters.size()) return;
@@ -108,13 +108,13 @@ void Module::prepare_ir_input() {
   Clang::Arguments as_it_is = unoptimised_ir_arguments();
   as_it_is.emplace_back("-nogpulib");
   input_ = without_literal_use_orders(clang_.run_cached(front_end_arguments(as_it_is), input_).contents);
-  // The processor that its functions name would win over the device's.
+  // Strips the processor that the IR's functions name, since it would override the device's.
   original_processor_ = text_after(input_, R"("target-cpu"=")", "\"");
   if (contains(input_, "+wavefrontsize32"))
     throw InputError(
         fmt::format("the IR is for {} with waves of 32 work-items, but a GCN wave has 64", original_processor_));
   if (original_processor_ != target_->name) input_ = without_target(std::move(input_));
-  // Left alone, the device libraries and the back end may assume different layouts of the hidden arguments.
+  // Sets the code object version, or the device libraries and the back end may disagree on the hidden arguments.
   options_.insert(options_.begin(), uses_v5_arguments(input_) ? "-mcode-object-version=5" : "-mcode-object-version=4");
 }
 
@@ -134,7 +134,7 @@ Module::Output Module::compile(const std::vector<IrKernel>& changed) const {
   return with_apertures_->compile_without_needless_calls(changed);
 }
 
-// Inlining early reorders other code too, so a program without calls stays exactly as plain clang makes it.
+// Forces inlining only if calls remain. It reorders other code too, which would then differ from plain clang's.
 Module::Output Module::compile_without_needless_calls(const std::vector<IrKernel>& changed) const {
   const std::string ir = IrText(ir_).with_attributes(changed);
   Clang::Output plain = run_back_end(ir, options_);
@@ -155,7 +155,7 @@ void Module::complete_types(Kernel& kernel, std::span<DeviceVariable> variables)
   const auto is_known = [](const KernelParameter& parameter) { return parameter.type.has_value(); };
   if (language() == Language::kIr) return add_signature_types(ir_, kernel);
   if (variables.empty() && std::ranges::all_of(kernel.parameters, is_known)) return;
-  // Full debug information can change the code, so it comes from a run of its own.
+  // Compiles separately for debug information, because full debug information can change the code.
   std::call_once(debug_object_made_, [this] {
     const Clang::Arguments action = joined({unoptimised_ir_arguments(), {"-g", "-fstandalone-debug"}});
     const std::string ir =

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::string_view kOptionBlanks = " \t\r\n";
 
-// Before a letter or a digit, a backslash is C's: the \n of a string.
+// A backslash before a letter or a digit is kept, since it is a C escape such as \n.
 void take_character(std::string_view& text, std::string& word) {
   const bool is_escape =
       text.size() > 1 && text[0] == '\\' && contains(" \t\r\n\"'\\()[]{}<>|&;$`*?#~!,=", text.substr(1, 1));
@@ -31,7 +31,7 @@ void take_from_apostrophe(std::string_view& text, std::string& word) {
   const std::size_t closing = text.find('\'', text.starts_with("'\\") ? 3 : 1);
   const std::string_view inside = closing == text.npos ? "" : text.substr(1, closing - 1);
   const bool is_character = inside.size() == (inside.starts_with('\\') ? 2 : 1);
-  // A driver would cut such a value in two, so it can only be meant as in a shell.
+  // Treats the apostrophes as shell quotes if the value has blanks, since a driver would cut it in two otherwise.
   const bool is_long_value = word.ends_with('=') && !is_character && inside.find_first_of(kOptionBlanks) != inside.npos;
   if (closing != text.npos && (word.empty() || word == "-I" || word == "-D" || is_long_value)) {
     word += inside;

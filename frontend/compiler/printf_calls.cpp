@@ -59,7 +59,7 @@ class PrintfEditor {
       copied = closing;
     }
     edited_ += ir_.substr(copied);
-    // The order of a literal's uses no longer matches their number.
+    // Drops these literals' use-list orders, which no longer match their number of uses.
     for (const std::string_view name : literals_) {
       const std::size_t order = edited_.find(fmt::format("uselistorder ptr addrspace(4) {},", name));
       if (order != edited_.npos) edited_.insert(order, "; ");
@@ -72,9 +72,9 @@ class PrintfEditor {
  private:
   static std::string_view value_of(std::string_view argument) { return argument.substr(argument.rfind(' ') + 1); }
 
-  // Adds any instructions that they need.
+  // Rewrites a call's arguments, and adds any instructions that the new ones need.
   std::string edited_arguments(std::string_view list) {
-    // Linked IR has been edited before, and the commas within its strings separate nothing.
+    // Leaves linked IR alone: it has been edited already, and its strings may hold commas.
     if (contains(list, " c\"")) return std::string(list);
     std::vector<std::string> arguments;
     for (const std::string_view argument : split_list(list))

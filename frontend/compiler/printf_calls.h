@@ -6,7 +6,7 @@
 
 namespace gcnsim::frontend {
 
-// Not to be printed: with_working_printf puts it at the end of some strings, and after each backslash of a format.
+// A marker that is never printed. with_working_printf puts it after some strings, and after each backslash of a format.
 inline constexpr char kPrintfMark = '\x01';
 
 // Edits unoptimised IR so that the back end turns each call of OpenCL's printf into a record that holds all of its

@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::uint64_t kMaxOutputBytes = std::uint64_t{1} << 30;
 
-// The first error is at the start, and the reason for giving up at the end.
+// Cuts the middle out of long messages: the first error is at the start, and the reason for giving up at the end.
 void drop_middle(std::string& messages) {
   constexpr std::size_t kKeptAtEachEnd = 64 << 10;
   constexpr std::string_view kGap = "\n[...]\n";
@@ -26,7 +26,7 @@ void drop_middle(std::string& messages) {
     messages.replace(kKeptAtEachEnd, messages.size() - 2 * kKeptAtEachEnd, kGap);
 }
 
-// False if there were none within `patience`.
+// Reads the child's messages. Returns false if none came within `patience`.
 bool read_messages(const Descriptor& pipe, std::chrono::milliseconds patience, std::string& messages) {
   pollfd watched{.fd = pipe.number(), .events = POLLIN};
   const bool has_more = poll(&watched, 1, static_cast<int>(patience.count())) > 0 && pipe.read_more(messages);
@@ -50,7 +50,7 @@ ProcessResult run_process(std::span<const std::string> command, std::string_view
   });
   messages.writing.reset();
 
-  // The pipe's end is only a hint of the child's: it may close the pipe early, or leave it to a daemon.
+  // Polls for the child's exit, not for the pipe's end: the child may close the pipe early, or pass it to a daemon.
   ProcessResult result;
   std::optional<siginfo_t> ending;
   while (!ending) {

@@ -17,7 +17,7 @@ int opencl_version(const Clang::Arguments& options) {
   return standard == "cl2.0" || standard.starts_with("clc++") ? 200 : 120;
 }
 
-// Clang leaves the macros that describe the device to the driver, and offers images and half on every AMD GPU.
+// Defines the device's macros and extensions. Clang leaves the macros to the driver, and always offers images and half.
 Clang::Arguments opencl_device_arguments(const isa::Target& target, int version) {
   constexpr int kLargestVariableBytes = 256 << 20;
   std::string extensions =
@@ -58,7 +58,7 @@ Clang::Arguments version_arguments(const Clang& clang) {
   return arguments;
 }
 
-// Of the user's options, those about the language have done their work.
+// The user's options without those about the language, which only the front end needs.
 Clang::Arguments back_end_options(const Clang::Arguments& options) {
   Clang::Arguments kept;
   for (std::size_t i = 0; i < options.size(); ++i) {

@@ -14,11 +14,11 @@ namespace gcnsim::frontend {
 // The extensions of OpenCL C that a program may use on this target.
 std::vector<std::string_view> language_extensions(const isa::Target& target);
 
-// Has clang read a language for a target. The caller adds what to make, and of which file.
+// The arguments with which clang reads a language for a target. The caller adds the output kind and the input file.
 Clang::Arguments front_end_recipe(const Clang& clang, Language language, const isa::Target& target,
                                   const Clang::Arguments& options);
 
-// Has clang make an object of the IR that is its input.
+// The arguments with which clang compiles the IR on its input to an object.
 Clang::Arguments back_end_recipe(const Clang& clang, const isa::Target& target, const Clang::Arguments& options);
 
 }  // namespace gcnsim::frontend

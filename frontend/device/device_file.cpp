@@ -22,7 +22,7 @@ namespace {
 constexpr TomlFormat kDeviceFormat{"device", 1};
 constexpr std::string_view kRootFamily = "policies";
 constexpr std::array<std::string_view, 4> kBases{"documented", "measured", "calibrated", "assumed"};
-// Parameters that format 1 gained after its release, which a file that was complete then cannot have.
+// Parameters added to format 1 after its release. They are optional, so that older complete files still load.
 constexpr std::array<std::string_view, 2> kLaterParameters{"dispatch.scratch_slots", "simd.trap_sgprs"};
 
 constexpr auto kCards = std::to_array<BuiltInFile>({
@@ -45,7 +45,7 @@ const sim::Choice* find_choice(std::string_view key) {
   return found != choices.end() ? &*found : nullptr;
 }
 
-// "Vega 20" and "R9_Nano" name what "vega20" and "r9-nano" do.
+// Normalises a name, so that "Vega 20" and "R9_Nano" match "vega20" and "r9-nano".
 std::string folded_name(std::string_view name) {
   std::string plain = lower_case(name);
   std::erase_if(plain, [](char c) { return c == ' ' || c == '-' || c == '_'; });

@@ -17,10 +17,10 @@ namespace gcnsim::frontend {
 
 namespace {
 
-// A buffer without a size has no start either: a stencil may read before its pointer.
+// The room before the pointer of a buffer without a size, since a stencil may read at negative indices.
 constexpr std::uint64_t kUnsizedLeadBytes = std::uint64_t{256} << 20;
 
-// Makes offsets count from the pointer. Those before it wrap, and so are as seeded as the rest.
+// Shifts a filler so that offset 0 is at the pointer. Offsets before it wrap around, and get seeded values too.
 isa::Filler behind_lead(isa::Filler filler) {
   if (!filler) return filler;
   return [filler = std::move(filler)](std::uint64_t offset, std::span<std::byte> bytes) {
@@ -316,7 +316,7 @@ Hash BoundArguments::output_hash() const {
   for (const Buffer& buffer : buffers_) {
     if (buffer.role == Role::kView) continue;
     if (buffer.role == Role::kVariable) {
-      // Which variables share a page, and which the compiler has added, differs from build to build.
+      // Hashes each changed variable separately, since builds differ in their variables and in which share a page.
       const std::span<std::byte> now = memory_.bytes(buffer.address, *buffer.value.bytes);
       std::vector<std::byte> before(now.size());
       fill_or_clear(buffer.value.filler, 0, before);

@@ -16,8 +16,8 @@ namespace gcnsim::frontend {
 // An argument for each parameter, of which only the pointers to LDS have their values. Throws InputError.
 std::vector<KernelArgument> local_arguments(const Kernel& kernel, std::span<const Assignment> args);
 
-// A kernel's buffers and device variables in a device's memory, and the argument bytes that point to them.
-// What takes user input throws InputError.
+// A kernel's buffers and device variables in a device's memory, and the argument bytes that point to them. Functions
+// that take user input throw InputError.
 class BoundArguments {
  public:
   // `variables` are the names that `args` may hold beside parameters.
@@ -28,21 +28,21 @@ class BoundArguments {
   void bind_variables(isa::Address code_object);
 
   const std::vector<KernelArgument>& arguments() const { return arguments_; }
-  // Which buffers were made up.
+  // A note that names the buffers for which gcnsim made up data.
   std::vector<Note> notes() const;
 
-  // The positions of those that hold integers.
+  // The parameter positions of the made-up buffers that may hold integers.
   std::vector<std::size_t> made_up_integers() const;
-  // Both leave every argument's buffer untouched by any kernel. The first gives some of those above other integers.
+  // Both reset every argument's buffer. The first then refills those at `positions` with very different integers.
   void make_up_unlike_integers(std::span<const std::size_t> positions, int variant);
   void start_afresh();
 
   void require_buffer(std::string_view name) const { find(name); }
   std::span<std::byte> bytes(std::string_view name, std::size_t count) const;
-  // To the dump's output, if it has one, or else to its file.
+  // Saves a buffer to the dump's `output` memory if it has any, or else to its file.
   void dump(const Assignment& dump) const;
 
-  // Of all that kernels have written, and where.
+  // A hash of everything that kernels have written, and where.
   Hash output_hash() const;
   // Undoes what kernels have written.
   void restore();

@@ -44,7 +44,7 @@ BoundLaunch::~BoundLaunch() = default;
 
 sim::RunOptions BoundLaunch::with_own_limits(sim::RunOptions options) const {
   options.max_cycles = spec_.max_cycles;
-  // Only assembly by hand that knows the size of its LDS can mean a store past it to be dropped.
+  // A store past the end of LDS is a fault, except in hand-written assembly that sets its LDS size and may intend it.
   options.lds_loss_faults = !build_.is_by_hand || build_.lacks_lds_size;
   return options;
 }
@@ -84,7 +84,7 @@ RunResult BoundLaunch::run(sim::RunOptions options) {
           .simulate_seconds = stopwatch.seconds()};
 }
 
-// Buffers are restored between runs, or a kernel that works in place, or drains a queue, would next get other work.
+// Restores the buffers between runs, or a kernel that works in place or drains a queue would do different work.
 KernelLaunch::Outcome BoundLaunch::simulate(sim::RunOptions options) {
   if (spec_.warm && options.mode != sim::Mode::kFunctional) {
     sim::RunOptions unobserved = options;

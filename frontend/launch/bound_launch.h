@@ -23,16 +23,15 @@ sim::Demand launch_demand(const Request& request, const Kernel& kernel);
 // A kernel and its arguments in a device's memory, ready to run.
 class BoundLaunch {
  public:
-  // Throws InputError for a missing or malformed argument, a group that cannot fit, or made-up data that steers.
+  // Throws InputError for a bad or missing argument, a group that cannot fit, or a kernel that needs real data.
   BoundLaunch(sim::Gpu& gpu, const Request& request, Build build, std::vector<Assignment> dumps = {});
   ~BoundLaunch();
 
-  // The launch's mode; for auto, timed or sampled by how long it looks. Throws as run() does.
+  // The request's mode or, if it has none, timed or sampled by the launch's estimated length. Throws as run() does.
   sim::Mode choose_mode(const sim::RunOptions& options = {}) const;
 
-  // Runs it once, or twice if the launch is warm. The launch's mode and max_cycles replace those of `options`.
-  // It saves the dumps, which are complete in any mode. Throws Fault, with the source line, if the kernel faults or
-  // hangs.
+  // Runs the launch once, or twice if it is warm. The request's mode and max_cycles replace those of `options`. Saves
+  // the dumps, which are complete in any mode. Throws Fault, with the source line, if the kernel faults or hangs.
   RunResult run(sim::RunOptions options = {});
 
   // The start of a buffer or device variable, before or after the run. Throws InputError for an unknown name.

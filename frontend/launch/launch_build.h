@@ -4,10 +4,10 @@
 #include "frontend/spec/spec.h"
 #include "sim/device/device.h"
 
-// The device and the machine code that a request means. All of these throw InputError.
+// Finds a request's device and builds its machine code. All of these throw InputError.
 namespace gcnsim::frontend {
 
-// With its settings. If the request names none, a binary's own target picks it.
+// The request's device, with its settings applied. If the request names none, a binary's own target picks it.
 sim::Device launch_device(const Request& request);
 
 // The size of group for which a source will be compiled.

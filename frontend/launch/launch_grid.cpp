@@ -17,13 +17,13 @@ std::string axes_text(const sim::Dim3& sizes) {
   return fmt::to_string(fmt::join(std::span(sizes).first(axes_in(sizes)), "x"));
 }
 
-// By the ids that COMPUTE_PGM_RSRC2 asks for.
+// Whether the kernel uses an axis, judging by the ids that COMPUTE_PGM_RSRC2 asks for.
 bool reads_axis(const Kernel& kernel, int axis) {
   const std::uint32_t rsrc2 = kernel.settings.rsrc2;
   return (rsrc2 >> (7 + axis) & 1) != 0 || static_cast<int>(rsrc2 >> 11 & 3) >= axis;
 }
 
-// 65,536 is a grid of 65 by 536, which no kernel that ignores the second axis can be meant to run in.
+// Refuses a grid such as 65,536, which parses as 65 by 536, if the kernel ignores the second axis.
 void require_commas_between_axes(const LaunchSpec& spec, const Kernel& kernel) {
   const std::span sizes = std::span(*spec.global).first(axes_in(*spec.global));
   const auto axes = static_cast<int>(sizes.size());
@@ -36,7 +36,7 @@ void require_commas_between_axes(const LaunchSpec& spec, const Kernel& kernel) {
       fmt::join(sizes, ","), kernel.name, "xyz"[axes - 1], fmt::join(sizes, ""), fmt::join(sizes, "x"), axes));
 }
 
-// A group that divides an awkward grid leaves most of each wave idle, and nobody would launch it.
+// Refuses a group that divides an awkward grid but leaves many lanes of each wave idle: nobody would launch it.
 void require_sound_group(const sim::Dim3& global, const sim::Dim3& group, const Kernel& kernel) {
   constexpr double kLeastShareOfLanes = 0.6;
   const int items = group_items(group);
@@ -52,7 +52,7 @@ void require_sound_group(const sim::Dim3& global, const sim::Dim3& group, const 
                   axes_text(global), axes_text(group), axes_text(usual)));
 }
 
-// HIP launches whole blocks, and its kernels compute their index from a blockDim that is the same in all.
+// Rounds the grid up to whole blocks, as HIP does: its kernels assume that every block has the same blockDim.
 sim::Dim3 whole_blocks(const sim::Dim3& global, const sim::Dim3& block, std::vector<Note>& notes) {
   sim::Dim3 rounded{};
   for (std::size_t axis = 0; axis < global.size(); ++axis) {

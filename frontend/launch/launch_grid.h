@@ -6,13 +6,13 @@
 #include "frontend/runtime/dispatch.h"
 #include "frontend/support/note.h"
 
-// The grid and the group that a user meant. Both functions throw InputError if the kernel cannot have them, or if
-// the words leave them in doubt.
+// Works out a launch's grid and group. Both functions throw InputError if the kernel cannot run with them, or if what
+// the user typed is ambiguous.
 namespace gcnsim::frontend {
 
 sim::Dim3 launch_group(const LaunchSpec& spec, const Kernel& kernel);
 
-// Adds a note if the grid had to grow.
+// Adds a note if the grid had to be rounded up.
 Grid launch_grid(const LaunchSpec& spec, const Kernel& kernel, std::vector<Note>& notes);
 
 }  // namespace gcnsim::frontend

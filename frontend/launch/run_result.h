@@ -33,7 +33,7 @@ struct RunResult {
   std::vector<Note> launch_notes;         // on the grid and the arguments
   double simulate_seconds = 0;
 
-  // The build's and the launch's.
+  // The notes of the build and of the launch.
   std::vector<Note> notes() const {
     std::vector<Note> all = build.notes;
     add_new_notes(all, launch_notes);
@@ -44,7 +44,7 @@ struct RunResult {
     return statistics.sampling ? statistics.sampling->completed_groups : groups;
   }
   bool has_complete_output() const { return completed_groups() == groups; }
-  // What a profiling event would report.
+  // The time that an OpenCL profiling event would report.
   double seconds() const { return device.launch_seconds(statistics.cycles); }
   double achieved_waves_per_cu() const { return statistics.achieved_waves_per_cu(device); }
 };

@@ -17,7 +17,7 @@ std::string toml_scalar(const std::string& text) {
   return whole && fmt::to_string(*whole) == text ? text : toml_string(text);
 }
 
-// So that splitting it into words gives it back whole.
+// Escapes a word, so that splitting the text into words gives it back whole.
 std::string escaped_word(std::string_view word) {
   std::string escaped;
   for (const char letter : word) {

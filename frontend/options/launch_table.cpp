@@ -12,7 +12,7 @@ namespace gcnsim::frontend {
 
 namespace {
 
-// A key is an option under another name, so that both are checked by the same code.
+// Each key of a launch file maps to a command-line option, so that the same code checks both.
 struct LaunchKey {
   std::string_view key;
   std::string_view option;

@@ -30,7 +30,7 @@ Count parse_count(std::string_view text, Count least, Count most) {
 
 std::vector<std::string_view> split_axes(std::string_view text) {
   std::vector<std::string_view> axes = split(text, ",xX");
-  // These would pass for several axes.
+  // Refuses hexadecimal, whose 'x' would be read as a separator between axes.
   if (lower_case(trimmed(text)).starts_with("0x"))
     throw InputError(fmt::format("'{}' looks hexadecimal; write it in decimal, with commas between axes", text));
   require_no_grouped_thousands(text, axes, "axes");
@@ -119,7 +119,7 @@ void apply_option(ParsedLaunch& spec, std::string_view option, std::string_view 
     (option == "arg" ? spec.launch.args : option == "buffer" ? spec.launch.buffers : spec.dumps).push_back(assignment);
   } else if (option == "define") {
     if (value.empty()) throw InputError("a macro needs a name");
-    // The compiler would warn of a second definition.
+    // Removes an earlier definition of the macro, since the compiler would warn of a redefinition.
     std::erase_if(spec.compile.defines,
                   [&](const std::string& old) { return split(old, "=")[0] == split(value, "=")[0]; });
     spec.compile.defines.emplace_back(value);

@@ -18,7 +18,7 @@ struct ParsedLaunch : Request {
   Request single() const;
 };
 
-// Reads a launch file (.toml). Any other file is the only thing that the launch says. Throws InputError.
+// Reads a launch file (.toml). Any other file gives a launch that names only that file. Throws InputError.
 ParsedLaunch open_launch(const std::filesystem::path& file);
 
 // Applies an option, named as on the command line without its dashes, over what the launch has.
@@ -31,7 +31,7 @@ void set_option(ParsedLaunch& spec, std::string_view option, std::string_view va
 // "16", "16,16" or "16x16x4". Throws InputError.
 sim::Dim3 parse_dimensions(std::string_view text);
 
-// Whether a grid is past the limit on work-items, for which the second throws InputError.
+// The first says whether a grid passes the limit on work-items; the second throws InputError if it does.
 bool is_too_large(const sim::Dim3& global);
 void require_grid_within_limit(const sim::Dim3& global);
 

@@ -12,7 +12,7 @@ ApiLock& ApiLock::get() {
 ApiLock::Call::~Call() { get().unlock(); }
 
 void ApiLock::wait_until(const std::function<bool()>& condition) {
-  // A callback may be what ends the wait.
+  // Runs pending callbacks first, since one of them may end the wait.
   make_callbacks();
   changed_.wait(mutex_, condition);
 }

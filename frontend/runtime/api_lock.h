@@ -15,7 +15,7 @@ class ApiLock {
   // It is never destroyed, since programs release objects from their own static destructors.
   static ApiLock& get();
 
-  // Holds the lock for one call of the API, and at its end makes the callbacks that have fallen due.
+  // Holds the lock for one API call, and runs the pending callbacks when the call ends.
   class Call {
    public:
     Call() { get().mutex_.lock(); }
@@ -24,7 +24,7 @@ class ApiLock {
     Call& operator=(const Call&) = delete;
   };
 
-  // Within a call, lets other threads in during the work.
+  // Releases the lock while `work` runs, so that other threads can make calls.
   template <typename Work>
   auto without_lock(const Work& work) {
     unlock();
@@ -32,7 +32,7 @@ class ApiLock {
     return work();
   }
 
-  // The callback runs without the lock, before the present call returns or waits. It is destroyed with the lock.
+  // Queues a callback. It runs unlocked before the present call returns or waits, and is destroyed under the lock.
   void call_back(std::function<void()> callback) { callbacks_.push_back(std::move(callback)); }
 
   void wait_until(const std::function<bool()>& condition);

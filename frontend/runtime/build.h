@@ -27,7 +27,7 @@ struct Build {
   bool meets_budget() const {
     return kernel.vgprs <= budget.vgprs.value_or(kernel.vgprs) && kernel.sgprs <= budget.sgprs.value_or(kernel.sgprs);
   }
-  // Why it does not, for a row of a table. The second throws it as a BudgetError, with the budget to ask for.
+  // The first says why the budget was missed, for a table. The second throws a BudgetError with the budget to ask for.
   std::string budget_failure() const;
   void require_budget_met() const;
   // Builds with equal identities need simulating only once.

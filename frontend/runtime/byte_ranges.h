@@ -5,7 +5,7 @@
 
 namespace gcnsim::frontend {
 
-// A set of a buffer's bytes. No range that it is given is empty.
+// A set of byte ranges within a buffer. The ranges passed in must not be empty.
 class ByteRanges {
  public:
   void insert(std::size_t offset, std::size_t count);

@@ -38,8 +38,8 @@ struct Queue {
   std::array<std::uint32_t, 46> after;
 };
 
-// The compiler gives no line to what it merges or makes up, such as a loop's last branch. That gets the line of
-// the nearest code in its function, before it if there is any.
+// Finds a source line for code that has none, such as a loop's last branch, which the compiler merged or generated. It
+// takes the line of the nearest code in the same function, preferring earlier code.
 std::optional<SourceLine> line_near(const CodeObject& object, std::uint32_t code_offset) {
   const std::span<const Function> functions = object.functions();
   const auto after = std::ranges::upper_bound(functions, code_offset, {}, &Function::offset);
@@ -144,7 +144,7 @@ std::uint64_t Dispatch::hidden_value(const std::string& kind, const Kernel& kern
     printf_buffer_ = place("the printf buffer", bytes_of(used_and_room), kPrintfBufferBytes, isa::Contents::kWritable);
     return printf_buffer_;
   }
-  // No host serves these. One byte long, they fault by name when a kernel does use them.
+  // gcnsim does not provide these services. Each gets a one-byte buffer, so that a use faults with its name.
   if (kind == "hidden_hostcall_buffer" || kind == "hidden_heap_v1")
     return place("the buffer of HIP's printf, assert and malloc, which gcnsim does not support", {}, 1,
                  isa::Contents::kReadOnly);

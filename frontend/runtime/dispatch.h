@@ -34,7 +34,7 @@ class Dispatch {
   const sim::Launch& launch() const { return launch_; }
   // Its first dword counts the bytes of records after the 8-byte header. Zero if the kernel does not print.
   isa::Address printf_buffer() const { return printf_buffer_; }
-  // What the kernel has printed since the last call. `object` is the one that it was made with. Throws Fault.
+  // The text printed since the last call. `object` must be the one given to the constructor. Throws Fault.
   std::string take_printed_text(const CodeObject& object);
 
  private:

@@ -51,7 +51,7 @@ bool touches_lds(const CodeObject& object, const Kernel& kernel) {
 bool needs_dynamic_lds(const CodeObject& object, const Kernel& kernel, std::string_view ir) {
   // A pointer to LDS gets its size as an argument.
   if (std::ranges::count(kernel.parameters, KernelParameter::Kind::kLocal, &KernelParameter::kind) != 0) return false;
-  // The metadata tells only of kernels that have other hidden arguments too.
+  // The metadata lists hidden_dynamic_lds_size only for kernels that have other hidden arguments too.
   return std::ranges::count(kernel.hidden_arguments, "hidden_dynamic_lds_size", &HiddenArgument::kind) != 0 ||
          (kernel.lds_bytes == 0 && touches_lds(object, kernel)) || names_unsized_lds(ir, kernel.symbol);
 }

@@ -25,7 +25,7 @@ void add_warnings(Build& build, const std::string& warnings) {
   if (!warnings.empty()) build.notes.push_back({Note::Kind::kCompilerWarning, "The compiler warns:\n" + warnings});
 }
 
-// Else each value of a macro would run the same code, and seem to make no difference.
+// Refuses -D and build options for compiled input, where they would silently have no effect.
 void require_source_for_options(const CompileSpec& spec) {
   const std::optional<Language> language = source_language(spec.file);
   if (spec.text && !language)
@@ -46,7 +46,7 @@ Dialect dialect_of(const Module& module, const IrKernel& kernel) {
   return module.language() == Language::kHip || has_whole_groups ? Dialect::kHip : Dialect::kNone;
 }
 
-// What only the machine code shows, whoever made it. `ir` is empty if gcnsim did not.
+// Adds what only the machine code shows to a build. `ir` is empty if gcnsim did not compile the code.
 void inspect_code(Build& build, std::string_view ir) {
   build.variables.assign(build.object->variables().begin(), build.object->variables().end());
   require_apertures(*build.object, build.kernel);

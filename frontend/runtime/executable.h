@@ -14,21 +14,21 @@
 
 namespace gcnsim::frontend {
 
-// One file and its options, from which `gcnsim run` makes the same code anywhere.
+// A self-contained source and its options, from which `gcnsim run` compiles the same code on any machine.
 struct PortableSource {
   std::string extension;  // ".cl", or ".ll" for a program linked from several sources
   std::string text;       // with its headers in it
   Clang::Arguments options;
 };
 
-// What a launch tells the compiler of its groups.
+// What the compiler needs to know about a launch's groups.
 struct GroupHint {
   std::optional<int> items;
   bool is_partial = false;  // the grid is not a multiple of the group
 };
 
-// A program for one target, from source or machine code, which builds each kernel once for each budget and group that
-// need other code. Several threads may share one. Everything here throws InputError, with the compiler's message.
+// A program for one target, from source or machine code. It compiles each kernel once for each budget and group size
+// that needs different code. Threads may share one. Everything here throws InputError, with the compiler's message.
 class Executable {
  public:
   // Runs the compiler's front end, or reads the machine code. The budget is not read.
@@ -37,7 +37,7 @@ class Executable {
 
   // Null for assembly and binaries, which take no budget.
   const Module* module() const { return module_.get(); }
-  // Empty unless it was made from one.
+  // Empty unless the executable was constructed from a PortableSource.
   const PortableSource& source() const { return source_; }
   // The kernel as its source declares it.
   const IrKernel& declaration(std::string_view kernel) const;

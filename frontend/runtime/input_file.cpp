@@ -22,7 +22,7 @@ namespace {
 Clang::Arguments compiler_options(const CompileSpec& spec) {
   Clang::Arguments options;
   for (const std::string& define : spec.defines) {
-    // The assembler has no preprocessor, but it has symbols.
+    // The assembler has no preprocessor, so each -D becomes an assembler symbol.
     const std::string symbol = "-Wa,-defsym," + define + (contains(define, "=") ? "" : "=1");
     options.push_back(is_assembly_file(spec.file) ? symbol : "-D" + define);
   }
@@ -39,7 +39,7 @@ std::string read_binary(const std::filesystem::path& file) {
   return read_file(file, kMaxBinaryBytes);
 }
 
-// Of several processors' code, GCN's. If there is none, the first is refused by name.
+// Picks a GCN target among a file's processors. If there is none, the error names the first processor.
 const isa::Target& choose_target(const std::set<std::string>& processors, const isa::Target& preferred) {
   const auto can_run = [&](const isa::Target& target) {
     return std::ranges::any_of(processors, [&](const std::string& processor) { return runs_on(processor, target); });
@@ -141,7 +141,7 @@ std::vector<std::filesystem::path> included_files(const CompileSpec& spec, const
               {"-nogpulib", "-MM", "-MT", "rule"},
               source_arguments("." / spec.file)});
   std::string rule = clang.run(arguments, {}).contents;
-  // Make's escapes are nearly the shell's.
+  // Converts Make's escapes to the shell's, which are nearly the same.
   for (const auto& [in_make, in_shell] :
        {std::pair("\\\n", " "), {"$$", "$"}, {"\\#", "#"}, {"'", "\\'"}, {"\"", "\\\""}})
     rule = replaced(std::move(rule), in_make, in_shell);

@@ -17,7 +17,7 @@ std::optional<Language> source_language(const std::filesystem::path& file);
 bool is_assembly_file(const std::filesystem::path& file);
 bool is_assembly_by_hand(const std::filesystem::path& file);
 
-// Reads none of it.
+// Checks the file's size against the limit, without reading it.
 void require_input_within_limit(const std::filesystem::path& file);
 
 // The target that the file was made for; null if any will do. Of a bundle's, `preferred` if it is among them.

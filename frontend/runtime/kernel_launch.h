@@ -15,17 +15,17 @@ namespace gcnsim::frontend {
 
 class DeviceBuffer;
 
-// What one parameter is given. Which part counts depends on the parameter's kind.
+// One argument of a kernel. Which members are used depends on the parameter's kind.
 struct KernelArgument {
   std::string bytes;              // of a value, or of an address; empty for a null pointer
   std::uint64_t local_bytes = 0;  // that a pointer to LDS asks for
-  // Where a program's call gave the address: the buffer, and the range of it that the argument covers.
+  // Set for a buffer that a program passed through an API: the buffer, and the range that the argument covers.
   std::shared_ptr<DeviceBuffer> buffer;
   std::uint64_t offset = 0;
   std::uint64_t size = 0;
 };
 
-// One launch of a build, in the terms that every API has.
+// One launch of a build, independent of the API that asked for it.
 struct LaunchCall {
   Grid grid;
   std::vector<KernelArgument> arguments;  // by parameter position
@@ -49,7 +49,7 @@ class KernelLaunch {
   struct Outcome {
     sim::Statistics statistics;
     std::string printed_text;
-    std::string first_overrun;  // that a card lets pass; empty if there was none
+    std::string first_overrun;  // an overrun that a real card tolerates; empty if there was none
   };
 
   // The build's code object is loaded at `code`. The device and the build must outlive this.
@@ -59,7 +59,7 @@ class KernelLaunch {
 
   // These throw Fault, with the source line, if the kernel faults or hangs. Only run() changes memory.
   sim::Mode choose_mode(const sim::RunOptions& options) const;
-  // An error that it finds is a Fault too.
+  // Runs the launch under the checker. Throws Fault if that finds an error.
   sim::CheckReport check(const sim::RunOptions& options) const;
   // An access may pass the end of its buffer as far as the next multiple of `padding` bytes.
   Outcome run(const sim::RunOptions& options, std::uint64_t padding = 1);

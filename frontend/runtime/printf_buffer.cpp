@@ -63,7 +63,7 @@ std::string_view take_any_of(std::string_view& text, std::string_view characters
   return taken;
 }
 
-// C asks for 4,095 characters from a conversion. Without a limit, one call could fill the host's memory.
+// Limits a conversion's size, or one call could fill the host's memory. C requires only 4,095 characters.
 void require_modest_layout(std::string_view layout) {
   constexpr int kWidestField = 4095;
   for (const std::string_view digits : split(layout, "-+ #.")) {
@@ -72,7 +72,7 @@ void require_modest_layout(std::string_view layout) {
   }
 }
 
-// Takes what follows a percent sign.
+// Parses and consumes the conversion that follows a percent sign.
 PrintfConversion take_conversion(std::string_view& format) {
   PrintfConversion conversion{.layout = take_any_of(format, "-+ #.0123456789")};
   if (!take_any_of(format, "v").empty())
@@ -84,7 +84,7 @@ PrintfConversion take_conversion(std::string_view& format) {
   return conversion;
 }
 
-// While one lives, this thread writes a point in numbers, whatever locale an OpenCL program has chosen.
+// Puts this thread in the C locale, so that numbers have a decimal point whatever locale the program has chosen.
 class InCLocale {
  public:
   InCLocale() = default;
@@ -142,7 +142,7 @@ std::string take_string(const PrintfConversion& conversion, std::string_view& ar
   const std::size_t length = text.find('\0');
   const bool ends_in_last_word =
       length != text.npos && length % kPrintfWordBytes != 0 && text.find_first_not_of('\0', length) == text.npos;
-  // Otherwise it filled whole words, and that word is the next argument's.
+  // If the last word holds no end of the string, the string filled whole words and that word is the next argument's.
   if (bytes > kPrintfWordBytes && !ends_in_last_word) text.remove_suffix(kPrintfWordBytes);
   arguments.remove_prefix(text.size());
   text = text.substr(0, length);

@@ -9,10 +9,10 @@
 
 #include "frontend/runtime/runtime.h"
 
-// The order in which a program's commands run. Each API derives its own events and queues from these.
+// Command queues and events, which order a program's commands. Each API derives its own classes from these.
 namespace gcnsim::frontend {
 
-// The progress of a command, or a gate that the host opens.
+// The progress of a command, or a user event that the host completes.
 class CommandEvent {
  public:
   enum class Stage : std::uint8_t { kQueued, kSubmitted, kRunning, kEnded };

@@ -16,7 +16,7 @@ namespace {
 // Many programs overrun a buffer slightly, and work because every driver pads it.
 constexpr std::uint64_t kDriverPaddingBytes = 256;
 
-// A program's buffers have only numbers, so this adds the arguments that point to the one that the fault names.
+// Adds to a fault the arguments that point to the buffer it names, since a program's buffers have only numbers.
 Fault with_arguments(const Fault& fault, const LaunchRecord& record) {
   std::string message = fault.what();
   for (std::size_t position = 0; position < record.call.arguments.size(); ++position) {

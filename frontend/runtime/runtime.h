@@ -10,7 +10,7 @@
 #include "frontend/runtime/byte_ranges.h"
 #include "frontend/runtime/session/session.h"
 
-// What serves a program's calls, whichever API they come through. The caller holds the ApiLock.
+// The API-neutral runtime behind a program's calls. The caller must hold the ApiLock.
 namespace gcnsim::frontend {
 
 // The GPU that a program sees. Its memory, L2 and clock last from one launch to the next.
@@ -28,18 +28,18 @@ class Runtime {
 
   // Simulates a launch, writes what it prints to standard output, and returns its time in seconds. Throws Fault.
   double launch(const LaunchRecord& record, const Warn& warn);
-  // A program's code stays on the device, and so in L2, from its first launch until this.
+  // Frees a program's code, which stays on the device, and so in L2, from its first launch until this call.
   void unload(const Executable& program);
 
-  // Simulated time. Commands take their turns on the device, and the host takes no time at all.
+  // Simulated time. Commands run one at a time on the device, and the host takes no time.
   std::uint64_t now_ns() const { return now_ns_; }
   void spend(double seconds);
   double host_link_seconds(std::size_t bytes) const;
-  // For the kernel with which a driver copies or fills.
+  // The time of the kernel with which a driver copies or fills a buffer.
   double dram_seconds(std::size_t bytes_read, std::size_t bytes_written) const;
 
-  // An attempt runs a command if it is ready, and says whether it did. One that is not is tried again by
-  // run_unblocked(). Commands run as they are enqueued, so only an event that the host sets can hold one up.
+  // `attempt` runs a command if it is ready, and returns whether it did. If not, run_unblocked() tries it again.
+  // Commands run as they are enqueued, so only an event that the host sets can delay one.
   void run_when_ready(std::function<bool()> attempt);
   void run_unblocked();
 
@@ -57,7 +57,7 @@ class Runtime {
   std::uint64_t now_ns_ = 1;  // programs take zero for no time stamp
 };
 
-// One allocation of a program, which lasts as long as this does.
+// A program's allocation in device memory, which the destructor frees.
 class DeviceBuffer {
  public:
   // Kernels work on `host` itself, unless it is null. Throws InputError if the device is full.
@@ -69,7 +69,7 @@ class DeviceBuffer {
   const std::string& name() const { return name_; }
   isa::Address address() const { return address_; }
   std::size_t size() const { return size_; }
-  // The range takes host memory from now on.
+  // A range of the buffer's bytes. Accessing it commits host memory for it.
   std::span<std::byte> bytes(std::size_t offset, std::size_t count) const;
   // The bytes that may lack a sampled launch's results.
   ByteRanges& incomplete() { return incomplete_; }

@@ -40,12 +40,12 @@ std::optional<siginfo_t> ChildGroup::ending() const {
   return stage_ == Stage::kEnded ? std::optional(ending_) : std::nullopt;
 }
 
-// The thread sleeps until the keeper ends, which so has its stack and thread-local variables to itself.
+// This thread sleeps until the keeper process ends, so the keeper can use its stack and thread-local variables.
 void ChildGroup::lend_thread_to_keeper() {
   sigset_t all;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, nullptr);
-  // Unless the keeper lives to say otherwise.
+  // Assumes that the program was killed, unless the keeper survives to record how it ended.
   ending_.si_code = CLD_KILLED;
   ending_.si_status = SIGKILL;
   alignas(16) std::array<char, 256 << 10> stack;

@@ -26,7 +26,7 @@ class ChildGroup {
   ChildGroup(const ChildGroup&) = delete;
   ChildGroup& operator=(const ChildGroup&) = delete;
 
-  // Nothing while it runs.
+  // How the program ended, or nothing while it still runs.
   std::optional<siginfo_t> ending() const;
 
  private:

@@ -28,7 +28,7 @@ class Descriptor {
 
   int number() const { return number_; }
 
-  // False at the end.
+  // Appends what can be read to `text`. Returns false at the end of the file.
   bool read_more(std::string& text) const {
     std::array<char, 1 << 16> block;
     const ssize_t count = checked_system_call(TEMP_FAILURE_RETRY(read(number_, block.data(), block.size())));

@@ -22,7 +22,7 @@ std::optional<int> own_descriptor(const fs::path& path) {
   return parse_number<int>(path.filename().native());
 }
 
-// Stops at a descriptor, as the file behind it is not to be replaced: the shell may be appending to it.
+// Follows symbolic links, but stops at a descriptor: its file must not be replaced, as the shell may append to it.
 fs::path end_of_links(fs::path path) {
   constexpr int kMostLinks = 40;
   std::error_code absent;
@@ -34,7 +34,7 @@ fs::path end_of_links(fs::path path) {
 }
 
 int open_for_writing(const fs::path& path) {
-  // A duplicate shares its position with what the process prints there.
+  // Duplicates the descriptor, so that the write position is shared with what the process prints there.
   const std::optional<int> descriptor = own_descriptor(end_of_links(path));
   return descriptor ? fcntl(*descriptor, F_DUPFD_CLOEXEC, 0) : open(path.c_str(), O_WRONLY | O_CLOEXEC);
 }
@@ -49,7 +49,7 @@ std::optional<fs::path> file_behind(const fs::path& path) {
 
 DraftFile::DraftFile(const fs::path& destination) : target_(file_behind(destination)), draft_(destination) {
   if (!target_) return;
-  // Machines that share a folder can have equal process ids.
+  // Adds a random number, since machines that share a folder can have equal process ids.
   draft_ = target_->parent_path() / fmt::format("{}{}-{:x}", kDraftPrefix, getpid(), std::random_device{}());
   cleanup_.emplace([this] { unlink(draft_.c_str()); },
                    [this] { Descriptor(open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)); });
@@ -62,7 +62,7 @@ DraftFile::~DraftFile() {
 void DraftFile::write(std::initializer_list<std::string_view> pieces) const {
   const Descriptor file(open_for_writing(draft_));
   for (const std::string_view piece : pieces) file.write_all(piece);
-  // NFS reports a full disk only on closing.
+  // Closes a duplicate to check for errors, since NFS reports a full disk only on closing.
   checked_system_call(close(fcntl(file.number(), F_DUPFD_CLOEXEC, 0)));
 }
 

@@ -14,8 +14,8 @@ namespace gcnsim::frontend {
 // which takes bytes as they come: a pipe, a device, or one of this process's descriptors, such as /dev/stdout.
 std::optional<std::filesystem::path> file_behind(const std::filesystem::path& path);
 
-// Where a file is written until it is whole. Readers see the old file or all of the new one, which keeps the old one's
-// permissions. A stream is its own draft. All members throw std::system_error.
+// A temporary file that replaces its target once complete. Readers see the old file or all of the new one, which keeps
+// the old one's permissions. A stream is written directly. All members throw std::system_error.
 class DraftFile {
  public:
   explicit DraftFile(const std::filesystem::path& destination);
@@ -33,7 +33,7 @@ class DraftFile {
   std::optional<SignalCleanup> cleanup_;
 };
 
-// Removes what writers that were killed left in a folder: the drafts untouched for at least `age`.
+// Deletes the drafts that killed processes left in a folder: those untouched for at least `age`.
 void remove_abandoned_drafts(const std::filesystem::path& folder, std::chrono::seconds age);
 
 }  // namespace gcnsim::frontend

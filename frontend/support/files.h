@@ -17,19 +17,19 @@ std::uint64_t checked_file_size(const std::filesystem::path& path, std::uint64_t
 // Up to `count` bytes from `offset` on. Throws InputError if it is missing, unreadable or not a regular file.
 std::string read_file_part(const std::filesystem::path& path, std::uint64_t offset, std::uint64_t count);
 
-// Throws as both of those do.
+// Reads a whole file. Throws as checked_file_size and read_file_part do.
 std::string read_file(const std::filesystem::path& path, std::uint64_t max_bytes);
 
-// The same, as plain_text. Also throws if it is not text.
+// Reads a whole file and passes it through plain_text. Also throws if it is not text.
 std::string read_text_file(const std::filesystem::path& path, std::uint64_t max_bytes = kMaxTextFileBytes);
 
-// Of a file of any size. Throws as read_file does.
+// Hashes a file of any size. Throws as read_file does.
 Hash hash_file(const std::filesystem::path& path);
 
 // Writes the pieces in order. Readers see the old file or the whole new one. Throws InputError.
 void write_file_atomically(const std::filesystem::path& path, std::initializer_list<std::string_view> pieces);
 
-// In lower case, with its dot.
+// The file's extension in lower case, with its dot.
 std::string extension_of(const std::filesystem::path& path);
 
 }  // namespace gcnsim::frontend

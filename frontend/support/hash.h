@@ -9,7 +9,7 @@
 
 namespace gcnsim::frontend {
 
-// A 128-bit hash of a sequence of pieces. It tells accidents apart, not attacks.
+// A 128-bit hash of a sequence of pieces. It is not cryptographic.
 class Hash {
  public:
   Hash& add(std::span<const std::byte> bytes);

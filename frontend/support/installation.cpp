@@ -12,7 +12,7 @@ std::filesystem::path library_file() {
   return std::filesystem::canonical(library.dli_fname);
 }
 
-// The library lies in PREFIX/lib/gcnsim, while an outside project's program may be anywhere.
+// Searches from the library, in PREFIX/lib/gcnsim, since an outside project's program may be anywhere.
 std::filesystem::path installed(std::string_view path) {
   const std::filesystem::path folder = library_file().parent_path();
   std::filesystem::path whole = folder.parent_path().parent_path() / path;

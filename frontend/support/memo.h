@@ -18,7 +18,7 @@ class Memo {
   // Past `capacity` values, the oldest is forgotten.
   explicit Memo(std::size_t capacity = std::numeric_limits<std::size_t>::max()) : capacity_(capacity) {}
 
-  // An InputError from `make` is remembered and thrown again. Any other error is the host's, so the next call retries.
+  // Caches and rethrows an InputError from `make`. Any other error is the host's fault, so the next call tries again.
   template <typename Make>
   Value get(const Key& key, const Make& make) {
     std::promise<Value> promise;

@@ -8,13 +8,13 @@
 
 namespace gcnsim::frontend {
 
-// A file that is in no folder, so that nothing is left of it however the process ends.
+// An anonymous file in memory, so that nothing is left behind however the process ends.
 class MemoryFile {
  public:
   explicit MemoryFile(std::string_view contents = {});
 
   const Descriptor& descriptor() const { return file_; }
-  // By which a child process can open it.
+  // A path by which a child process can open the file.
   std::string path() const;
   std::uint64_t size() const;
   std::string contents() const;

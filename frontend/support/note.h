@@ -8,7 +8,7 @@
 
 namespace gcnsim::frontend {
 
-// Something that gcnsim chose or saw on the way to a result, and that is part of it. None excuses a wrong result.
+// A remark that is part of a result: something that gcnsim chose or noticed. It never excuses a wrong result.
 struct Note {
   enum class Kind : std::uint8_t {
     kCompilerWarning,

@@ -7,7 +7,7 @@
 namespace gcnsim::frontend {
 
 std::vector<std::string> split_words(std::string_view text) try {
-  // Boost lets a quote stay open, which shows in that it swallows a further word.
+  // Boost accepts an unclosed quote. To detect one, this appends a word and checks that it comes out on its own.
   const std::string further = "end";
   std::vector<std::string> words = boost::program_options::split_unix(std::string(text) + ' ' + further, " \t\r\n");
   if (words.back() != further) throw InputError("a quote is never closed, or a backslash has nothing after it");

@@ -11,7 +11,7 @@ struct CleanupList {
   std::list<SignalCleanup::Step> steps;
 };
 
-// Signals are the whole process's, so this is too. Threads may use it while the process exits.
+// One list for the whole process, as signals are. It is never destroyed, since threads may use it during exit.
 CleanupList& cleanup_list() {
   static auto* const list = new CleanupList;
   return *list;

@@ -5,20 +5,20 @@
 
 namespace gcnsim::frontend {
 
-// Something that must not outlive this process, such as a draft file or a child. A signal runs no destructors, so a
-// program that catches one calls clear_all. Nothing here touches signals, as the OpenCL driver is a guest.
+// Registers a clean-up to run on a signal, such as killing a child or deleting a temporary file. A signal runs no
+// destructors, so the program that catches it calls clear_all. This sets no handlers, which a driver must not do.
 class SignalCleanup {
  public:
   using Step = std::function<void()>;
 
-  // No clear_all can come between `make` and the noting of `clear`.
+  // Runs `make` and registers `clear` in one step, so that clear_all cannot come between them.
   explicit SignalCleanup(Step clear, const Step& make = {});
-  // Only forgets it.
+  // Unregisters the clean-up without running it.
   ~SignalCleanup();
   SignalCleanup(const SignalCleanup&) = delete;
   SignalCleanup& operator=(const SignalCleanup&) = delete;
 
-  // The newest first. The process must end next: threads that make or forget one wait for ever.
+  // Runs every clean-up, newest first. The process must then end: threads that add or remove one block for ever.
   static void clear_all();
 
  private:

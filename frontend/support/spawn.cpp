@@ -16,7 +16,7 @@ namespace gcnsim::frontend {
 
 namespace {
 
-// The child borrows this process's memory until its program starts, so no handler may run in it.
+// Resets the child's signal handlers. It shares this process's memory until exec, so no handler may run in it.
 void forget_signal_handlers() {
   for (int signal = 1; signal < NSIG; ++signal) {
     struct sigaction action = {};
@@ -26,7 +26,7 @@ void forget_signal_handlers() {
   }
 }
 
-// posix_spawn cannot ask for the signal, and fork would copy the page tables of a simulation's buffers.
+// Avoids posix_spawn, which cannot set a parent-death signal, and fork, which would copy large page tables.
 [[gnu::noinline]] pid_t start_program(char* const* words, const std::function<void()>& prepare, int failure_pipe) {
   const pid_t parent = getpid();
   const pid_t child = vfork();  // NOLINT(bugprone-unsafe-functions)

@@ -4,7 +4,7 @@
 
 namespace gcnsim::frontend {
 
-// Host time since its construction.
+// Measures the host time since its construction.
 class Stopwatch {
  public:
   double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }

@@ -18,7 +18,7 @@ std::string line_in(const std::filesystem::path& path, std::size_t line) {
   return fmt::format("{}:{}", path.string(), line);
 }
 
-// Of the string that `text` starts with, quotes and all.
+// The length of the string that `text` starts with, including its quotes.
 std::size_t quoted_length(std::string_view text) {
   const char quote = text.front();
   const std::string three(3, quote);
@@ -29,8 +29,8 @@ std::size_t quoted_length(std::string_view text) {
   return closer == three ? text.find_first_not_of(quote, end) : end + 1;
 }
 
-// toml++ refuses a comment that is not UTF-8, and recurses for each part of a dotted key until the stack is gone.
-// So it gets the text without comments, and only if the keys are short.
+// Strips comments and refuses long dotted keys before toml++ sees the text. It refuses a comment that is not UTF-8, and
+// recurses for each part of a dotted key, which can overflow the stack.
 std::string fit_for_parser(std::string_view text, const std::filesystem::path& path) {
   std::string kept;
   for (int key_parts = 1; !text.empty();) {

@@ -30,7 +30,7 @@ struct TomlEntry {
   const toml::node* node;
 };
 std::vector<TomlEntry> in_file_order(const toml::table& table);
-// Likewise, but through inner tables, with dots in the keys: TOML reads `simd.vgprs = 512` as a table in a table.
+// Lists entries through inner tables too, with dotted keys: TOML reads `simd.vgprs = 512` as a table in a table.
 std::vector<TomlEntry> dotted_entries(const toml::table& table);
 
 // In quotes, with escapes.

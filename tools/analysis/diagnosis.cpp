@@ -9,7 +9,7 @@ Cause bandwidth_cause(const sim::Counters& counters, const Utilisation& use) {
   if (counters.l2_passes > 2 * (counters.l2_hits + counters.l2_misses + counters.l2_writes)) return Cause::kAtomics;
   const Resource unit = std::ranges::max({Resource::kDram, Resource::kL2, Resource::kVectorMemory}, {},
                                          [&](Resource resource) { return use.of(resource).share; });
-  // Bursts leave a unit half idle. Any less, and the load must be on a few of its parts.
+  // Bursts alone can leave a unit half idle. Below this share, the load must fall on only a few of its channels.
   constexpr double kEvenlyLoaded = 0.4;
   if (use.of(unit).share < kEvenlyLoaded) return Cause::kFewChannels;
   if (unit == Resource::kDram) return Cause::kDram;
@@ -54,7 +54,7 @@ Cause cause_of(Bottleneck bottleneck, const frontend::RunResult& run, const Util
   return Cause::kLaunchOverhead;
 }
 
-// Of the wanted lifts that were measured.
+// The largest gain among the wanted idealisations that were measured.
 template <typename Wanted>
 std::optional<Gain> largest_gain(const std::vector<WhatIf>& what_ifs, const Wanted& is_wanted) {
   const auto found = std::ranges::find_if(what_ifs, [&](const WhatIf& outcome) {
@@ -64,19 +64,19 @@ std::optional<Gain> largest_gain(const std::vector<WhatIf>& what_ifs, const Want
   return Gain{found->ideal, found->speed_up};
 }
 
-// More waves hide any kind of wait, so their gain does not tell which kind it was.
+// The gain from removing a bottleneck. That of more waves is no evidence for one, as they hide any kind of wait.
 std::optional<Gain> gain_without(Bottleneck bottleneck, const std::vector<WhatIf>& what_ifs) {
   return largest_gain(what_ifs,
                       [&](const Idealisation& ideal) { return !ideal.adds_waves && ideal.relieves == bottleneck; });
 }
 
-// The lifts differ in how far they go, so a slightly larger gain does not name another bottleneck.
+// Whether another gain is clearly larger. Idealisations differ in strength, so a small lead proves nothing.
 bool overrules(const Gain& largest, const Gain& own) {
   constexpr double kClearlyLarger = 4.0 / 3;
   return largest.is_notable() && (!own.is_notable() || largest.speed_up >= kClearlyLarger * own.speed_up);
 }
 
-// They may even where a unit is near its peak, so only a measurement can say that they would not.
+// Whether more waves are likely to help. They may even near a unit's peak, so only a measurement can rule them out.
 bool may_gain_from_waves(const Finding& finding) {
   using enum Bottleneck;
   const Bottleneck bottleneck = finding.bottleneck;
@@ -113,7 +113,7 @@ Diagnosis diagnose(const frontend::RunResult& run, const std::vector<WhatIf>& wh
     advise(largest->ideal->relieves, largest);
     if (own && !finding.partner && overrules(*largest, *own)) finding = finding_of(largest->ideal->relieves, run, use);
   }
-  // No lift relieves two limits at once, so partners have no measured gain.
+  // Each idealisation removes one limit, so two bottlenecks that bind together have no measured gain.
   if (finding.bottleneck == suspected) advise(suspected, finding.partner ? std::nullopt : own);
   if (finding.partner) advise(*finding.partner, std::nullopt);
   Diagnosis diagnosis{.finding = finding,

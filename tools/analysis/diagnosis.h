@@ -11,13 +11,13 @@
 // What bounds a launch and what to do about it, as values. tools/wording/advice.h puts them into words.
 namespace gcnsim::tools {
 
-// The reruns that were made of a launch. Where they have a figure, it overrules the counters.
+// The results of rerunning a launch with changes. Where they measured a figure, it overrules the counters.
 struct Experiments {
   std::vector<WhatIf> what_ifs;
   std::optional<CapTrial> cap_trial;
 };
 
-// A bottleneck, told apart as far as its remedies differ.
+// A finer division of the bottlenecks, with one value for each different remedy.
 enum class Cause : std::uint8_t {
   kArithmetic,
   kSlowArithmetic,
@@ -56,13 +56,13 @@ struct Remedy {
 
 // Whether more resident waves would be faster.
 struct MoreWaves {
-  std::optional<Gain> gain;  // without one, they only may be
+  std::optional<Gain> gain;  // if absent, more waves only may be faster
 };
 
 struct Diagnosis {
   Finding finding;
   Cause cause;
-  std::vector<Remedy> remedies;  // the largest gain first; none if no lift gains notably
+  std::vector<Remedy> remedies;  // largest gain first; none if no idealisation gains notably
   std::optional<MoreWaves> more_waves;
   std::optional<RegisterCap> cap;
   bool is_measured = false;  // by what-if figures

@@ -7,7 +7,7 @@
 namespace gcnsim::tools {
 namespace {
 
-// The most of the time that may be left without a second cause, for it to be named.
+// A second bottleneck is named only if removing it would leave at most this share of the time.
 constexpr double kWorthLifting = 0.75;
 
 bool is_memory(Resource resource) {
@@ -31,8 +31,8 @@ Bottleneck bottleneck_of(Resource resource) {
   }
 }
 
-// Of the time that lines took to come back, the share that they queued. One slice or channel can have a long queue
-// while the mean use is low.
+// The share of cache lines' latency that was spent in queues. One slice or channel can have a long queue while the mean
+// utilisation is low.
 double queued_share(const frontend::RunResult& run) {
   const sim::Counters& counters = run.statistics.counters;
   const sim::Device& device = run.device;
@@ -43,7 +43,7 @@ double queued_share(const frontend::RunResult& run) {
   return share_of(queued, queued + travelled);
 }
 
-// Fetch overlaps the other work, so waves that run at its pace would only wait longer for it if that were quicker.
+// Whether instruction fetch sets the pace. It overlaps other work, so speeding that up would only add fetch stalls.
 bool is_paced_by_fetch(const frontend::RunResult& run) {
   constexpr double kLeastWait = 0.25;
   const sim::Statistics& statistics = run.statistics;
@@ -66,7 +66,7 @@ struct Suspect {
   double wave_share;
 };
 
-// Shares the waves' time out. A grid's faults take none of it, so theirs is the share of waves that were missing.
+// Divides the waves' time among possible bottlenecks. A problem with the grid gets the share of waves that are missing.
 auto suspects(const frontend::RunResult& run, const Utilisation& use) {
   const sim::Statistics& statistics = run.statistics;
   const sim::Counters& counters = statistics.counters;
@@ -95,8 +95,8 @@ auto suspects(const frontend::RunResult& run, const Utilisation& use) {
   });
 }
 
-// The share of the time that would be left without the suspect. The waves get shorter by its share, but no unit that
-// it does not relieve can do its work any sooner.
+// The share of the time that would remain without this bottleneck. The waves get shorter by its share, but the units
+// that it does not relieve still need as long for their work.
 double time_left_without(const Suspect& suspect, const Utilisation& use, double scratch) {
   double left = 1 - suspect.wave_share;
   for (const ResourceUse& unit : use.resources) {

@@ -8,30 +8,30 @@
 // What one run's counters and stalls say of its bottleneck.
 namespace gcnsim::tools {
 
-// A unit this busy leaves little to gain from anything else, however long the waves stall.
+// A unit this busy is saturated: removing other stalls, however long, would gain little.
 inline constexpr double kSaturated = 0.75;
 
 struct Finding {
   Bottleneck bottleneck;
   std::optional<Resource> saturated;    // the unit behind it, if one is near its peak
   double wave_share = 0;                // otherwise, the share of the waves' time that it takes
-  std::optional<Bottleneck> runner_up;  // and another that would be worth lifting
-  std::optional<Bottleneck> partner;    // one whose unit is so busy too that neither is worth lifting alone
+  std::optional<Bottleneck> runner_up;  // a second bottleneck that would be worth removing
+  std::optional<Bottleneck> partner;    // one so busy too that removing either alone gains little
 };
 
 Finding find_bottleneck(const frontend::RunResult& run, const Utilisation& use);
-// The same for a bottleneck that is known by other means.
+// Builds a finding for a bottleneck that was identified by other means.
 Finding finding_of(Bottleneck bottleneck, const frontend::RunResult& run, const Utilisation& use);
 
 // The groups that the device has room for at once.
 std::uint64_t room_for_groups(const frontend::RunResult& run);
-// Whether the grid leaves a CU's worth of that room, or part of the only CU.
+// Whether the grid falls short of that by a CU's worth of groups or, on a device with one CU, by any.
 bool leaves_room(const frontend::RunResult& run);
 // The waves that were resident on average, as a share of those that the grid and the occupancy allow.
 double sustained_share(const frontend::RunResult& run);
-// Of the cache lines that vector memory instructions touched.
+// Scratch's share of the cache lines that vector memory instructions touched.
 double scratch_share(const sim::Counters& counters);
-// Of the LDS banks' work.
+// Bank conflicts' share of the LDS banks' work.
 double conflict_share(const sim::Counters& counters);
 double fetch_miss_share(const sim::Counters& counters);
 double cycles_per_vector_instruction(const sim::Counters& counters);

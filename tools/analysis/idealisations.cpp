@@ -23,7 +23,7 @@ void minimise(Device& device, std::initializer_list<std::string_view> keys) {
   for (const std::string_view key : keys) parameter_named(key).set(device, parameter_named(key).least);
 }
 
-// As far as each parameter's range allows.
+// Multiplies the parameters by `factor`, within each one's allowed range.
 void scale(Device& device, std::initializer_list<std::string_view> keys, double factor) {
   for (const std::string_view key : keys) {
     const sim::Parameter& parameter = parameter_named(key);
@@ -31,7 +31,7 @@ void scale(Device& device, std::initializer_list<std::string_view> keys, double 
   }
 }
 
-// Returns whether more of the launch's groups are then resident.
+// Doubles the parameters, and returns whether more of the launch's groups are then resident.
 bool double_capacity(Device& device, const RunResult& run, std::initializer_list<std::string_view> keys) {
   scale(device, keys, 2);
   return run.groups > room_for_groups(run) &&
@@ -95,8 +95,8 @@ bool no_sleep(Device& device, const RunResult& run) {
   return run.statistics.stall(sim::Stall::kSleep) != 0;
 }
 
-// Groups cannot be cut up, but a slice of the device, with its share of the bandwidth, can be filled with them. The
-// whole device would get through as much in proportion: what_if() scales the time by the CUs.
+// Shrinks the device to `cus` CUs and their share of the bandwidth, so that a small grid fills it. This stands in for
+// smaller groups, which cannot be made: what_if() scales the time back to the whole device.
 void take_slice(Device& device, int cus) {
   const double share = share_of(cus, device.cus);
   scale(device, {"dram.gb_per_s", "l2.bytes_per_cycle"}, share);
@@ -120,14 +120,14 @@ bool even_out_work(Device& device, const RunResult& run) {
     throw InputError("this takes a grid that fills several CUs");
   if (!can_slice || sustained_share(run) > kEven) return false;
   take_slice(device, sim::divide_up(device.cus, kFiner));
-  // Else the fewer resident groups would each have more of it.
+  // Shrinks L2 too, or the fewer resident groups would each have more of it.
   device.l2_slice_kib = sim::divide_up(device.l2_slice_kib, kFiner);
   return true;
 }
 
 bool instant_dispatch(Device& device, const RunResult& /*run*/) {
   minimise(device, {"dispatch.group_cycles", "dispatch.wave_cycles"});
-  // It is also the length of the simulator's windows, which must not get too short to be quick.
+  // The latency stays above zero: it is also the length of the simulator's time windows, and short ones are slow.
   constexpr int kShortLatency = 16;
   device.dispatch_latency = std::min(device.dispatch_latency, kShortLatency);
   return true;

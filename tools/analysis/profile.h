@@ -32,7 +32,7 @@ inline constexpr std::array<OriginName, 4> kOriginNames{{{Origin::kKernel, "kern
 constexpr const OriginName& describe(Origin origin) { return kOriginNames[static_cast<std::size_t>(origin)]; }
 constexpr bool is_spill(Origin origin) { return origin == Origin::kVgprSpill || origin == Origin::kSgprSpill; }
 
-// Whether the time is traced to the access that caused it.
+// Whether the profile charges this stall to the memory access that caused it.
 constexpr bool is_wait_for_access(sim::Stall reason) {
   using enum sim::Stall;
   return reason == kMemoryWait || reason == kScratchWait || reason == kLdsWait || reason == kScalarWait;
@@ -41,7 +41,7 @@ constexpr bool is_wait_for_access(sim::Stall reason) {
 // What one instruction took, or several together. Times are in wave-cycles.
 struct Costs {
   std::uint64_t count = 0;  // executions by a wave
-  // Where the waves stood: a wait for memory is charged to the s_waitcnt.
+  // Stall cycles where the waves stopped: a wait for memory is charged to the s_waitcnt.
   std::array<sim::Cycle, sim::kStallReasons> stalls{};
   sim::Cycle caused_wait = 0;      // the waits that this access ended, wherever they were charged
   std::uint64_t vector_count = 0;  // the part of `count` that obeys EXEC
@@ -51,7 +51,7 @@ struct Costs {
 
   sim::Cycle stall(sim::Stall reason) const { return stalls[static_cast<std::size_t>(reason)]; }
   sim::Cycle wave_cycles() const;  // the sum of `stalls`
-  // The same with each wait moved to the access that caused it. Both have the same sum over a kernel.
+  // The wave-cycles with each wait charged to the access that caused it. Both have the same sum over a kernel.
   sim::Cycle blamed_cycles() const;
   // Nothing for scalar code, or code that never ran.
   std::optional<double> mean_active_lanes() const;
@@ -93,7 +93,7 @@ struct Profile {
   bool is_sample = false;          // so all of this is an estimate for the whole launch
 
   Costs costs_of(Origin origin) const;
-  // Null unless one of `instructions` starts there.
+  // The instruction that starts at this offset, or null if there is none.
   const ProfiledInstruction* at(std::uint32_t offset) const;
 };
 

@@ -55,7 +55,7 @@ class LineSums {
   std::map<Place, ProfiledLine> lines_;
 };
 
-// Hand-written code may run on past its function's end, and no cycle may go missing for that.
+// Adds executed instructions that lie outside every function, as hand-written code may run past its function's end.
 void list_strays(Listing& listing, std::span<const sim::Tally> tallies) {
   const isa::Program& program = *listing.build.object->program();
   std::vector<bool> is_listed(program.code_bytes() + 1);

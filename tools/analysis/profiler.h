@@ -7,7 +7,7 @@
 
 namespace gcnsim::tools {
 
-// Sets a run's tallies against its code. What is not in the tallies, such as resident waves, is left to the caller.
+// Matches a run's tallies to its instructions. The caller adds what the tallies lack, such as resident waves.
 Profile profile_code(const frontend::Build& build, std::span<const sim::Tally> tallies);
 
 }  // namespace gcnsim::tools

@@ -52,7 +52,7 @@ void Recorder::charge(const sim::Charge& charge) {
   }
   stretches.push_back(stretch);
   ++stretches_;
-  // Waves are not charged in order of time, so stopping here would leave gaps.
+  // Shortens the window to fit the limit. Events arrive out of time order, so simply stopping would leave gaps.
   while (stretches_ > most_stretches_ && recording_.end > recording_.start) {
     recording_.cut_short = true;
     end_at(recording_.start + (recording_.end - recording_.start) / 4 * 3);

@@ -27,7 +27,7 @@ class Recorder {
   Recording recording_;
   std::size_t most_stretches_;
   std::size_t stretches_ = 0;
-  // By number. Until finish(), a stretch knows instructions by their offsets.
+  // The waves by number. Until finish(), a stretch refers to instructions by offset, not by index.
   std::map<std::uint64_t, RecordedWave> waves_;
 };
 

@@ -11,7 +11,7 @@
 // All times are cycles from the launch's start.
 namespace gcnsim::tools {
 
-// A time in which a wave stood at one instruction for one reason. Each Stall::kIssue is one execution.
+// An interval that a wave spent at one instruction for one reason. Each Stall::kIssue is one execution.
 struct Stretch {
   sim::Cycle start = 0;
   sim::Cycle cycles = 0;

@@ -28,13 +28,13 @@ struct RegisterCap {
 // Nothing unless the kernel spills at a cap that a smaller group would raise.
 std::optional<RegisterCap> register_cap(const frontend::RunResult& run);
 
-// What came of compiling and timing a kernel with a lower bound, and in smaller groups.
+// The result of recompiling and timing a kernel with a lower group bound, and in smaller groups.
 struct CapTrial {
   enum class Outcome : std::uint8_t { kMeasured, kFixedGroup, kOutputChanges, kFailed };
 
   Outcome outcome = Outcome::kFixedGroup;
   std::string failure;
-  // The rest is for kMeasured.
+  // The members below are set only for kMeasured.
   std::optional<frontend::RunResult> best;  // the fastest with the same output
   double speed_up = 1;
   sim::Dim3 compared{};  // the grid on which the outputs agree: the launch's, or the start of a very long one

@@ -8,8 +8,8 @@
 
 namespace gcnsim::tools {
 
-// An origin for each of the program's instructions, given their tallies. A code object counts its spills and does not
-// mark them, so they are known by the form that LLVM gives them.
+// The origin of each of the program's instructions, given their tallies. A code object counts its spills but does not
+// mark them, so they are recognised by the patterns that LLVM emits.
 std::vector<Origin> find_origins(const Listing& listing, std::span<const sim::Tally> tallies);
 
 }  // namespace gcnsim::tools

@@ -8,7 +8,7 @@
 namespace gcnsim::tools {
 namespace {
 
-// Each as the cycles that the whole device would need if nothing but this resource took time.
+// Each resource's utilisation, from the cycles that the whole device would need if only that resource took time.
 std::vector<ResourceUse> resource_uses(const sim::Statistics& statistics, const sim::Device& device) {
   const sim::Counters& counters = statistics.counters;
   const int simds = device.cus * device.cu_simds;

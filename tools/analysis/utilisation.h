@@ -59,7 +59,7 @@ struct Utilisation {
 
 Utilisation utilisation(const frontend::RunResult& run);
 
-// part / whole, or 0 of nothing.
+// part / whole, or 0 if whole is 0.
 template <typename Part, typename Whole>
 double share_of(Part part, Whole whole) {
   return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);

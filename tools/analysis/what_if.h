@@ -9,10 +9,10 @@
 
 namespace gcnsim::tools {
 
-// A smaller gain from a lift is not worth advice, or ranking exactly.
+// A smaller gain from an idealisation is not worth advice, or ranking exactly.
 inline constexpr double kNotableGain = 1.04;
 
-// The same binary on a device without one of its limits.
+// A change to the device that removes one of its limits, for rerunning the same binary.
 struct Idealisation {
   std::string_view key;    // in JSON: "free_spills"
   std::string_view label;  // in a table: "free spills"

@@ -41,7 +41,7 @@ Assignment argument(std::string name, double number) { return {std::move(name), 
 
 Result run(const Request& request, const Options& options) {
   tools::Point point{.request = request, .observation = options.observation, .dumps = options.dumps};
-  // Reruns start from the caller's arrays too, so those get their results last.
+  // Collects results in copies and writes them back last, since reruns read the caller's arrays too.
   std::vector<std::pair<std::vector<std::byte>, std::span<std::byte>>> results;
   for (const auto* assignments : {&request.launch.args, &request.launch.buffers}) {
     for (const Assignment& array : *assignments) {

@@ -84,7 +84,7 @@ struct Result {
   double seconds = 0;
   std::optional<Bottleneck> bottleneck;  // absent in functional mode
   std::map<std::string, std::uint64_t> counters;
-  std::map<std::string, double> what_if;  // the speed-up of each lift that was measured
+  std::map<std::string, double> what_if;  // the speed-up of each idealisation that was measured
   std::string attribute;                  // to paste before the kernel to get this binary
   std::string output_hash;
   std::string printed_text;

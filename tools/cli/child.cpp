@@ -23,7 +23,7 @@ namespace {
 using frontend::checked_system_call;
 using frontend::Descriptor;
 
-// Reaps those that have ended.
+// Lists this process's running children, and reaps those that have ended.
 std::set<pid_t> living_children() {
   std::set<pid_t> children;
   for (const std::filesystem::path& entry : std::filesystem::directory_iterator("/proc")) {
@@ -33,7 +33,7 @@ std::set<pid_t> living_children() {
   return children;
 }
 
-// Each is asked first, and has a moment to tidy up. Its own children then become this process's.
+// Asks each orphan to end, and gives it a moment before killing it. This process then adopts its children.
 void end_orphans(const std::set<pid_t>& spared) {
   constexpr double kGraceSeconds = 1;
   const frontend::Stopwatch stopwatch;
@@ -48,7 +48,7 @@ void end_orphans(const std::set<pid_t>& spared) {
   }
 }
 
-// Reaps the orphans that have ended, too.
+// Whether the child has ended. Also reaps any orphans that have.
 bool has_ended(pid_t child, int& status) {
   pid_t ended = 0;
   do {
@@ -83,7 +83,7 @@ int run_child(const std::vector<std::string>& command, const Descriptor& watched
     for (signalfd_siginfo received{}; read(signals.number(), &received, sizeof received) > 0;) {
       const int signal = static_cast<int>(received.ssi_signo);
       was_interrupted |= is_interruption(signal);
-      // What the terminal sends reaches the child by itself, but for a hang-up, which only a session's leader gets.
+      // Forwards signals but the terminal's, which reach the child directly. Only a session's leader gets a hang-up.
       if (signal != SIGCHLD && (received.ssi_code != SI_KERNEL || signal == SIGHUP)) kill(child, signal);
     }
   }

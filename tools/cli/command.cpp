@@ -44,7 +44,7 @@ std::string hint_for_option(const Command& command, const std::string& typed, co
 
 std::vector<po::option> split_into_options(const Command& command, const std::vector<std::string>& words) {
   const po::options_description description = describe_options(command);
-  // An abbreviation that works today would break a script when a later option shares it.
+  // Turns off abbreviated options, since a later option with the same prefix would break scripts that use them.
   const int style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
   try {
     return po::command_line_parser(words).options(description).style(style).run().options;

@@ -22,7 +22,7 @@ struct Option {
   std::vector<std::string> spellings() const;  // "-D" and "--define"
 };
 
-// Every command has it.
+// The --help option, which every command has.
 inline Option help_option() { return {"help,h", "", "Show this help"}; }
 
 struct OptionGroup {
@@ -41,7 +41,7 @@ struct Arguments {
   std::vector<std::string> operands;
 
   bool has(std::string_view name) const { return value(name).has_value(); }
-  // The last that was given.
+  // The option's value; the last one if it was given more than once.
   std::optional<std::string> value(std::string_view name) const;
   std::vector<std::string> values(std::string_view name) const;
   // Throws InputError unless the value is a whole number from `least` to `most`.

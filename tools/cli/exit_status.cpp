@@ -14,7 +14,7 @@
 namespace gcnsim::tools {
 namespace {
 
-// As against the host's troubles, such as a full disk.
+// Whether an error is due to the path that the user gave, and not to the host, as a full disk is.
 bool is_fault_of_path(std::error_code cause) {
   using enum std::errc;
   constexpr std::array kCauses{filename_too_long, too_many_symbolic_link_levels, permission_denied, not_a_directory};

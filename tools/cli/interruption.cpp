@@ -13,7 +13,7 @@
 namespace gcnsim::tools {
 namespace {
 
-// A handler may take no lock, so it only wakes a thread that may.
+// The first signal received. A handler may take no lock, so it only wakes a thread that does the clean-up.
 std::atomic<int> first_interruption = 0;
 sem_t interrupted_or_done;
 
@@ -23,7 +23,7 @@ void note_interruption(int signal) {
   sem_post(&interrupted_or_done);
 }
 
-// A shell has its background jobs ignore Ctrl-C, as nohup does a hang-up, and they should go on doing so.
+// Leaves an ignored signal ignored, as Ctrl-C is in a shell's background job and a hang-up is under nohup.
 void handle_unless_ignored(int signal, void (*handler)(int)) {
   if (std::signal(signal, handler) == SIG_IGN) std::signal(signal, SIG_IGN);
 }
@@ -35,7 +35,7 @@ void end_if_interrupted() {
   end_by_signal(first_interruption);
 }
 
-// `exec` takes signals over by blocking them, so this thread must never receive one.
+// Starts a thread with all signals blocked. `exec` takes signals by blocking them, so this thread must not get one.
 std::thread start_deaf_thread(void (*task)()) {
   sigset_t all;
   sigset_t before;
@@ -74,7 +74,7 @@ void end_by_signal(int signal) {
   sigaddset(&fatal, signal);
   pthread_sigmask(SIG_UNBLOCK, &fatal, nullptr);
   std::raise(signal);
-  // Only the first process of a container survives its own signal. It reports one as a shell does.
+  // Reached only by a container's first process, which survives its own signal. It exits with a shell's code for it.
   constexpr int kShellSignalBase = 128;
   _exit(kShellSignalBase + signal);
 }

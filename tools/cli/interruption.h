@@ -6,17 +6,17 @@
 
 namespace gcnsim::tools {
 
-// Those by which a user, a terminal or a reader that has left asks a program to end.
+// The signals by which a user, a terminal or a closed pipe asks a program to end.
 inline constexpr std::array kInterruptions{SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM};
 
-// Runs a program's whole work, and returns its status. An interruption that was not being ignored clears every
-// frontend::SignalCleanup, and then ends the process as it usually would.
+// Runs a program's whole work, and returns its status. On one of these signals, unless it was being ignored, runs every
+// frontend::SignalCleanup and then lets the signal end the process.
 int run_interruptibly(const std::function<int()>& work);
 
-// Does not return if an interruption has come. A failure that it caused, such as a closed pipe's, needs no message.
+// Blocks for ever if a signal has come, so that a failure that it caused, such as a closed pipe, prints no message.
 void wait_if_interrupted();
 
-// Leaves no core file.
+// Ends the process by this signal, without a core file.
 [[noreturn]] void end_by_signal(int signal);
 
 }  // namespace gcnsim::tools

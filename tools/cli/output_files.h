@@ -6,7 +6,7 @@
 #include "frontend/options/parsed_launch.h"
 #include "tools/cli/command.h"
 
-// A run may be long, so where its results will go is tried first. All throw InputError.
+// Checks that results can be written, before a run that may be long. All throw InputError.
 namespace gcnsim::tools {
 
 // Passes if the option was not given.

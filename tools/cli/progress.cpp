@@ -15,7 +15,7 @@ constexpr milliseconds kQuietOnTerminal{1000};
 constexpr milliseconds kRedrawInterval{200};
 constexpr milliseconds kLogInterval{5000};
 constexpr std::string_view kEraseLine = "\r\033[K";
-// Jobs side by side report a little out of order, while a new activity starts far behind the last.
+// A drop in progress this large means a new activity. Smaller drops are parallel jobs reporting out of order.
 constexpr double kStepBackToANewActivity = 0.1;
 constexpr double kLeastShareToJudgeBy = 0.005;
 

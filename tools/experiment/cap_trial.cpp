@@ -12,7 +12,7 @@ namespace {
 
 // The largest groups with three, two and one waves on each SIMD.
 constexpr std::array kSmallerGroupItems{768, 512, 256};
-// A few seconds of a functional run.
+// Limits the output comparison to a few seconds of functional simulation.
 constexpr std::uint64_t kMostInstructionsToCompare = 100'000'000;
 
 // Shrinks the last axes first, so that neighbouring lanes stay neighbours, and makes no partial group that was not
@@ -26,7 +26,7 @@ sim::Dim3 shrunk_group(const frontend::RunResult& run, int most_items) {
   return group;
 }
 
-// Those that the source allows and that raise the cap, largest first. The launch's own may be among them.
+// The group sizes that the source allows and that raise the cap, largest first. The launch's own may be among them.
 std::vector<sim::Dim3> groups_to_try(const RegisterCap& cap, const frontend::IrKernel& declared,
                                      const frontend::RunResult& run) {
   std::vector<sim::Dim3> groups;
@@ -40,7 +40,7 @@ std::vector<sim::Dim3> groups_to_try(const RegisterCap& cap, const frontend::IrK
   return groups;
 }
 
-// Each group at each occupancy step above the cap.
+// Plans a point for each group size at each occupancy step above the cap.
 std::vector<Point> plan_attempts(Engine& engine, const RegisterCap& cap, const std::vector<sim::Dim3>& groups,
                                  const frontend::Request& request, const frontend::RunResult& run) {
   std::vector<Point> attempts;
@@ -63,7 +63,7 @@ std::vector<Point> plan_attempts(Engine& engine, const RegisterCap& cap, const s
     attempts.push_back(attempt);
   }
   engine.prepare(attempts);
-  // Heavy spills are slow to simulate, and the same group has a budget with fewer.
+  // Drops budgets that still spill heavily: they are slow to simulate, and the group's largest budget spills less.
   std::erase_if(attempts, [&](const Point& point) {
     return point.build && point.request.compile.budget.vgprs < most_in(point) &&
            point.build->kernel.spilled_vgprs > run.build.kernel.spilled_vgprs / 2;
@@ -71,7 +71,7 @@ std::vector<Point> plan_attempts(Engine& engine, const RegisterCap& cap, const s
   return attempts;
 }
 
-// Whole groups of the launch, from its start.
+// The grid on which to compare outputs: the whole launch, or the first groups of a long sampled one.
 sim::Dim3 grid_to_compare(const frontend::RunResult& run) {
   if (run.has_complete_output()) return run.global;
   sim::Dim3 grid = run.global;
@@ -84,7 +84,7 @@ sim::Dim3 grid_to_compare(const frontend::RunResult& run) {
   return grid;
 }
 
-// A sample's hash covers the groups that it ran, and those differ with their size. Throws if a run fails.
+// Compares outputs, by functional reruns if either run was sampled: samples cover different work. Throws if one fails.
 bool outputs_agree(Engine& engine, const sim::Dim3& grid, const frontend::Request& request,
                    const frontend::RunResult& one, const frontend::RunResult& other) {
   if (one.has_complete_output() && other.has_complete_output()) return one.output_hash == other.output_hash;
@@ -108,7 +108,7 @@ std::optional<CapTrial> try_raising(Engine& engine, const RegisterCap& cap, cons
   const std::vector<sim::Dim3> groups = groups_to_try(cap, executable->declaration(request.compile.kernel), run);
   const std::vector<Point> points = plan_attempts(engine, cap, groups, request, run);
   std::vector<Outcome> attempts = engine.evaluate("Trying more registers", points);
-  // Another group means a change to the host's code too, so it must be clearly faster.
+  // Sorts by time, with a penalty for another group size, since that means changing the host's code too.
   std::ranges::stable_sort(attempts, {}, [&](const Outcome& attempt) {
     if (!attempt.observed) return HUGE_VAL;
     return attempt.observed->run.seconds() * (attempt.observed->run.local == run.local ? 1 : 1 + kModelError);

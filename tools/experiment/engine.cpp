@@ -142,7 +142,7 @@ void Engine::simulate(const Point& point, const JobReport& report, Outcome& outc
   };
   const frontend::Stopwatch stopwatch;
   outcome.observed = observe_launch(point.request, build, device, point.observation, options, point.dumps);
-  // With making and freeing the device and its buffers, which are much of a small point.
+  // Includes making and freeing the device and its buffers, which is much of a small point's time.
   outcome.observed->run.simulate_seconds = stopwatch.seconds();
 }
 

@@ -39,8 +39,8 @@ struct Outcome {
   ObservedRun take() &&;
 };
 
-// Compiles and simulates points side by side. A run, a sweep, a what-if, a lesson and a study each only choose points
-// and read outcomes. Equal compile specs are compiled once for as long as the engine lives.
+// Compiles and simulates points in parallel. A run, a sweep, a what-if, a lesson and a study each only choose points
+// and read outcomes. Equal compile specs share one executable, of which the newest kKeptExecutables are kept.
 class Engine {
  public:
   explicit Engine(JobOptions options = {}) : options_(std::move(options)) {}
@@ -48,9 +48,9 @@ class Engine {
   // Throws InputError.
   std::shared_ptr<const frontend::Executable> executable(frontend::CompileSpec spec, const isa::Target& target);
 
-  // Makes points ready to be compared. Each gets its build, unless its budget cannot be met. Those without a mode get
-  // one for all, so that none wins by how it was measured. Throws InputError for a source that does not compile, and
-  // for an essential point's bad arguments.
+  // Compiles each point, leaving it without a build if the compiler fails under its budget. Points without a mode all
+  // get the same one, so that their times compare fairly. Throws InputError for a source that does not compile, and for
+  // an essential point's bad arguments.
   void prepare(std::span<Point> points);
 
   // One outcome for each point. Points that were prepared are simulated once for each distinct binary and launch.

@@ -21,7 +21,7 @@ std::uint64_t resident_bytes() {
   return resident_pages * sysconf(_SC_PAGESIZE);
 }
 
-// One attempt's place among the running jobs.
+// Counts one attempt as a running job for as long as it lives.
 class MemoryGate::Pass {
  public:
   Pass(MemoryGate& gate, bool alone) : gate_(gate), alone_(alone) {
@@ -64,7 +64,7 @@ class MemoryGate::Pass {
     constexpr double kSecondsBetweenChecks = 0.005;
     if (since_check_.seconds() < kSecondsBetweenChecks) return;
     since_check_ = {};
-    // What earlier jobs freed may still be resident.
+    // Returns freed memory to the system, since what earlier jobs freed may still count as resident.
     if (gate_.measure_() > gate_.limit_) malloc_trim(0);
     peak_ = std::max(peak_, gate_.measure_());
     if (peak_ > gate_.limit_) throw std::bad_alloc();

@@ -10,14 +10,14 @@ namespace gcnsim::tools {
 
 // Three quarters of the host's memory.
 std::uint64_t default_memory_limit();
-// What this process holds now.
+// The memory that this process has resident now.
 std::uint64_t resident_bytes();
 
-// Keeps the jobs that run side by side within a limit on memory. What a kernel will touch cannot be known before it
-// runs, so jobs are measured as they go: one that finds the limit passed gives way, and starts again among fewer.
+// Keeps parallel jobs within a memory limit. What a kernel will touch cannot be known before it runs, so memory is
+// measured as jobs go: one that finds the limit passed stops, and restarts with fewer jobs running.
 class MemoryGate {
  public:
-  // A job calls this now and then. It throws std::bad_alloc to make the job give way.
+  // A job calls this now and then. It throws std::bad_alloc when the job must stop to free memory.
   using Checkpoint = std::function<void()>;
 
   explicit MemoryGate(std::uint64_t limit, std::function<std::uint64_t()> measure = resident_bytes);

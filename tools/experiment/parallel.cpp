@@ -12,8 +12,8 @@
 namespace gcnsim::tools {
 namespace {
 
-// ThreadSanitizer cannot see Debian's TBB put jobs after their caller's work, and before its return. It does see a
-// lock that is taken at both ends of each.
+// Shows ThreadSanitizer that jobs run after their caller's earlier work and before its return. It cannot see that order
+// in Debian's TBB, but it does see a lock that is taken at both ends of each job.
 class VisibleOrder {
  public:
   VisibleOrder() { pass_through_lock(); }

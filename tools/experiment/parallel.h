@@ -6,10 +6,10 @@
 
 #include "tools/experiment/job_options.h"
 
-// Compilations and simulations side by side.
+// Runs compilations and simulations in parallel.
 namespace gcnsim::tools {
 
-// Takes the share of one job that is done.
+// Called with the share of one job that is done.
 using JobReport = std::function<void(double share)>;
 
 // Calls `work` for each job from 0, which start in that order. Throws what one of them throws.

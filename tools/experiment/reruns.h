@@ -3,7 +3,7 @@
 #include "tools/analysis/diagnosis.h"
 #include "tools/experiment/engine.h"
 
-// Experiments that run a launch again, with a change, to learn what that would gain. `run` came of `request`.
+// Experiments that rerun a launch with a change, to learn what that would gain. `run` is the result of `request`.
 namespace gcnsim::tools {
 
 // The same binary in the same mode, for a time that compares with that of `run`. `device_share` is the part of the CUs
@@ -13,7 +13,7 @@ Point rerun_point(frontend::Request request, const frontend::RunResult& run, dou
 // Tries each idealisation. The largest gain comes first. Throws InputError if the run is a functional one.
 std::vector<WhatIf> what_if(Engine& engine, const frontend::Request& request, const frontend::RunResult& run);
 
-// Tries each way to raise `cap`. Nothing without a source, or without times.
+// Tries each way to raise `cap`. Returns nothing for machine code or a functional run.
 std::optional<CapTrial> try_raising(Engine& engine, const RegisterCap& cap, const frontend::Request& request,
                                     const frontend::RunResult& run);
 

@@ -18,7 +18,7 @@ namespace gcnsim::tools {
 namespace {
 
 constexpr double kNegligibleGain = 0.01;
-// Most budgets lose by far, and those of a very long launch are slow to measure closely.
+// Samples coarsely at first: most budgets lose by far, and a very long launch is slow to measure precisely.
 constexpr double kCareOfAFirstLook = 0.3;
 
 // The values along one axis of a sweep, ascending. An axis that was not given has one value: unset.
@@ -36,7 +36,7 @@ void check_point_limit(const frontend::RegisterLists& lists) {
                     grouped(points), grouped(frontend::kMaxSweepPoints)));
 }
 
-// Needs no compiled code of a source, so that the compiler's own choice need not be built before the rest.
+// A budget or reservation for each occupancy step. It skips the back end, so all points can then compile in parallel.
 frontend::RegisterLists occupancy_step_lists(Engine& engine, const frontend::Request& request) {
   const sim::Device device = launch_device(request);
   const auto executable = engine.executable(request.compile, *device.target);
@@ -72,11 +72,11 @@ class Sweeper {
     plans_.front().dumps = dumps;
     engine_.prepare(plans_);
     Point complete = plans_.front();
-    // A sample that went on to complete its buffers would have a hash that no other point's compares with.
+    // A sampled sweep dumps in a separate run. Completing the first point's buffers would make its hash incomparable.
     const bool dumps_apart = !dumps.empty() && complete.request.run.mode == sim::Mode::kSampled;
     if (dumps_apart) plans_.front().dumps.clear();
 
-    // In order, which puts the small budgets, slow with their spills, first, and leaves short jobs to fill the end.
+    // Points start in order, so the small budgets, slow with their spills, go first and short jobs fill the end.
     std::vector<Outcome> outcomes = engine_.evaluate("Simulating " + counted(plans_.size(), "budget"), plans_);
     for (std::size_t index = 0; index < points_.size(); ++index) {
       points_[index].same_as = outcomes[index].same_as;
@@ -93,7 +93,7 @@ class Sweeper {
   }
 
  private:
-  // A point that is measured again keeps its check, but not a time that a failure has disproved.
+  // Stores a point's outcome. A rerun keeps the earlier check report, but a failed rerun discards the earlier time.
   void record(std::size_t index, Outcome outcome) {
     SweepPoint& point = points_[index];
     const std::optional<frontend::RunResult> earlier = std::exchange(point.run, std::nullopt);
@@ -117,7 +117,7 @@ class Sweeper {
     return std::ranges::min_element(points_, {}, cycles) - points_.begin();
   }
 
-  // A gain that sampling cannot vouch for is no reason to leave the compiler's choice.
+  // The fastest point, or the compiler's own choice if the gain is tiny and within the sampling error.
   std::size_t choose_best() const {
     const std::size_t index = fastest();
     const TimeRange own = time_range(*points_.front().run);
@@ -125,7 +125,7 @@ class Sweeper {
     return own.overlaps(best) && own.seconds < (1 + kNegligibleGain) * best.seconds ? 0 : index;
   }
 
-  // Runs again, with more care, the points of which sampling leaves open which is fastest.
+  // Reruns, with larger samples, the points that are too close to the fastest for sampling to rank them.
   void measure_contenders() {
     for (;;) {
       const std::size_t leader = fastest();

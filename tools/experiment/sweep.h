@@ -11,7 +11,7 @@
 
 namespace gcnsim::tools {
 
-// One way to build and allocate the kernel, and what came of it.
+// One register budget and reservation for the kernel, and its result.
 struct SweepPoint {
   frontend::Budget budget;
   std::optional<int> reserve_vgprs;
@@ -29,20 +29,20 @@ struct Sweep {
   std::vector<SweepPoint> points;  // the first is the compiler's own choice, and always has a run
   // The earliest of those with the fewest cycles; or the first, if that is as fast as far as sampling can tell.
   std::size_t best = 0;
-  // One that no point got past, with what raising it gains over the best; or else that of the compiler's own choice.
+  // The cap that no point exceeded, and what raising it gains over the best; or else the cap on the compiler's choice.
   std::optional<RegisterCap> cap;
   std::optional<CapTrial> cap_trial;
 
   const frontend::RunResult& baseline() const { return *points.front().run; }
   const frontend::RunResult& best_run() const { return *points[best].run; }
   double speed_up(const frontend::RunResult& run) const { return baseline().seconds() / run.seconds(); }
-  // So that hardware might rank it first.
+  // Whether the run is close enough to the best that real hardware might rank it first.
   bool is_near_the_best(const frontend::RunResult& run) const {
     return run.seconds() < (1 + kModelError) * best_run().seconds();
   }
   // The points that computed something other than the first point that completed the same groups.
   std::vector<std::size_t> differing_outputs() const;
-  // Those of the best point, and those that say why a budget was not met.
+  // The best point's notes, and those that say why a budget was not met.
   std::vector<frontend::Note> notes() const;
 };
 

@@ -15,7 +15,7 @@ struct Rerun {
   sim::Statistics statistics;
 };
 
-// Those with a notable gain whose place in the ranking sampling leaves open, each now with more care.
+// The reruns with a notable gain that sampling cannot yet rank. Raises the sampling_care of each.
 std::vector<Rerun*> contenders(std::vector<Rerun>& jobs, const std::vector<WhatIf>& outcomes, double seconds) {
   const auto range = [&](const Rerun& job) {
     return TimeRange{outcomes[job.outcome].seconds, job.statistics.is_estimate() ? job.statistics.sampling->error : 0};
@@ -37,7 +37,7 @@ std::vector<Rerun*> contenders(std::vector<Rerun>& jobs, const std::vector<WhatI
 }  // namespace
 
 Point rerun_point(frontend::Request request, const frontend::RunResult& run, double device_share) {
-  // A change can make a kernel hang: one whose groups wait for each other needs all of them resident.
+  // Limits a rerun's cycles, as a change can hang a kernel whose groups wait for each other and must all be resident.
   constexpr double kSlowestRerun = 4;
   frontend::RunSpec& spec = request.run;
   // An estimate is compared only with estimates. A run that could not be sampled was timed, and so are its reruns.

@@ -33,7 +33,7 @@ double figure_number(const std::variant<double, std::string>& value) {
   return std::get<double>(value);
 }
 
-// Three significant digits are as many as a model deserves, but counts are given in full.
+// Rounds to three significant digits, since the model is no more accurate than that. Counts are given in full.
 std::string figure_text(const std::variant<double, std::string>& value) {
   if (const auto* word = std::get_if<std::string>(&value)) return *word;
   const double number = std::get<double>(value);

@@ -8,7 +8,7 @@
 // A lesson as its file gives it; docs/guide/lessons.md describes the format.
 namespace gcnsim::tools {
 
-// Text whose faults show only once the experiments have run.
+// A lesson's text with its place in the file, for errors that show only after the experiments have run.
 struct LessonText {
   std::string text;
   std::string place;  // "FILE:LINE"

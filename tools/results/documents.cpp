@@ -11,7 +11,7 @@
 namespace gcnsim::tools {
 namespace {
 
-// Keys may be added under one number; it rises when one goes or changes its meaning.
+// The JSON schema's version. It rises when a key is removed or changes its meaning, but not when one is added.
 constexpr int kSchema = 1;
 
 Json what_if_fields(const WhatIf& outcome) {
@@ -25,7 +25,7 @@ Json what_if_fields(const WhatIf& outcome) {
           {"same_output", outcome.same_output}};
 }
 
-// How to get this run in place of another.
+// The fields that say what to change to get this run, and what that gains.
 Json change_fields(const frontend::RunResult& run, double speed_up) {
   return {{"local", run.local},
           {"attribute", run.build.attribute},

@@ -19,7 +19,7 @@ using Json = nlohmann::ordered_json;
 std::string document(const Json& fields);
 
 Json run_tree(const frontend::RunResult& run, const Profile* profile = nullptr);
-// The same, with what was learnt by running it again.
+// A run's tree, with the results of the experiments that reran it.
 Json investigation_tree(const frontend::RunResult& run, const Profile* profile, const Experiments& experiments);
 Json point_tree(const Sweep& sweep, const SweepPoint& point);
 Json sweep_tree(const Sweep& sweep);

@@ -32,7 +32,7 @@ class Fields {
     readers_.emplace_back(key, std::move(read));
   }
 
-  // An object of other fields, which must outlive this. It is null where `pick` gives a null pointer.
+  // Declares a nested object. Its fields must outlive this. It is null where `pick` gives a null pointer.
   template <typename Part, typename Pick>
   void nest(std::string_view key, std::string_view meaning, const Fields<Part>& fields, Pick pick) {
     add(key, "", meaning, [&fields, pick](const Subject& subject) {
@@ -43,7 +43,7 @@ class Fields {
       declarations_.push_back({std::string(key) + '.' + inner.key, inner.unit, inner.meaning});
   }
 
-  // Other fields, beside these.
+  // Includes another set of fields at this level, without nesting.
   template <typename Part, typename Pick>
   void splice(const Fields<Part>& fields, Pick pick) {
     declarations_.insert(declarations_.end(), fields.declarations().begin(), fields.declarations().end());

@@ -10,7 +10,7 @@
 namespace gcnsim::tools::hdf5 {
 namespace {
 
-// The system's words if a system call failed, or else the library's for the innermost failure.
+// The cause of the last failure: the system's message for a system call, or else HDF5's innermost one.
 std::string last_cause() {
   std::string cause = "the HDF5 library failed";
   const auto keep_innermost = [](unsigned depth, const H5E_error2_t* error, void* text) -> herr_t {
@@ -35,7 +35,7 @@ Handle file_access() {
   H5dont_atexit();  // its clean-up crashes on a file that a full disk kept from closing
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   Handle access = properties(H5P_FILE_ACCESS);
-  // No file changes once it has its name, and clusters' file systems often have no locks.
+  // Turns off locking: a finished file never changes, and clusters' file systems often have no locks.
   checked(H5Pset_file_locking(access.id(), false, true));
   checked(H5Pset_sieve_buf_size(access.id(), 0));  // writes come in blocks already
   return access;

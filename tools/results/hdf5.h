@@ -13,7 +13,7 @@
 // The little of HDF5 that results files need: groups, attributes and 1-D datasets of Values.
 namespace gcnsim::tools::hdf5 {
 
-// The message is the bare cause.
+// An HDF5 failure. The message gives only the cause.
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

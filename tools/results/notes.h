@@ -8,7 +8,7 @@
 
 namespace gcnsim::tools {
 
-// The distinct notes of many points, in the order that they were met. The rows keep any past the first hundred.
+// The distinct notes of many points, in order of appearance. It keeps the first hundred; the rows still hold them all.
 class PointNotes {
  public:
   // The kind is text, since a later release's file may have others.

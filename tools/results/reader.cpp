@@ -16,7 +16,7 @@ Value single_attribute(const hdf5::Handle& owner, const std::string& name) {
   return values.empty() ? Value() : values.front();
 }
 
-// Opens the file for `read`, and words its errors.
+// Opens the file, calls `read`, and turns failures into messages for the user.
 template <typename Read>
 auto with_results(const std::filesystem::path& path, const Read& read) try {
   frontend::checked_file_size(path);  // the library would wait on a pipe

@@ -11,8 +11,8 @@
 
 namespace gcnsim::tools {
 
-// Columns and tables may be added under one number; it rises when one goes or changes its meaning.
-// Every release reads all earlier numbers.
+// The results format's version. It rises when a column or table is removed or changes its meaning, but not when one is
+// added. Every release reads all earlier versions.
 inline constexpr int kResultsFormat = 1;
 
 struct Column {

@@ -31,7 +31,7 @@ struct Cell {
 };
 using Cells = std::vector<Cell>;
 
-// HDF5 and JSON hold UTF-8, and file names and compilers' messages need not be.
+// Repairs invalid UTF-8, which file names and compilers' messages may hold, but HDF5 and JSON may not.
 std::string valid_utf8(const std::string& text);
 
 // A missing value if there is no such cell.
@@ -55,8 +55,8 @@ struct Row {
 
 inline constexpr std::string_view kStatusOk = "ok";
 
-// A setting's column has its name, except that `vgprs` is `budget` and `sgprs` is `sgpr_budget`: those two names
-// stand for what came out.
+// A setting's column has its name, except that `vgprs` is `budget` and `sgprs` is `sgpr_budget`, since the columns
+// `vgprs` and `sgprs` hold the registers that the code used.
 std::string setting_column(std::string_view setting);
 
 // The settings, then every figure of `run --json`. A setting hides a figure of its name. `launch` tells a study's

@@ -34,7 +34,7 @@ std::optional<TimeRange> seconds_of(const ResultsTable& table, std::size_t row) 
   return TimeRange{*seconds, number_in(table.at(row, "sampling.estimated_error")).value_or(0)};
 }
 
-// A sampled time is not set against a timed one if a full simulation could turn their order round.
+// Whether a sampled time and a timed one are so close that a full simulation could reverse their order.
 bool is_too_close(const std::optional<TimeRange>& a, const std::optional<TimeRange>& b) {
   return a && b && (a->error == 0 || b->error == 0) && a->overlaps(*b);
 }
@@ -43,7 +43,7 @@ Value time_ratio(const std::optional<TimeRange>& before, const std::optional<Tim
   return before && after && !is_too_close(before, after) ? Value(before->seconds / after->seconds) : Value();
 }
 
-// Missing if there are none, or if one is.
+// The geometric mean, which is missing if there are no ratios or any of them is missing.
 Value geometric_mean(const std::vector<Value>& ratios) {
   if (ratios.empty() || std::ranges::any_of(ratios, is_missing)) return {};
   double logarithms = 0;
@@ -116,7 +116,7 @@ std::vector<std::optional<std::size_t>> baseline_rows(const Results& results, co
   return rows;
 }
 
-// Missing unless both ran every group, or sampled the same groups of the same grid.
+// Whether two points' outputs match. Missing unless both ran every group, or sampled the same groups of one grid.
 Value same_output(const ResultsTable& first, std::size_t row, const ResultsTable& second, std::size_t partner) {
   const auto agree = [&](std::string_view column) { return first.at(row, column) == second.at(partner, column); };
   const Value complete = first.at(row, "output_complete");
@@ -133,7 +133,7 @@ bool states_the_job(std::string_view setting) {
   return std::ranges::count(kKeys, setting.substr(0, setting.find('.'))) != 0;
 }
 
-// The settings that may give a point another job than its baseline's.
+// The settings of the program or its input in which a point differs from its baseline.
 std::vector<std::string> restated_settings(const ResultsTable& points, std::size_t row, const Cells& baseline) {
   std::vector<std::string> settings;
   for (const auto& [column, value] : baseline) {
@@ -142,8 +142,8 @@ std::vector<std::string> restated_settings(const ResultsTable& points, std::size
   return settings;
 }
 
-// With --per a launch has several baselines, and needs a time at each. One that no launch has a time at is no reason
-// to leave them all out.
+// The launches that the means leave out, for lack of a baseline time. With --per a launch has several baselines and
+// needs a time at each, but a baseline at which no launch has a time is ignored.
 std::vector<std::string> launches_left_out(const Results& results, const Cells& baseline,
                                            const std::vector<std::optional<TimeRange>>& baselines) {
   const std::vector<std::string> shared = shared_settings(results, baseline);
@@ -182,7 +182,7 @@ ResultsTable mean_table(const Results& results, const std::vector<std::string>& 
   return table;
 }
 
-// The columns that paired points have equal. Two files of one launch each are compared whatever its names.
+// The columns in which paired points must be equal. Two files of one launch each are compared whatever its names.
 std::vector<std::string> matching_columns(const Results& first, const Results& second) {
   const auto unshared = [](const Results& one, const Results& other) {
     std::vector<std::string> settings = one.changing_settings();

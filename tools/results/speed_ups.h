@@ -27,14 +27,14 @@ std::string setting_text(const Value& value);
 // In the order that they first appear.
 std::vector<std::string> distinct_settings(const Column& column);
 
-// What each point is set against: the point of its own launch that has these values, and shares its others.
+// Chooses each point's baseline: the point of the same launch that has these values, and shares its other settings.
 struct BaselineChoice {
   std::vector<std::string> values;  // KEY=VALUE; a varied setting that is not named keeps its first value
   std::vector<std::string> per;     // settings that a point shares with its baseline
   bool any_output = false;          // the user vouches that points whose outputs differ do the same job
 };
 
-// Whether a point does what its baseline does. One program on one input does, even if its output depends on timing.
+// Whether a point does the same work as its baseline. The same program and input do, even if the output varies.
 enum class Job : std::uint8_t {
   kSame,
   kChanged,  // another program or input, with another output

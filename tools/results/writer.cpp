@@ -42,7 +42,7 @@ void write_provenance(const hdf5::Handle& file, const Provenance& provenance) {
   hdf5::write_text_list(file, "varied", provenance.varied);
 }
 
-// A study drops its journal once its results have their name, so they must outlast a power cut by then.
+// Syncs the file, so that it survives a power cut: a study deletes its journal once the results file is in place.
 void flush_to_disk(const std::filesystem::path& path) {
   const frontend::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   frontend::checked_system_call(fsync(file.number()));
@@ -50,7 +50,7 @@ void flush_to_disk(const std::filesystem::path& path) {
 
 }  // namespace
 
-// Rows wait in a nameless file beside the destination, since /tmp may be memory.
+// Rows are buffered in an unnamed file beside the destination, since /tmp may be in memory.
 struct ResultsWriter::State {
   std::filesystem::path path;
   Provenance provenance;

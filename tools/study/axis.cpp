@@ -38,7 +38,7 @@ constexpr auto kLaunchAxes = std::to_array<AxisKind>({
     {"warm", "warm", Stage::kRun},
 });
 
-// A name follows each, after a dot.
+// The keys that take a name after a dot, as in "defines.TILE".
 constexpr auto kNamedAxes = std::to_array<AxisKind>({
     {"defines", "define", Stage::kSource},
     {"args", "arg", Stage::kRun},
@@ -77,7 +77,7 @@ Axis find_axis(std::string key) {
                   key, frontend::suggestion(key, keys), frontend::kDefaultDevice));
 }
 
-// Numbers if all are, so that a column has one type.
+// Converts the values to numbers only if all of them are numbers, so that a column has one type.
 template <typename Number>
 bool read_cells_as(Axis& axis) {
   axis.cells.clear();

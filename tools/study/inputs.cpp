@@ -52,7 +52,7 @@ class Surveyor {
     add_axes();
     for (std::size_t launch = 0; launch < study_.launches.size(); ++launch) add_launch(launch);
     add_headers();
-    // A model or a policy that was rebuilt has the same version and other results.
+    // Hashes gcnsim's own binaries, since a rebuilt model or policy has the same version but different results.
     for (const std::filesystem::path& code : {library_file(), {"/proc/self/exe"}})
       parts_[kPrograms].add(frontend::hash_file(code).hex());
 
@@ -87,7 +87,7 @@ class Surveyor {
     }
   }
 
-  // All but the paths, for which the files' contents stand.
+  // Hashes the launch's settings without its paths, since the files are hashed by their contents.
   void add_settings(const frontend::ParsedLaunch& spec) {
     frontend::Hash& hash = parts_[kSettings];
     for (const auto* assignments : {&spec.launch.args, &spec.launch.buffers}) {
@@ -113,7 +113,7 @@ class Surveyor {
 
   void add_named_things(const StudyPoint& point) {
     const frontend::ParsedLaunch spec = study_.spec(point);
-    // Hashing a huge file would take minutes.
+    // Checks the size first, since hashing a huge file would take minutes.
     frontend::require_input_within_limit(spec.compile.file);
     frontend::require_buffers_within_limits(spec.launch.args, spec.launch.buffers);
     parts_[kFiles].add(add_file(point.launch, spec.compile.file));
@@ -180,7 +180,7 @@ class Surveyor {
     return frontend::source_language(file).value_or(frontend::Language::kIr) != frontend::Language::kIr;
   }
 
-  // Nothing tells which files the assembler reads, so its output stands for them.
+  // Hashes the assembler's output, since the files that it includes are not known.
   static std::string assembled_identity(const frontend::Request& spec, const isa::Target& target) try {
     return frontend::is_assembly_file(spec.compile.file) ? launch_build(spec, target).identity().hex() : "";
   } catch (const InputError&) {
@@ -214,7 +214,7 @@ std::string fingerprint_difference(std::string_view one, std::string_view other)
     if (part >= std::min(parts[0].size(), parts[1].size()) || parts[0][part] != parts[1][part])
       differing.emplace_back(kFingerprintParts[part]);
   }
-  // Other settings name other files and devices, which would be no news.
+  // If the settings differ, names only those: different files and devices follow from them.
   return parts[0][kSettings] != parts[1][kSettings] ? differing.front() : listed(differing);
 }
 

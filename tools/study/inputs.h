@@ -23,7 +23,7 @@ struct StudyInputs {
   std::map<std::string, sim::Device> base_devices;
   std::vector<Stamps> files_by_launch;
 
-  // With the launch's settings, which together may make it impossible.
+  // The launch's device with its settings applied. It is not validated, and the settings may conflict.
   sim::Device unchecked_device(const frontend::Request& spec) const;
   // Throws InputError if a file of this launch has been written since it was surveyed.
   void require_unchanged(std::size_t launch) const;

@@ -37,7 +37,7 @@ std::string_view take_word(std::string_view& text) {
 
 LockedFile::LockedFile(const std::filesystem::path& path, Sharing sharing)
     : file_(checked_access(open(path.c_str(), O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666), "write", path)) {
-  // Some clusters' file systems have no locks. There, the checksums still keep every row true.
+  // Goes on if the file system has no locks, as on some clusters. The checksums still catch damaged rows.
   if (flock(number(), (sharing == Sharing::kShared ? LOCK_SH : LOCK_EX) | LOCK_NB) != 0 && errno == EWOULDBLOCK)
     throw InputError(
         fmt::format("another gcnsim is still working in {}; try again when it has ended", path.parent_path().string()));
@@ -64,7 +64,7 @@ JournalWriter::JournalWriter(const std::filesystem::path& folder, std::string_vi
     : path_(folder / fmt::format("{}.{}-of-{}{}", fingerprint, shard.number, shard.count, kJournalExtension)),
       folder_lock_(lock_journals(folder, LockedFile::Sharing::kShared)),
       file_(path_, LockedFile::Sharing::kExclusive) {
-  // A torn line must not spoil the next.
+  // Starts a new line, so that a line cut short by a crash cannot spoil the next.
   if (std::filesystem::file_size(path_) != 0) append("\n");
 }
 

@@ -62,7 +62,7 @@ StudyOutput::StudyOutput(const Study& study, const StudyInputs& inputs, const fs
 
 fs::path StudyOutput::parts_folder() const { return file_.string() + ".parts"; }
 
-// An empty file, as mktemp leaves, has nothing to lose.
+// An empty file, such as mktemp leaves, counts as absent and may be overwritten.
 bool StudyOutput::is_merged() const { return fs::exists(file_) && !fs::is_empty(file_); }
 
 std::string StudyOutput::objection_to_file() const try {
@@ -111,11 +111,11 @@ StudyTally StudyOutput::merge(const JobOptions& options) const {
   StudyTally done;
   {
     const LockedFile lock = lock_journals(parts_folder(), LockedFile::Sharing::kExclusive);
-    // Days may have passed since it was last looked at.
+    // Checks the file again, since days may have passed since the study began.
     if (const std::string objection = objection_to_file(); !objection.empty()) refuse_output(file_, objection);
     done = is_merged() ? tally() : write_results(options);
   }
-  // The results are safe, so a file that somebody holds open over NFS is no failure.
+  // Ignores errors in cleaning up, such as a file held open over NFS, since the results are already saved.
   std::error_code ignored;
   fs::remove_all(parts_folder(), ignored);
   return done;
@@ -126,7 +126,7 @@ StudyTally StudyOutput::write_results(const JobOptions& options) const {
   const StudyTally done = tally_journals(journals, study_.size(), {});
   if (done.finished != done.points) refuse_incomplete(done);
 
-  // What a killed merge leaves behind goes with the folder, or with the next attempt.
+  // A killed merge's temporary files are deleted with this folder, or by the next attempt.
   const fs::path drafts = parts_folder() / "merging";
   fs::remove_all(drafts);
   const auto remove_drafts = [&] {

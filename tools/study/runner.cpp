@@ -48,7 +48,7 @@ class StudyRunner {
     return {.request = request,
             .device = inputs_.unchecked_device(request),
             .observation = {.profile = study_.profile && request.run.mode != sim::Mode::kFunctional},
-            // Points are compared by small differences, and none can wait to learn which those are.
+            // Samples only long launches: a study compares small differences, and cannot rerun the close points later.
             .tuning = {.worth_sampling = sim::kWorthTiming}};
   }
 

@@ -23,7 +23,7 @@ shift 2
 exec "$program" "$command" --jobs="${{SLURM_CPUS_PER_TASK:-1}}" "$@" --shard="$SLURM_ARRAY_TASK_ID/{}"
 )";
 
-// A cluster's controller should not be asked often, and a short study should not wait long.
+// Polls for the job's end, often at first for a short study, and then seldom to spare the cluster's controller.
 void wait_for_job(const SlurmJob& job, const StudyOutput& output, const SlurmListener& listener) {
   using std::chrono::milliseconds;
   constexpr milliseconds kLongestPause{30'000};

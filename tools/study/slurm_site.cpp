@@ -19,7 +19,7 @@ constexpr int kUsualMaxArraySize = 1001;
 
 frontend::ProcessResult ask_slurm(std::string_view program, std::string_view cluster,
                                   std::initializer_list<const char*> words) {
-  // With these, a user's profile could hide a job from squeue.
+  // Unsets these variables, with which a user's profile could hide a job from squeue.
   std::vector<std::string> command{"env"};
   for (const char* filter : {"ACCOUNT", "LICENSES", "NAMES", "PARTITION", "QOS", "STATES", "USERS"})
     command.push_back(fmt::format("--unset=SQUEUE_{}", filter));

@@ -8,7 +8,7 @@
 // What Slurm's own commands say of a site and its jobs.
 namespace gcnsim::tools {
 
-// A number means something only on its own cluster.
+// A job's number with its cluster, since numbers are unique only within a cluster.
 struct SlurmJob {
   std::string number;
   std::string cluster;  // empty for the one that commands reach by default

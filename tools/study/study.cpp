@@ -35,7 +35,7 @@ void make_names_distinct(std::vector<StudyLaunch>& launches) {
   }
 }
 
-// Before any value is tried, which takes a while for long lists.
+// Checks the number of points before validating the values, which is slow for long lists.
 void require_points_within_limit(const frontend::StudyFile& contents) {
   std::uint64_t points = contents.launches.size();
   for (const frontend::StudyFile::Varied& varied : contents.varied) {

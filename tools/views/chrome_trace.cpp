@@ -57,7 +57,7 @@ class TraceWriter {
          {"tid", thread}});
   }
 
-  // Not the wave's slot, which the next wave may take while this one's stores drain: slices must not overlap.
+  // Picks a free row. The wave's slot will not do: the next wave may take it early, and slices must not overlap.
   int thread_for(const RecordedWave& wave) {
     constexpr int kThreadsPerCu = 10'000;
     constexpr int kThreadsPerSimd = 100;
@@ -114,7 +114,7 @@ std::string chrome_trace(const ObservedRun& observed) {
                          {"start", recording.start},
                          {"end", recording.end},
                          {"is_sample", observed.run.statistics.is_estimate()}};
-  // Event by event, since a tree of them all would take ten times the file's size.
+  // Writes the events one by one, since a JSON tree of them all would take ten times the file's size.
   return fmt::format("{{\"otherData\":{},\"traceEvents\":[\n{}\n]}}\n", compact(about), writer.events());
 }
 

@@ -7,7 +7,7 @@
 namespace gcnsim::tools {
 namespace {
 
-// Blank lines part paragraphs, and one whose first line is indented is code.
+// Blank lines separate paragraphs. A paragraph whose first line is indented is code.
 void add_prose(Article& article, std::string_view prose) {
   constexpr std::string_view kIndent = "    ";
   while (!prose.empty()) {

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::string_view kProfileColumns = "{:>11} {:>6} {:12} {:>6} {:>5} ";
 
-// Empty for nothing, so that what matters stands out.
+// A share of the profile's cycles. Zero is left blank, so that what matters stands out.
 std::string share_cell(sim::Cycle cycles, const Profile& profile) {
   if (cycles == 0) return {};
   return fmt::format("{:.1f}%", 100 * static_cast<double>(cycles) / static_cast<double>(profile.total.wave_cycles()));

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t kMostChartedLaunches = 6;  // with their mean, they use up the colours
 
-// Compilers' messages have several lines, and a file from elsewhere must not drive the terminal.
+// Replaces control characters: compilers' messages have several lines, and a foreign file must not drive the terminal.
 std::string on_one_line(std::string text) {
   std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, ' ');
   return text.erase(text.find_last_not_of(' ') + 1);

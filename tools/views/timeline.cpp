@@ -16,7 +16,7 @@ constexpr int kBlockColumns = 64;
 constexpr int kColumnsPerTick = 16;
 constexpr std::string_view kTimelineRow = "{:>4} {:>4} {:>5}  {:{}}  {}";
 
-// In the order of Stall. A small letter is a wave that is ready for the unit of that capital.
+// The timeline's marks, in the order of Stall. A lower-case letter means waiting for the unit of that capital.
 constexpr std::string_view kStallMarks = "=vsml.,:'|fjz_t";
 static_assert(kStallMarks.size() == sim::kStallReasons);
 
@@ -50,7 +50,7 @@ std::string timeline_legend() {
   return text;
 }
 
-// A wave changes state only in its SIMD's turn, so one column for each round of turns loses nothing.
+// Draws a column for each round of SIMD issue turns. That loses nothing, as a wave changes state only in its turn.
 class TimelinePainter {
  public:
   explicit TimelinePainter(const ObservedRun& observed)

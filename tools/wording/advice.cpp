@@ -70,7 +70,7 @@ std::string gain_phrase(const Gain& gain) {
   return fmt::format("the speed-up with {} is {:.2f}x", gain.ideal->label, gain.speed_up);
 }
 
-// What keeps another group out, and the way round it if there is one.
+// Says what stops another group from fitting on a CU, and how to get round it if that is possible.
 std::string residency_obstacle(const sim::Occupancy& occupancy) {
   if (occupancy.limiter == sim::Limiter::kWaveSlots) return "No more groups fit a CU's wave slots.";
   std::vector<std::string> limits;

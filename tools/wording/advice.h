@@ -5,7 +5,7 @@
 
 #include "tools/analysis/diagnosis.h"
 
-// What to do about a launch, in whole sentences of plain text. Only a measured gain is promised, or denied.
+// Advice on a launch, in whole sentences of plain text. It promises or rules out a gain only if that was measured.
 namespace gcnsim::tools {
 
 std::string advice_text(const frontend::RunResult& run, const Diagnosis& diagnosis,

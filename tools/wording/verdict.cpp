@@ -93,7 +93,7 @@ std::string why_nothing_beats_the_baseline(const Sweep& sweep) {
   return "nothing that was tried runs more waves at once, or makes better use of more registers";
 }
 
-// A budget may change only how the descriptor is padded, which makes another binary but no other kernel.
+// Whether two builds run identically. A budget may change only the descriptor's padding, and not the code.
 bool runs_alike(const RunResult& a, const RunResult& b) {
   const isa::Program& first = *a.build.object->program();
   const isa::Program& second = *b.build.object->program();
@@ -176,7 +176,7 @@ std::string sampling_warning(const Sweep& sweep) {
       100 * worst->statistics.sampling->error);
 }
 
-// For a limit that no smaller budget lifts: LDS, or the slots for waves with scratch.
+// Warns that smaller budgets cannot raise the occupancy, as LDS or the slots for waves with scratch limit it.
 std::string pointless_budgets_warning(const Sweep& sweep, sim::Limiter limiter) {
   const RunResult* held = nullptr;
   int most_vgprs = 0;  // of the points that it limits

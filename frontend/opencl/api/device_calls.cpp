@@ -190,7 +190,7 @@ Info device_info(Device& device, cl_device_info name) {
   throw Error(CL_INVALID_VALUE);
 }
 
-// Only sub-devices are counted.
+// Retaining or releasing the device does nothing: OpenCL counts references only for sub-devices.
 void keep_device(Device& /*device*/) {}
 
 }  // namespace

@@ -16,7 +16,7 @@ const cl_icd_dispatch& dispatch_table() {
 
 }  // namespace gcnsim::frontend::icd
 
-// The loader finds these by name, and all else through the table.
+// The ICD loader finds these functions by name, and all others through the dispatch table.
 
 using gcnsim::frontend::icd::dispatch_table;
 

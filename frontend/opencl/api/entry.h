@@ -27,7 +27,7 @@ cl_int guarded(const Work& work) noexcept {
   }
 }
 
-// A reference to an object arrives as its handle; anything else as itself.
+// Maps a parameter to the type that the C API passes: a handle for a reference to an object, or else the type itself.
 template <typename T>
 struct Passed {
   using Type = T;
@@ -41,7 +41,7 @@ struct Passed<T&> {
 template <typename T>
 using AsPassed = typename Passed<T>::Type;
 
-// Braces make the handles be checked from left to right.
+// Brace initialisation guarantees that the handles are checked from left to right.
 template <typename Result, typename... Parameters>
 Result call_with_objects(Result (*function)(Parameters...), AsPassed<Parameters>... arguments) {
   return std::apply(function, std::tuple<Parameters...>{Passed<Parameters>::receive(arguments)...});

@@ -15,7 +15,7 @@ namespace gcnsim::frontend::icd {
 // The answer to a clGet*Info call.
 class Info {
  public:
-  // The type is always spelt out, since the specification fixes it and the program reads it blindly.
+  // The caller must name the type, since the specification fixes it and the program reads the bytes unchecked.
   template <typename T>
   static Info of(const std::type_identity_t<T>& value) {
     return Info(bytes_of(value));

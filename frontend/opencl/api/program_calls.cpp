@@ -36,7 +36,7 @@ cl_program create_program_with_binary(Context& context, cl_uint count, const cl_
       binary = read_program_binary({reinterpret_cast<const char*>(binaries[0]), lengths[0]},
                                    *Device::get().hardware().target);
   } catch (const InputError&) {
-    // Not worth a message: this is how a program finds out that its cache is stale.
+    // Prints no message, since programs routinely find out this way that their cached binary is stale.
     status = CL_INVALID_BINARY;
   }
   if (statuses != nullptr) statuses[0] = status;

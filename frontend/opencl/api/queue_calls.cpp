@@ -9,7 +9,7 @@ cl_command_queue create_queue(Context& context, Device& /*device*/, cl_command_q
   return Queue::create(context, properties);
 }
 
-// It belongs to OpenCL 2.0, but programs that were compiled with later headers call it without asking.
+// An OpenCL 2.0 call, offered because programs compiled with later headers use it without checking the version.
 cl_command_queue create_queue_with_properties(Context& context, Device& device, const cl_queue_properties* list) {
   cl_command_queue_properties properties = 0;
   for (; list != nullptr && list[0] != 0; list += 2) {
@@ -42,7 +42,7 @@ void set_queue_property(Queue& queue, cl_command_queue_properties properties, cl
   queue.set_properties(enable != CL_FALSE ? queue.properties() | properties : queue.properties() & ~properties);
 }
 
-// Commands never wait to be flushed.
+// Flushing does nothing, since commands run as soon as they are ready.
 void flush_queue(Queue& /*queue*/) {}
 void finish_queue(Queue& queue) { queue.finish(); }
 

@@ -156,7 +156,7 @@ void* map_buffer(Queue& queue, Buffer& buffer, cl_bool blocking, cl_map_flags fl
   if (writes) require_host_may_write(buffer);
   queue.enqueue(mapping_command(CL_COMMAND_MAP_BUFFER, shared, discards ? 0 : size, blocking),
                 {wait_count, wait_list, event});
-  // Under any other map, the program may keep what it finds.
+  // Only a map that discards the contents clears the incomplete mark: under any other, the program may keep the bytes.
   if (discards) buffer.set_incomplete(offset, size, false);
   return buffer.map(offset, size, writes);
 }
@@ -164,7 +164,7 @@ void* map_buffer(Queue& queue, Buffer& buffer, cl_bool blocking, cl_map_flags fl
 void unmap_buffer(Queue& queue, Buffer& buffer, void* pointer, cl_uint wait_count, const cl_event* wait_list,
                   cl_event* event) {
   const auto shared = queue.share(buffer);
-  // A call that fails must leave the mapping.
+  // Checks the wait list first, so that a call that fails leaves the mapping in place.
   events_of(queue.context(), wait_count, wait_list, CL_INVALID_EVENT_WAIT_LIST);
   queue.enqueue(mapping_command(CL_COMMAND_UNMAP_MEM_OBJECT, shared, buffer.unmap(pointer), CL_FALSE),
                 {wait_count, wait_list, event});

@@ -27,15 +27,15 @@ class Buffer : public Object<Buffer, cl_mem, CL_INVALID_MEM_OBJECT> {
   std::size_t origin() const { return origin_; }  // in its parent
   std::byte* host_pointer() const { return host_; }
   isa::Address address() const { return allocation_->address() + origin_; }
-  // As a kernel's argument, which keeps this alive.
+  // This buffer as a kernel argument. The argument keeps the buffer alive.
   KernelArgument as_argument();
 
   // Throws unless the range is inside the buffer and not empty.
   void require_range(std::size_t offset, std::size_t count) const;
-  // The range takes host memory from now on.
+  // A range of the buffer's bytes. Accessing it commits host memory for it.
   std::span<std::byte> bytes(std::size_t offset, std::size_t count) const;
 
-  // The program gets the device's own bytes. A mapping remembers how many a real card would copy back.
+  // Returns the device's own bytes, without a copy. It records how many a real card would copy back on unmapping.
   void* map(std::size_t offset, std::size_t count, bool for_writing);
   std::size_t unmap(void* pointer);
   cl_uint map_count() const { return static_cast<cl_uint>(mappings_.size()); }

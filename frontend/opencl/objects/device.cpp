@@ -38,7 +38,7 @@ const ProgramCompiler& Device::compiler() try {
   throw Error(CL_COMPILER_NOT_AVAILABLE, error.what());
 }
 
-// A quarter is what OpenCL guarantees, and programs that size their work by it finish sooner.
+// A quarter of memory, the least that OpenCL allows, so that programs that size their work by it finish sooner.
 std::uint64_t Device::max_buffer_bytes() const {
   return std::min(memory_bytes() / 4, isa::AddressSpace::kMaxBufferBytes);
 }

@@ -29,7 +29,7 @@ class Device : public Object<Device, cl_device_id, CL_INVALID_DEVICE>, public Ru
 
   // Throws InputError if the session's settings are bad.
   static Device& get();
-  // Both throw unless they mean this device. An empty list does.
+  // Both throw unless the type or list selects this device. An empty list selects it.
   static Device& of_type(cl_device_type type);
   static void require_list(cl_uint count, const cl_device_id* devices);
 

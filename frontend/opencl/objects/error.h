@@ -9,7 +9,7 @@
 
 namespace gcnsim::frontend::icd {
 
-// A call fails with this code. A message, for where the code says too little, goes to standard error.
+// Fails an API call with an error code. An optional message, for when the code says too little, goes to standard error.
 class Error : public std::runtime_error {
  public:
   explicit Error(cl_int code, const std::string& message = {}) : std::runtime_error(message), code_(code) {}

@@ -25,7 +25,7 @@ class Event : public Object<Event, cl_event, CL_INVALID_EVENT>, public CommandEv
   cl_command_type type() const { return type_; }
 
   void on_status(cl_int status, Callback callback);
-  // The status, for the program: having seen a failure, it may use the queue again.
+  // Returns the status to the program. Once the program has seen a failure, it may use the queue again.
   cl_int reveal_status() const;
   cl_int wait() const;
   // When it reached a status, in simulated nanoseconds. Nothing unless it is complete and its queue profiles.

@@ -21,13 +21,13 @@ class KernelObject : public Object<KernelObject, cl_kernel, CL_INVALID_KERNEL> {
   Context& context() const { return program_->context(); }
   Program& program() const { return *program_; }
   const KernelInfo& info() const { return info_; }
-  // As compiled for groups of the usual size. Every build of it has the same parameters.
+  // The kernel as compiled for the default group size. Every build of it has the same parameters.
   const Kernel& code() const { return code_; }
 
   void set_argument(cl_uint position, std::size_t size, const void* value);
-  // With the local arguments as they now are.
+  // The LDS that a group needs, with the current local arguments.
   int lds_bytes() const { return lay_out_lds(code_, arguments_, 0).bytes; }
-  // With the arguments as they now are. Throws if one is missing or the group cannot fit a CU.
+  // Records a launch with the current arguments. Throws if one is missing or the group cannot fit a CU.
   LaunchRecord record_launch(const Grid& grid) const;
   // A program may launch a kernel thousands of times, so only its first warning is shown.
   void warn_once(std::string_view warning);

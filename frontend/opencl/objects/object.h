@@ -12,8 +12,8 @@ namespace gcnsim::frontend::icd {
 
 const cl_icd_dispatch& dispatch_table();
 
-// The kind of each live handle, which is known by the error code for a bad handle of that kind. The addresses are
-// inverted, or a leak checker would count every object as still in use.
+// Maps each live handle to its kind, which is identified by the error code for a bad handle of that kind. The addresses
+// are inverted, or a leak checker would count every object as still in use.
 inline std::unordered_map<std::uintptr_t, cl_int>& live_handles() {
   static auto& handles = *new std::unordered_map<std::uintptr_t, cl_int>;
   return handles;
@@ -25,8 +25,8 @@ struct Dispatchable {
   const cl_icd_dispatch* table = &dispatch_table();
 };
 
-// An object that the program knows by a handle. It lives while the program holds a reference, which is counted
-// here, or another object holds a shared_ptr, so releasing too often cannot take it from under a command.
+// An object that the program knows by a handle. It lives while the program holds a reference, which is counted here, or
+// another object holds a shared_ptr. So a program that releases it too often cannot free it while a command uses it.
 template <typename Self, typename HandleType, cl_int kInvalidHandle>
 class Object : public Dispatchable, public std::enable_shared_from_this<Self> {
  public:

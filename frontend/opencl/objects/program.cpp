@@ -59,7 +59,7 @@ cl_int Program::make(const std::optional<std::string>& options, const Step& step
   } catch (const CompileError& error) {
     return fail(error, step.failure);
   } catch (const std::exception& error) {
-    // The cause is not in the program, which may never show its log: a budget that is too small, say.
+    // Prints the error, since the program may never show its log, and the cause is outside it: too small a budget, say.
     report_current_exception();
     return fail(error, step.failure);
   }

@@ -36,11 +36,11 @@ class Program : public Object<Program, cl_program, CL_INVALID_PROGRAM> {
   // OpenCL asks for a build of an executable's binary too, but drivers do not insist, and programs leave it out.
   void build_if_executable_binary();
 
-  // Lets other threads in while the compiler runs. Returns the code for how that ended; throws if it cannot start.
+  // Builds, compiles or links, without the lock. Returns the resulting error code; throws if it cannot start.
   cl_int make(const std::optional<std::string>& options, const Step& step);
   Step build_step() const;
 
-  // It cannot be built again while it has kernels.
+  // Counts the program's kernels, since it cannot be built again while it has any.
   void attach_kernel() { ++kernels_; }
   void detach_kernel() { --kernels_; }
 

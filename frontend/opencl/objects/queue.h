@@ -10,7 +10,7 @@ namespace gcnsim::frontend::icd {
 
 struct Command {
   cl_command_type type;
-  // Carries it out, and returns how many seconds the device would take. It owns what it works on.
+  // Runs the command, and returns how many seconds the device would take. It owns the objects that it uses.
   std::function<double()> work = [] { return 0.0; };
   bool is_blocking = false;
 };

@@ -21,7 +21,7 @@ struct CompileOptions {
 
 // These read the strings that OpenCL clients pass, and throw OptionsError.
 CompileOptions parse_compile_options(std::string_view text);
-// What the link makes. Options about arithmetic only permit changes, so they are checked and dropped.
+// Returns the kind of program to link. Arithmetic options only permit optimisations, so they are checked and dropped.
 ProgramType parse_link_options(std::string_view text);
 
 }  // namespace gcnsim::frontend

@@ -12,8 +12,8 @@ namespace gcnsim::frontend {
 
 namespace {
 
-// Clang follows each #if and #elif with one that holds its result. Without those, a macro defined later still
-// counts. Only questions about files stay answered.
+// Restores each #if and #elif that clang's -frewrite-includes replaced with its result, so that a macro defined later
+// still takes effect. Only conditions that ask about files keep their results.
 std::string with_live_conditions(std::string text) {
   constexpr std::string_view kOpening = "#if 0 /* disabled by -frewrite-includes */\n";
   constexpr std::string_view kClosing = "#endif\n#endif /* disabled by -frewrite-includes */\n";
@@ -40,7 +40,7 @@ std::string with_headers_in_place(const Clang& clang, std::string source, const 
   std::map<std::string, std::string> names{{"<stdin>", std::string(kSourceInMemory)}};
   std::deque<MemoryFile> files;
   if (!embedded.empty()) arguments.emplace_back("-I.");
-  // Of two with one name, the first must count, and clang takes the last.
+  // Goes in reverse: of two headers with one name the first must win, and clang takes the last.
   for (const auto& header : std::views::reverse(embedded)) {
     const std::string file = files.emplace_back(header.text).path();
     names[file] = header.name;
@@ -51,7 +51,7 @@ std::string with_headers_in_place(const Clang& clang, std::string source, const 
                                joined({arguments, options, {"-nogpulib", "-E", "-frewrite-includes", "-"}}));
 
   const auto with_own_names = [&](std::string text) {
-    // Backwards, as a file's name may begin another's.
+    // Goes in reverse, since one file's name may be a prefix of another's.
     for (const auto& [file, name] : std::views::reverse(names)) text = replaced(std::move(text), file, name);
     return text;
   };
@@ -61,7 +61,7 @@ std::string with_headers_in_place(const Clang& clang, std::string source, const 
   } catch (const CompileError& error) {
     throw CompileError(with_own_names(error.what()));
   }
-  // The compiler's own header comes first.
+  // Drops the compiler's own header, which comes first.
   text.erase(0, text.find("# 1 \"<stdin>\"", text.find("# 1 \"<built-in>\" 2")));
   if (!contains(text, "expanded by -frewrite-includes") && !contains(source, "__has_include")) return source;
   return with_live_conditions(with_own_names(std::move(text)));

@@ -27,10 +27,10 @@ struct KernelInfo {
   std::string name;
   std::string attributes;  // "reqd_work_group_size(8,8,1) vec_type_hint(float4)"
   std::vector<ArgumentInfo> arguments;
-  // The group size that it was compiled for. A client that asks gets this, and so runs the code that a real
-  // driver would give it.
+  // The group size that the kernel was compiled for. A client that asks for a size gets this one, and so runs the same
+  // code as under a real driver.
   int compiled_group_items = 0;
-  // The largest group that a launch may have. It is higher where only OpenCL's default bound is in the way.
+  // The largest group that a launch may have. It exceeds compiled_group_items if that is just OpenCL's default bound.
   int max_group_items = 0;
 };
 

@@ -23,7 +23,7 @@ Clang::Arguments shared_arithmetic(std::span<const ProgramUnit> units) {
   return shared;
 }
 
-// Clang's driver checks the options before it reads any source, and names no place in its messages.
+// Tells bad options from bad source: clang checks the options first, and those errors have no source location.
 template <typename Work>
 BuiltProgram blaming_options(Work&& work) try {
   return work();

@@ -14,8 +14,8 @@ constexpr const char* kRepeatReason = "the same as a saved launch";
 
 }  // namespace
 
-// The second launch of a benchmark's loop differs from the first only by finding its output already there. Such an
-// echo waits until its end, and is saved only if it changed something.
+// The second launch of a benchmark's loop differs from the first only in that its output is already there. Such a
+// repeat, or "echo", is held until it ends, and is saved only if it changed a buffer.
 Capture::Pending Capture::begin(const LaunchRecord& launch) {
   if (!is_wanted(launch.build.kernel.name)) {
     skip(launch.build.kernel.name, "left out by --capture-kernel");
@@ -56,7 +56,7 @@ bool Capture::save(const Snapshot& snapshot, const std::string& kernel) try {
     skip(kernel, outcome == kRepeat ? kRepeatReason : "over the size limit, which --capture-limit raises");
   return outcome != kTooLarge;
 } catch (const std::runtime_error& error) {
-  // The cause ends the message. The file's name would make each failure a new reason.
+  // Keeps only the cause, at the message's end. With the file's name, each failure would count as a different reason.
   const std::string message = error.what();
   const std::string without_path = message.substr(0, message.find(" ["));
   skip(kernel, "cannot write the folder:" + without_path.substr(without_path.rfind(':') + 1));

@@ -39,7 +39,7 @@ CaptureFolder::Outcome CaptureFolder::save(const Snapshot& snapshot, const std::
     fs::create_directories(path_ / name.parent_path());
     if (!fs::exists(path_ / name)) write_file_atomically(path_ / name, {file.head, file.body});
   }
-  // The launch file comes last, so that whatever ends the program, each one is complete.
+  // Writes the launch file last, so that it never names missing files, however the program ends.
   constexpr int kMaxNameLetters = 160;
   const std::string name = fmt::format("{:03}-{:.{}}.toml", last_number_ + 1, kernel, kMaxNameLetters);
   write_file_atomically(path_ / name, {snapshot.text});

@@ -15,7 +15,7 @@ namespace {
 static_assert(std::is_trivially_copyable_v<Report::Figures>);
 
 constexpr std::size_t kMaxReportBytes = 16384;
-// Anyone can list sockets, so only an address's start names one. The whole opens each report, as its password.
+// The socket is named by only the address's start, as anyone can list sockets. The whole is each report's password.
 constexpr std::size_t kSocketNameLetters = 23;
 
 std::string random_mailbox_address() {
@@ -23,7 +23,7 @@ std::string random_mailbox_address() {
   return fmt::format("gcnsim-{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
 }
 
-// The leading zero byte keeps it out of the file system.
+// A leading zero byte makes it an abstract socket, which has no file.
 sockaddr_un mailbox_socket_name(const std::string& address) {
   sockaddr_un name{.sun_family = AF_UNIX};
   address.copy(name.sun_path + 1, kSocketNameLetters);
@@ -38,7 +38,7 @@ void send_report(const std::string& mailbox, const Report& report) {
   if (mailbox.empty()) return;
   const std::string message = mailbox + bytes_of(report.figures) + report.kernel + '\0' + report.text;
   const sockaddr_un name = mailbox_socket_name(mailbox);
-  // A socket that stayed open could be closed, or its number reused, by the program.
+  // Opens a socket for each report, since the program could close one that stayed open, or reuse its number.
   const Descriptor sender(open_datagram_socket());
   TEMP_FAILURE_RETRY(sendto(sender.number(), message.data(), std::min(message.size(), kMaxReportBytes), MSG_NOSIGNAL,
                             reinterpret_cast<const sockaddr*>(&name), sizeof name));

@@ -8,8 +8,8 @@
 #include "sim/launch/statistics.h"
 #include "sim/residency/occupancy.h"
 
-// How launches in any process of a program reach `gcnsim exec`. Each is one datagram, sent as it happens, so
-// that a crash loses nothing and no file is left behind.
+// Reports launches from any process of a program to `gcnsim exec`. Each report is one datagram, sent at once, so that a
+// crash loses nothing and no file is left behind.
 namespace gcnsim::frontend {
 
 // What tells apart the builds and group sizes of kernels that share a name.

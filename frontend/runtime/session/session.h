@@ -29,7 +29,7 @@ class Session {
 
   const SessionSettings& settings() const { return settings_; }
 
-  // Captures the launch if the user asked, calls `simulate`, and reports its result or its Fault, which passes on.
+  // Captures the launch if the user asked, calls `simulate`, and reports its result. A Fault is reported and rethrown.
   KernelLaunch::Outcome run(const LaunchRecord& launch, const std::function<KernelLaunch::Outcome()>& simulate);
 
  private:

@@ -11,8 +11,8 @@
 
 namespace gcnsim::frontend {
 
-// A launch as a launch file, and the files that it names. Those are named by their contents, so two snapshots
-// are of the same launch exactly if their texts are equal.
+// A launch saved as a launch file and the files that it names. Those are named by their contents, so two snapshots are
+// of the same launch exactly if their texts are equal.
 struct Snapshot {
   static constexpr std::string_view kSources = "sources";
   static constexpr std::string_view kDevices = "devices";

@@ -30,7 +30,7 @@ struct KernelTally {
   sim::Statistics statistics;
 };
 
-// What a program did on the device. It grows with the kernels, and not with their launches.
+// Totals of what a program ran on the device. Its size depends on the number of kernels, not of launches.
 class Summary {
  public:
   struct Skip {

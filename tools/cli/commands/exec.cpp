@@ -18,7 +18,7 @@
 namespace gcnsim::tools {
 namespace {
 
-// A program may run for hours, so all that can fail later is tried first.
+// Checks first for everything that could fail later, since the program may run for hours.
 void check_before_running(const Arguments& arguments, const frontend::SessionSettings& settings) {
   if (!settings.compiler.empty()) frontend::Clang{settings.compiler};
   check_output_file(arguments, "summary");
@@ -46,7 +46,7 @@ std::string run_program(const Arguments& arguments) {
   });
 
   if (!settings.capture.folder.empty()) frontend::remove_capture_drafts(settings.capture.folder);
-  // Signals are still blocked, so a reader that has left costs neither the summary file nor the status.
+  // Signals are still blocked, so a closed pipe here cannot lose the summary file or the exit status.
   std::cerr << summary_text(summary, settings);
   if (const std::optional<std::string> file = arguments.value("summary"))
     frontend::write_file_atomically(*file, {summary_json(summary, settings)});

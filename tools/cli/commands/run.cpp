@@ -20,7 +20,7 @@ namespace {
 
 constexpr sim::Cycle kTimelineCycles = 1024;
 
-// Nothing unless a view needs one.
+// The window to record, or nothing if no view needs one.
 std::optional<Window> choose_window(const Arguments& arguments, bool keeps_time) {
   if (arguments.has("timeline") && arguments.has("json")) {
     throw InputError("--timeline is text and cannot go with --json; --trace FILE gives the same as JSON");

@@ -22,7 +22,7 @@ constexpr std::string_view kCarryOn = "\nThe finished points are kept, and the s
 
 constexpr int kUsualTasks = 16;
 
-// Every point is saved as it ends, so there is nothing to wait for.
+// On a signal, prints how to carry on. Nothing needs saving, since every point is saved as it ends.
 frontend::SignalCleanup note_for_interruption() {
   return frontend::SignalCleanup([] { std::fwrite(kCarryOn.data(), 1, kCarryOn.size(), stderr); });
 }
@@ -39,7 +39,7 @@ StudyInputs survey_with_progress(const Study& study, const Arguments& arguments)
   return survey_inputs(study, read_jobs(arguments, progress));
 }
 
-// It deletes nothing, and so counts nothing that --overwrite might.
+// Counts the finished points without deleting anything. Under --overwrite, none count as finished.
 StudyTally tally_so_far(const Study& study, const StudyInputs& inputs, const StudySummary& summary, bool overwrite) {
   const Shard shard = summary.shard.value_or(Shard());
   if (summary.out.empty() || overwrite) return {.points = shard.size(study.size())};

@@ -24,7 +24,7 @@ std::string page_files_ending(std::string_view extension) {
 }  // namespace
 
 std::string html_document(std::string_view json) {
-  // JSON has '<' only inside strings. Without it, no text can end its script element or open a comment.
+  // Escapes '<', which JSON has only inside strings, so that no text can end the script element or open a comment.
   std::string inert;
   for (const char letter : json) inert += letter == '<' ? "\\u003c" : std::string_view(&letter, 1);
   return fmt::format(fmt::runtime(page_files_ending(".html")), fmt::arg("style", page_files_ending(".css")),
