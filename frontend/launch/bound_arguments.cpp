@@ -174,6 +174,7 @@ isa::Address BoundArguments::bind_buffer(std::size_t position, const Assignment&
   const std::optional<ValueType>& pointee = kernel_.parameters[position].type;
   Buffer buffer{parameter_label(kernel_, position),
                 read_buffer(arg, {pointee, kernel_.dialect}, static_cast<std::uint32_t>(position))};
+  buffer.input = arg.input.data();
   require_matching_type(buffer.value.format, pointee);
   return allocate(std::move(buffer));
 }
@@ -186,7 +187,7 @@ void BoundArguments::bind_shared(std::span<const Assignment> shared_buffers) {
       const auto seed = static_cast<std::uint32_t>(Hash().add(shared.name).low_bits());
       BufferValue value = read_buffer(shared, {.dialect = kernel_.dialect}, seed);
       if (!value.bytes) throw InputError("a shared buffer needs a size");
-      allocate({.label = shared.name, .value = std::move(value), .role = Role::kShared});
+      allocate({.label = shared.name, .value = std::move(value), .role = Role::kShared, .input = shared.input.data()});
     });
   }
 }
@@ -266,6 +267,7 @@ void BoundArguments::assign_variable(const DeviceVariable& variable, const Assig
     throw InputError(fmt::format("it makes {} bytes, but the variable holds {}", *value.bytes, variable.bytes));
   fill_or_clear(value.filler, 0, memory_.bytes(buffer.address, value.bytes.value_or(variable.bytes)));
   buffer.value.format = value.format;
+  buffer.input = arg.input.data();
 }
 
 const BoundArguments::Buffer* BoundArguments::find_shared(std::string_view name) const {
@@ -296,9 +298,15 @@ std::span<std::byte> BoundArguments::bytes(std::string_view name, std::size_t co
   return memory_.bytes(buffer.address, count);
 }
 
+bool BoundArguments::holds_results_of(const Assignment& array) const {
+  const std::optional<std::size_t> position = find_parameter(kernel_, array.name);
+  if (position && kernel_.parameters[*position].kind != KernelParameter::Kind::kBuffer) return false;
+  return find(array.name).input == array.input.data();
+}
+
 void BoundArguments::dump(const Assignment& dump) const {
   if (!dump.output.empty()) {
-    std::ranges::copy(bytes(dump.name, dump.output.size()), dump.output.begin());
+    if (holds_results_of(dump)) std::ranges::copy(bytes(dump.name, dump.output.size()), dump.output.begin());
     return;
   }
   const Buffer& buffer = find(dump.name);

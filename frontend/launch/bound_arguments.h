@@ -56,6 +56,7 @@ class BoundArguments {
     isa::Address allocation = 0;  // the buffer in memory that holds it
     isa::Address address = 0;
     Role role = Role::kArgument;
+    const std::byte* input = nullptr;  // the caller's array that it was copied from
   };
 
   std::string bind_parameter(std::size_t position, const Assignment& arg);
@@ -65,6 +66,8 @@ class BoundArguments {
   isa::Address allocate(Buffer buffer);
   std::string encode(const Assignment& arg, const std::optional<ValueType>& type, std::uint64_t bytes) const;
   void assign_variable(const DeviceVariable& variable, const Assignment& arg, Buffer& buffer);
+  // False for an array that was passed by value, or that a later argument replaced.
+  bool holds_results_of(const Assignment& array) const;
   std::vector<std::string> known_names() const;
   const Buffer* find_shared(std::string_view name) const;
   const Buffer& find(std::string_view name) const;

@@ -33,7 +33,8 @@ BoundLaunch::BoundLaunch(sim::Gpu& gpu, const Request& request, Build build, std
 
   const isa::Address code = build_.object->load(gpu.memory());
   arguments_->bind_variables(code);
-  for (const Assignment& dump : dumps_) at_place(dump.place, [&] { arguments_->require_buffer(dump.name); });
+  for (const Assignment& dump : dumps_)
+    if (dump.output.empty()) at_place(dump.place, [&] { arguments_->require_buffer(dump.name); });
   launch_.emplace(gpu, build_, code,
                   LaunchCall{grid, arguments_->arguments(), launch.dynamic_lds_bytes.value_or(0), spec_.reserve_vgprs});
   require_data_that_steers(gpu, launch_->launch(), build_.kernel, *arguments_);

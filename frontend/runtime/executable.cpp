@@ -70,7 +70,8 @@ void Build::require_budget_met() const {
                                 by_vgprs ? "vgprs" : "sgprs", by_vgprs ? kernel.vgprs : kernel.sgprs));
 }
 
-Executable::Executable(const CompileSpec& spec, const isa::Target& target) : target_(&target), name_(spec.file) {
+Executable::Executable(const CompileSpec& spec, const isa::Target& target, std::shared_ptr<BuildCache> cache)
+    : target_(&target), name_(spec.file), cache_(std::move(cache)) {
   const Stopwatch stopwatch;
   require_source_for_options(spec);
   if (source_language(spec.file)) {
@@ -92,7 +93,8 @@ Executable::Executable(const Clang& clang, PortableSource source, const isa::Tar
       source_(std::move(source)),
       module_(std::make_shared<Module>(clang,
                                        source_in_memory(*source_language("program" + source_.extension), source_.text),
-                                       source_.options, target)) {}
+                                       source_.options, target)),
+      cache_(std::make_shared<BuildCache>()) {}
 
 const IrKernel& Executable::declaration(std::string_view kernel) const {
   std::vector<std::string> symbols;
@@ -112,11 +114,12 @@ Build Executable::build(std::string_view kernel, const Budget& budget, const Gro
     return build;
   }
   const BudgetPlan planned = plan(declaration(kernel), budget, group);
-  const Key key{planned.kernel.symbol, planned.kernel.attributes, budget};
+  const BuildCache::Key key{module_, planned.kernel.symbol, planned.kernel.attributes, budget};
   double seconds = 0;
-  Build build = builds_.get(key, [&] {
+  Build build = cache_->builds.get(key, [&] {
     const Stopwatch stopwatch;
-    Build made = describe(objects_.get(key, [&] { return compile_within(planned, budget, group); }), planned, budget);
+    Build made =
+        describe(cache_->objects.get(key, [&] { return compile_within(planned, budget, group); }), planned, budget);
     seconds = stopwatch.seconds() + opening_seconds_.exchange(0);
     return made;
   });
@@ -128,10 +131,10 @@ std::string Executable::compile_all(const Budget& budget) const {
   std::vector<IrKernel> kernels;
   for (const IrKernel& kernel : module_->kernels()) kernels.push_back(plan(kernel, budget, {}).kernel);
   if (kernels.empty()) return {};
-  const Object object = compile(kernels);
+  Object object = compile(kernels);
   for (const IrKernel& kernel : kernels)
-    objects_.get({kernel.symbol, kernel.attributes, budget}, [&] { return object; });
-  return object.warnings;
+    cache_->objects.get({module_, kernel.symbol, kernel.attributes, budget}, [&] { return object; });
+  return std::move(object.warnings);
 }
 
 BudgetPlan Executable::plan(const IrKernel& kernel, const Budget& budget, const GroupHint& group) const {

@@ -27,12 +27,30 @@ struct GroupHint {
   bool is_partial = false;  // the grid is not a multiple of the group
 };
 
+// What executables have compiled. Several may share one, so that a single capacity bounds their memory.
+struct BuildCache {
+  struct Object {
+    std::shared_ptr<const CodeObject> code;
+    std::string warnings;
+    bool needed_inlining_options = false;
+  };
+  // The module, the kernel's symbol, its attributes and the budget.
+  using Key = std::tuple<std::shared_ptr<const Module>, std::string, IrAttributes, Budget>;
+
+  Memo<Key, Object> objects;
+  Memo<Key, Build> builds;
+
+  BuildCache() = default;
+  explicit BuildCache(std::size_t capacity) : objects(capacity), builds(capacity) {}
+};
+
 // A program for one target, from source or machine code. It compiles each kernel once for each budget and group size
 // that needs different code. Threads may share one. Everything here throws InputError, with the compiler's message.
 class Executable {
  public:
   // Runs the compiler's front end, or reads the machine code. The budget is not read.
-  Executable(const CompileSpec& spec, const isa::Target& target);
+  Executable(const CompileSpec& spec, const isa::Target& target,
+             std::shared_ptr<BuildCache> cache = std::make_shared<BuildCache>());
   Executable(const Clang& clang, PortableSource source, const isa::Target& target);
 
   // Null for assembly and binaries, which take no budget.
@@ -48,13 +66,7 @@ class Executable {
   std::string compile_all(const Budget& budget) const;
 
  private:
-  struct Object {
-    std::shared_ptr<const CodeObject> code;
-    std::string warnings;
-    bool needed_inlining_options = false;
-  };
-  // The kernel's symbol, its attributes and the budget.
-  using Key = std::tuple<std::string, IrAttributes, Budget>;
+  using Object = BuildCache::Object;
 
   BudgetPlan plan(const IrKernel& kernel, const Budget& budget, const GroupHint& group) const;
   Object compile(const std::vector<IrKernel>& kernels) const;
@@ -67,8 +79,7 @@ class Executable {
   std::shared_ptr<const Module> module_;
   Build machine_code_;                           // where there is no module
   mutable std::atomic<double> opening_seconds_;  // which the first build reports
-  mutable Memo<Key, Object> objects_;
-  mutable Memo<Key, Build> builds_;
+  std::shared_ptr<BuildCache> cache_;
 };
 
 }  // namespace gcnsim::frontend

@@ -39,7 +39,7 @@ TEST(Library, RunWritesResultsBackOnceWhateverIsRunAgain) {
 
 TEST(Library, SweepLeavesTheArraysAndAgreesWithRun) {
   std::vector<float> y(kItems, 1);
-  Request request = saxpy({argument("alpha", 0.5), argument("x", y), argument("y", y)});
+  Request request = saxpy({argument("alpha", 0.5), argument("y", y)});
   const SweepResult swept = sweep(request, {.vgprs = {1, 256}});
   EXPECT_THAT(y, Each(1));
   ASSERT_EQ(swept.points.size(), 3);
@@ -51,12 +51,24 @@ TEST(Library, SweepLeavesTheArraysAndAgreesWithRun) {
   EXPECT_EQ(run(request).cycles, swept.points[2].result.value().cycles);
 }
 
+TEST(Library, NeverWritesResultsOverTheWrongArray) {
+  std::vector<float> y(kItems, 1);
+  std::vector<float> replaced(kItems, 5);
+  EXPECT_THAT([&] { run(saxpy({argument("alpha", 2), argument("y", y), argument("x", y)})); },
+              ThrowsMessage<InputError>(HasSubstr("overlap")));
+  Request shared = saxpy({argument("alpha", 2), argument("y", replaced), {"x", "@both"}, {"y", "@both"}});
+  shared.launch.buffers = {argument("both", y)};
+  run(shared);
+  EXPECT_THAT(y, Each(3));
+  EXPECT_THAT(replaced, Each(5));
+}
+
 TEST(Library, TakesStructsAndDeviceVariables) {
   struct Shift {
     int whole;
     float part;
   };
-  const std::array shift{Shift{3, 0.5}};
+  std::array shift{Shift{3, 0.5}};
   std::array<Shift, 2> out{};
   std::array<int, 1> visits{10};
   run({.compile = {.file = "k.hip", .text = R"(#include <hip/hip_runtime.h>

@@ -35,6 +35,27 @@ Result result_of(const frontend::RunResult& run, const std::vector<tools::WhatIf
   return result;
 }
 
+// Each array gets a buffer of its own, so the kernel would not see that two overlap, and one's results would be lost.
+std::vector<Assignment> distinct_arrays(const LaunchSpec& launch) {
+  std::vector<Assignment> arrays = launch.args;
+  arrays.insert(arrays.end(), launch.buffers.begin(), launch.buffers.end());
+  std::erase_if(arrays, [](const Assignment& array) { return array.input.empty(); });
+  for (const Assignment& one : arrays) {
+    for (const Assignment& other : arrays) {
+      const auto ends_before = [](auto first, auto second) {
+        return std::less_equal()(first.data() + first.size(), second.data());
+      };
+      if (&one == &other || one.output.empty() || ends_before(one.input, other.input) ||
+          ends_before(other.input, one.input))
+        continue;
+      throw InputError(
+          fmt::format(R"(the arrays of '{}' and '{}' overlap; put the memory in launch.buffers, and pass each "@NAME")",
+                      one.name, other.name));
+    }
+  }
+  return arrays;
+}
+
 }  // namespace
 
 Assignment argument(std::string name, double number) { return {std::move(name), fmt::format("{:#}", number)}; }
@@ -43,12 +64,10 @@ Result run(const Request& request, const Options& options) {
   tools::Point point{.request = request, .observation = options.observation, .dumps = options.dumps};
   // Collects results in copies and writes them back last, since reruns read the caller's arrays too.
   std::vector<std::pair<std::vector<std::byte>, std::span<std::byte>>> results;
-  for (const auto* assignments : {&request.launch.args, &request.launch.buffers}) {
-    for (const Assignment& array : *assignments) {
-      if (array.output.empty()) continue;
-      results.emplace_back(std::vector<std::byte>(array.output.size()), array.output);
-      point.dumps.push_back({.name = array.name, .output = results.back().first});
-    }
+  for (Assignment& array : distinct_arrays(request.launch)) {
+    if (array.output.empty()) continue;
+    array.output = results.emplace_back(std::vector(array.input.begin(), array.input.end()), array.output).first;
+    point.dumps.push_back(std::move(array));
   }
   tools::Engine engine(options.host);
   const auto report = std::make_shared<const tools::RunReport>(investigate(engine, std::move(point), options.what_if));
@@ -59,6 +78,7 @@ Result run(const Request& request, const Options& options) {
 }
 
 SweepResult sweep(const Request& request, const RegisterLists& registers, const Options& options) {
+  distinct_arrays(request.launch);
   tools::Engine engine(options.host);
   SweepResult result{.report =
                          std::make_shared<const tools::Sweep>(tools::sweep(engine, request, registers, options.dumps))};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -7,6 +8,7 @@
 #include <ranges>
 #include <span>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -48,7 +50,7 @@ Assignment argument(std::string name, Integer number) {
 // The caller's own array, which must outlive the call that it is passed to. run() writes the kernel's results back to
 // it unless it is const. An array of structs is passed as its bytes.
 template <std::ranges::contiguous_range Array>
-  requires std::ranges::borrowed_range<Array>
+  requires std::ranges::borrowed_range<Array> && (!std::convertible_to<Array, std::string_view>)
 Assignment argument(std::string name, Array&& array) {
   using Element = std::ranges::range_value_t<Array>;
   static_assert(std::is_trivially_copyable_v<Element>);

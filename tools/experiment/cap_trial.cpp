@@ -44,7 +44,8 @@ std::vector<sim::Dim3> groups_to_try(const RegisterCap& cap, const frontend::IrK
 std::vector<Point> plan_attempts(Engine& engine, const RegisterCap& cap, const std::vector<sim::Dim3>& groups,
                                  const frontend::Request& request, const frontend::RunResult& run) {
   std::vector<Point> attempts;
-  Point attempt{rerun_point(request, run).request};
+  Point attempt = rerun_point(request, run);
+  attempt.build.reset();
   attempt.request.launch.global = run.global;
   attempt.request.launch.global_has_commas = false;
   attempt.request.run.reserve_vgprs.reset();
@@ -90,7 +91,10 @@ bool outputs_agree(Engine& engine, const sim::Dim3& grid, const frontend::Reques
   if (one.has_complete_output() && other.has_complete_output()) return one.output_hash == other.output_hash;
   std::vector<Point> points;
   for (const frontend::RunResult* run : {&one, &other}) {
-    Point& point = points.emplace_back(Point{.request = request, .build = run->build, .is_essential = true});
+    Point& point = points.emplace_back(Point{.request = request,
+                                             .device = std::make_shared<sim::Device>(run->device),
+                                             .build = run->build,
+                                             .is_essential = true});
     point.request.launch.global = grid;
     point.request.launch.local = run->local;
     point.request.run.mode = sim::Mode::kFunctional;
@@ -106,7 +110,9 @@ std::optional<CapTrial> try_raising(Engine& engine, const RegisterCap& cap, cons
   const auto executable = engine.executable(request.compile, *run.device.target);
   if (run.mode == sim::Mode::kFunctional || executable->module() == nullptr) return std::nullopt;
   const std::vector<sim::Dim3> groups = groups_to_try(cap, executable->declaration(request.compile.kernel), run);
-  const std::vector<Point> points = plan_attempts(engine, cap, groups, request, run);
+  std::vector<Point> points;
+  const std::string failure = failure_of([&] { points = plan_attempts(engine, cap, groups, request, run); });
+  if (!failure.empty()) return CapTrial{.outcome = CapTrial::Outcome::kFailed, .failure = failure};
   std::vector<Outcome> attempts = engine.evaluate("Trying more registers", points);
   // Sorts by time, with a penalty for another group size, since that means changing the host's code too.
   std::ranges::stable_sort(attempts, {}, [&](const Outcome& attempt) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <map>
 
 #include "frontend/launch/bound_launch.h"
 #include "frontend/support/stopwatch.h"
@@ -11,10 +12,10 @@
 namespace gcnsim::tools {
 namespace {
 
+// Of two points with the same binary.
 bool simulate_alike(const Point& one, const Point& other) {
-  return one.build && other.build && other.build->meets_budget() && one.build->meets_budget() &&
-         one.build->identity() == other.build->identity() && one.request.run == other.request.run &&
-         one.request.launch == other.request.launch && !one.device && !other.device && other.dumps.empty();
+  return one.request.run == other.request.run && one.request.launch == other.request.launch &&
+         one.device == other.device && other.dumps.empty();
 }
 
 sim::Device device_of(const Point& point) { return point.device ? *point.device : launch_device(point.request); }
@@ -43,7 +44,8 @@ std::string failure_of(const std::function<void()>& work, std::exception_ptr* er
 
 std::shared_ptr<const frontend::Executable> Engine::executable(frontend::CompileSpec spec, const isa::Target& target) {
   spec.budget = {};  // one executable serves every budget
-  return executables_.get({spec, &target}, [&] { return std::make_shared<frontend::Executable>(spec, target); });
+  return executables_.get({spec, &target},
+                          [&] { return std::make_shared<frontend::Executable>(spec, target, builds_); });
 }
 
 frontend::Build Engine::build_of(const Point& point, const sim::Device& device) {
@@ -78,13 +80,15 @@ void Engine::prepare(std::span<Point> points) {
 std::vector<Outcome> Engine::evaluate(std::string_view activity, std::span<const Point> points) {
   std::vector<Outcome> outcomes(points.size());
   std::vector<std::size_t> distinct;
+  std::map<std::pair<frontend::Hash, std::optional<int>>, std::size_t> first_seen;
   for (std::size_t index = 0; index < points.size(); ++index) {
-    const auto twin =
-        std::ranges::find_if(distinct, [&](std::size_t known) { return simulate_alike(points[known], points[index]); });
-    if (twin == distinct.end())
-      distinct.push_back(index);
-    else
-      outcomes[index].same_as = *twin;
+    const Point& point = points[index];
+    if (point.build && point.build->meets_budget()) {
+      const std::size_t first =
+          first_seen.try_emplace({point.build->identity(), point.request.run.reserve_vgprs}, index).first->second;
+      if (first != index && simulate_alike(points[first], point)) outcomes[index].same_as = first;
+    }
+    if (!outcomes[index].same_as) distinct.push_back(index);
   }
   evaluate(
       activity, distinct.size(), [&](std::size_t job) { return points[distinct[job]]; },

@@ -19,8 +19,8 @@ namespace gcnsim::tools {
 // One simulation of an experiment.
 struct Point {
   frontend::Request request;
-  std::optional<sim::Device> device;     // in place of the one that the request names
-  std::optional<frontend::Build> build;  // in place of compiling
+  std::shared_ptr<const sim::Device> device;  // in place of the one that the request names
+  std::optional<frontend::Build> build;       // in place of compiling
   Observation observation;
   std::vector<frontend::Assignment> dumps;
   sim::RunOptions tuning;     // how carefully to sample; the request gives the mode and the limits
@@ -40,7 +40,7 @@ struct Outcome {
 };
 
 // Compiles and simulates points in parallel. A run, a sweep, a what-if, a lesson and a study each only choose points
-// and read outcomes. Equal compile specs share one executable, of which the newest kKeptExecutables are kept.
+// and read outcomes. Equal compile specs share one executable, of which the newest kKept are kept.
 class Engine {
  public:
   explicit Engine(JobOptions options = {}) : options_(std::move(options)) {}
@@ -62,14 +62,15 @@ class Engine {
 
  private:
   // Enough for the binaries that a study works on at a time, and their neighbours.
-  static constexpr std::size_t kKeptExecutables = 256;
+  static constexpr std::size_t kKept = 256;
 
   frontend::Build build_of(const Point& point, const sim::Device& device);
   void simulate(const Point& point, const std::function<void(double share)>& report, Outcome& outcome);
 
   JobOptions options_;
+  std::shared_ptr<frontend::BuildCache> builds_ = std::make_shared<frontend::BuildCache>(kKept);
   frontend::Memo<std::pair<frontend::CompileSpec, const isa::Target*>, std::shared_ptr<const frontend::Executable>>
-      executables_{kKeptExecutables};
+      executables_{kKept};
 };
 
 // The message of the InputError or Fault that `work` throws; empty if it succeeds.

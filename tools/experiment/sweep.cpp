@@ -37,8 +37,8 @@ void check_point_limit(const frontend::RegisterLists& lists) {
 }
 
 // A budget or reservation for each occupancy step. It skips the back end, so all points can then compile in parallel.
-frontend::RegisterLists occupancy_step_lists(Engine& engine, const frontend::Request& request) {
-  const sim::Device device = launch_device(request);
+frontend::RegisterLists occupancy_step_lists(Engine& engine, const frontend::Request& request,
+                                             const sim::Device& device) {
   const auto executable = engine.executable(request.compile, *device.target);
   const bool has_source = executable->module() != nullptr;
   const sim::Demand demand = has_source ? sim::Demand{.group_items = planned_group_items(*executable, request)}
@@ -51,10 +51,11 @@ frontend::RegisterLists occupancy_step_lists(Engine& engine, const frontend::Req
 
 class Sweeper {
  public:
-  Sweeper(Engine& engine, const frontend::Request& request, const frontend::RegisterLists& registers)
+  Sweeper(Engine& engine, const frontend::Request& request, const std::shared_ptr<const sim::Device>& device,
+          const frontend::RegisterLists& registers)
       : engine_(engine) {
     const auto add = [&](const frontend::Budget& budget, std::optional<int> reservation) {
-      Point& plan = plans_.emplace_back(Point{.request = request, .is_essential = points_.empty()});
+      Point& plan = plans_.emplace_back(Point{.request = request, .device = device, .is_essential = points_.empty()});
       plan.request.compile.budget = budget;
       plan.request.run.reserve_vgprs = reservation;
       plan.tuning.care_if_long = kCareOfAFirstLook;
@@ -204,7 +205,10 @@ Sweep sweep(Engine& engine, const frontend::Request& request, const frontend::Re
             const std::vector<frontend::Assignment>& dumps) {
   check_point_limit(registers);
   const bool has_lists = !registers.vgprs.empty() || !registers.sgprs.empty() || !registers.reserve_vgprs.empty();
-  Sweep result = Sweeper(engine, request, has_lists ? registers : occupancy_step_lists(engine, request)).run(dumps);
+  const auto device = std::make_shared<const sim::Device>(launch_device(request));
+  Sweep result =
+      Sweeper(engine, request, device, has_lists ? registers : occupancy_step_lists(engine, request, *device))
+          .run(dumps);
   result.cap = cap_on_all(result);
   if (result.cap) {
     result.cap_trial = try_raising(engine, *result.cap, request, result.best_run());

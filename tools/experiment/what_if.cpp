@@ -46,7 +46,7 @@ Point rerun_point(frontend::Request request, const frontend::RunResult& run, dou
   if (!spec.warm && spec.mode == sim::Mode::kTimed)
     spec.max_cycles =
         static_cast<sim::Cycle>(kSlowestRerun * static_cast<double>(run.statistics.cycles) / device_share);
-  return {.request = std::move(request), .build = run.build};
+  return {.request = std::move(request), .device = std::make_shared<sim::Device>(run.device), .build = run.build};
 }
 
 std::vector<WhatIf> what_if(Engine& engine, const frontend::Request& request, const frontend::RunResult& run) {
@@ -61,7 +61,7 @@ std::vector<WhatIf> what_if(Engine& engine, const frontend::Request& request, co
     // The launch's fixed cost is added after the simulation, so removing it needs none.
     if (outcome.applies && outcome.failure.empty() && ideal.relieves != Bottleneck::kLaunchOverhead) {
       jobs.push_back({outcomes.size(), rerun_point(request, run, share_of(device.cus, run.device.cus))});
-      jobs.back().point.device = device;
+      jobs.back().point.device = std::make_shared<sim::Device>(device);
     }
     outcomes.push_back(std::move(outcome));
   }
@@ -93,7 +93,8 @@ RunReport investigate(Engine& engine, Point point, bool wants_what_ifs) {
     return std::move(engine.evaluate("Simulating", {&wanted, 1})[0]).take();
   };
   if (std::optional<Window>& window = point.observation.window; window && window->start_share) {
-    const ObservedRun first = observe({.request = point.request, .observation = {.profile = true}});
+    const ObservedRun first =
+        observe({.request = point.request, .device = point.device, .observation = {.profile = true}});
     window->start = static_cast<sim::Cycle>(*window->start_share * static_cast<double>(first.profile.value().cycles));
     point.build = first.run.build;
   }

@@ -46,7 +46,7 @@ class StudyRunner {
   Point plan(const StudyPoint& point) const {
     const frontend::Request request = study_.spec(point).single();
     return {.request = request,
-            .device = inputs_.unchecked_device(request),
+            .device = std::make_shared<sim::Device>(inputs_.unchecked_device(request)),
             .observation = {.profile = study_.profile && request.run.mode != sim::Mode::kFunctional},
             // Samples only long launches: a study compares small differences, and cannot rerun the close points later.
             .tuning = {.worth_sampling = sim::kWorthTiming}};
