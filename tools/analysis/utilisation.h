@@ -44,8 +44,6 @@ struct Roofline {
 
   // Operations for each byte to or from DRAM; absent if there was none.
   std::optional<double> intensity() const;
-  // The intensity at which the two roofs meet.
-  double ridge() const { return peak_operations_per_second / peak_dram_bytes_per_second; }
 };
 
 struct Utilisation {

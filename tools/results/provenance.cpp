@@ -1,7 +1,5 @@
 #include "tools/results/provenance.h"
 
-#include <array>
-
 #include "frontend/runtime/input_file.h"
 #include "frontend/support/files.h"
 

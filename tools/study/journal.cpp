@@ -5,7 +5,6 @@
 #include <sys/file.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "frontend/support/hash.h"
 #include "frontend/support/strings.h"

@@ -1,7 +1,5 @@
 #include "tools/views/json.h"
 
-#include <fmt/format.h>
-
 #include <nlohmann/json.hpp>
 
 #include "tools/results/fields.h"

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <tuple>
 
 #include "tools/text/text.h"
 #include "tools/views/observations.h"

@@ -1,6 +1,5 @@
 #include "frontend/opencl/objects/event.h"
 
-#include <algorithm>
 #include <span>
 #include <utility>
 
