@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "frontend/runtime/group_size.h"
+#include "isa/error.h"
 #include "sim/arithmetic.h"
 
 namespace gcnsim::frontend {

@@ -6,6 +6,7 @@
 
 #include "frontend/options/launch_table.h"
 #include "frontend/support/strings.h"
+#include "isa/error.h"
 
 namespace gcnsim::frontend {
 

@@ -12,6 +12,7 @@
 #include "frontend/compiler/assembler.h"
 #include "frontend/compiler/recipe.h"
 #include "frontend/support/files.h"
+#include "frontend/support/place.h"
 #include "frontend/support/shell_words.h"
 #include "frontend/support/strings.h"
 

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "isa/analysis/control_flow.h"
+#include "isa/memory/transfer/lane_blocks.h"
 #include "sim/check/wave_pair.h"
 #include "sim/modes/functional_run.h"
 #include "sim/sampling/quasi_random_order.h"

@@ -5,6 +5,7 @@
 
 #include "frontend/support/descriptor.h"
 #include "frontend/support/draft_file.h"
+#include "frontend/support/place.h"
 #include "isa/error.h"
 
 namespace gcnsim::tools {

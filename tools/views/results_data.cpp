@@ -21,7 +21,7 @@ Json table_json(const ResultsTable& table) {
 std::string csv_field(const Value& value) {
   std::string text = value_text(value);
   const bool is_formula = frontend::trimmed(text).find_first_of("=+-@") == 0 || text.find_first_of("\t\r") == 0;
-  if (is_formula && !frontend::parse_number<double>(text)) text.insert(0, "'");
+  if (is_formula && !frontend::parse_number<double>(text)) text.insert(text.begin(), '\'');
   // Some spreadsheets also cut at semicolons and tabs.
   if (text.find_first_of(",\"\r\n;\t") == text.npos) return text;
   return '"' + frontend::replaced(text, "\"", "\"\"") + '"';
