@@ -18,10 +18,10 @@ isa/analysis
 isa/rewrite
 sim
 sim/device
+sim/policies
 sim/residency
 sim/launch
 sim/memory
-sim/policies
 sim/cu
 sim/dispatch sim/hang
 sim/modes
@@ -39,7 +39,7 @@ tools/analysis
 tools/experiment
 tools/wording
 tools/results
-tools/study tools/lesson
+tools/study tools/lesson tools/scaffold
 tools/tune
 tools/views tools/api
 tools/cli tools/python

@@ -15,7 +15,7 @@ gcnsim_library(frontend ${sources})
 target_compile_definitions(gcnsim_frontend PRIVATE GCNSIM_DEVICE_LIBRARIES="${GCNSIM_DEVICE_LIBRARIES}")
 target_link_libraries(gcnsim_frontend PUBLIC gcnsim_sim
                       PRIVATE fmt::fmt PkgConfig::elfutils PkgConfig::compression PkgConfig::xxhash PkgConfig::muparser
-                              Boost::program_options tomlplusplus::tomlplusplus yaml-cpp)
+                              Boost::program_options tomlplusplus::tomlplusplus yaml-cpp ${CMAKE_DL_LIBS})
 gcnsim_optimise_moderately(gcnsim_frontend)
 # These see every byte of a buffer.
 set_source_files_properties(arguments/fillers.cpp arguments/npy.cpp PROPERTIES COMPILE_OPTIONS -O3)

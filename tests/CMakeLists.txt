@@ -59,13 +59,17 @@ set_tests_properties(Report.WorksInABrowser Results.OpenInH5pyAndReport Npy.Agre
 function(gcnsim_python_test name folder file)
   add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder} COMMAND /usr/bin/python3 -B -m unittest ${file})
   set(environment GCNSIM_PROGRAM=$<TARGET_FILE:gcnsim> GCNSIM_CACHE_DIR=${PROJECT_BINARY_DIR}/compile-cache
-                  PYTHONPATH=${PROJECT_BINARY_DIR}/lib/python3/dist-packages)
+                  PYTHONPATH=${PROJECT_BINARY_DIR}/lib/python3/dist-packages:${CMAKE_CURRENT_SOURCE_DIR}/tuning)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}")
 endfunction()
 gcnsim_python_test(Expressions.AgreeWithPython tuning expressions_test)
 gcnsim_python_test(Tune.FindsRejectsAndCarriesOn tuning tune_test)
 gcnsim_python_test(Tune.ReadsAndWritesT1AndT4 tuning interchange_test)
+gcnsim_python_test(Hip.StreamsOverlap hip overlap_test)
+gcnsim_python_test(With.SharesTheDevice research with_test)
+gcnsim_python_test(Study.AddsValuesAndRunsOnlyTheNewPoints research extension_test)
 if(TARGET gcnsim_python)
+  gcnsim_python_test(Plugins.WorkEverywhere research plugins_test)
   gcnsim_python_test(Python.AgreesWithNumPyAndTheCommand python package_test)
 endif()
 

@@ -4,7 +4,7 @@ pkg_check_modules(HDF5 REQUIRED IMPORTED_TARGET hdf5>=1.10.7)
 find_package(TBB REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
-gcnsim_sources(sources text analysis experiment wording results study tune lesson views api cli)
+gcnsim_sources(sources text analysis experiment wording results study tune lesson scaffold views api cli)
 gcnsim_library(tools ${sources})
 target_link_libraries(gcnsim_tools PUBLIC gcnsim_frontend fmt::fmt
                       PRIVATE Boost::program_options nlohmann_json::nlohmann_json TBB::tbb tomlplusplus::tomlplusplus)
@@ -15,15 +15,31 @@ if(GCNSIM_INSTRUMENT STREQUAL thread)
   # TBB's templates would seem to race with the rest of TBB, which is not instrumented.
   set_source_files_properties(experiment/parallel.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
 endif()
+set(model_folders isa sim frontend tools/analysis tools/experiment tools/results tools/study tools/tune)
+list(TRANSFORM model_folders PREPEND ${PROJECT_SOURCE_DIR}/)
+set(model_files "")
+foreach(folder ${model_folders})
+  file(GLOB_RECURSE found CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h ${folder}/*.def)
+  list(APPEND model_files ${found})
+endforeach()
+list(FILTER model_files EXCLUDE REGEX "/frontend/(hip|opencl)/")
+list(JOIN model_files "\n" listing)
+file(CONFIGURE OUTPUT model_files.txt CONTENT "@listing@" @ONLY)
+add_custom_command(OUTPUT model_digest.cpp DEPENDS ${model_files} ${CMAKE_CURRENT_BINARY_DIR}/model_files.txt
+                   COMMAND ${CMAKE_COMMAND} -DLIST=model_files.txt -DOUTPUT=model_digest.cpp
+                           -P ${PROJECT_SOURCE_DIR}/cmake/Digest.cmake)
+target_sources(gcnsim_tools PRIVATE model_digest.cpp)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/model_digest.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+gcnsim_embed(gcnsim_tools scaffold_files.inc scaffold/files/*.in)
 gcnsim_embed(gcnsim_tools page_files.inc views/html/page/*.html views/html/page/*.css views/html/page/*.js)
 
 # The whole product as one library, so that an outside project needs none of the packages that built it.
 add_library(gcnsim_shared SHARED program.cpp)
-set_target_properties(gcnsim_shared PROPERTIES OUTPUT_NAME gcnsim EXPORT_NAME gcnsim SOVERSION ${PROJECT_VERSION}
+set_target_properties(gcnsim_shared PROPERTIES OUTPUT_NAME gcnsim EXPORT_NAME gcnsim SOVERSION ${PROJECT_VERSION} INSTALL_RPATH $ORIGIN
                                                LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gcnsim)
 target_compile_definitions(gcnsim_shared PRIVATE GCNSIM_VERSION="${PROJECT_VERSION}")
 target_compile_features(gcnsim_shared INTERFACE cxx_std_20)
-target_link_libraries(gcnsim_shared PRIVATE gcnsim_tools)
+target_link_libraries(gcnsim_shared PUBLIC gcnsim_policies PRIVATE gcnsim_tools)
 # Calls within the library stay as direct as they are within a program.
 target_link_options(gcnsim_shared PRIVATE LINKER:-Bsymbolic-functions ${no_undefined_symbols})
 add_dependencies(gcnsim_shared gcnsim_opencl gcnsim_hip5 gcnsim_hip6)  # which `gcnsim exec` has programs load

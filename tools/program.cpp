@@ -6,6 +6,7 @@
 
 #include "frontend/support/suggestion.h"
 #include "isa/error.h"
+#include "tools/api/gcnsim.h"
 #include "tools/cli/commands/commands.h"
 #include "tools/cli/exit_status.h"
 #include "tools/cli/interruption.h"
@@ -52,7 +53,9 @@ std::string run_command_line(const std::vector<std::string>& words) {
   }
   const Command command = find_command(first);
   const Arguments arguments = parse_arguments(command, {words.begin() + 1, words.end()});
-  return arguments.has("help") ? help_text(command) : command.run(arguments);
+  if (arguments.has("help")) return help_text(command);
+  for (const std::string& file : arguments.values("plugin")) load_plugin(file);
+  return command.run(arguments);
 }
 
 int run_main(int argc, char** argv) {

@@ -1,19 +1,11 @@
 # What an install holds besides the program, its driver and the workloads, and the .deb of it all.
 
-# Outside projects depend on these headers, so the list is short and each addition is a promise.
+# Outside projects depend on these headers and on those of sim/CMakeLists.txt, so the list is short and each addition is a promise.
 set(public_headers
     frontend/spec/spec.h
     frontend/support/note.h
     isa/error.h
-    isa/rewrite/spill_policy.h
-    isa/target.h
-    sim/device/choices.def
-    sim/device/device.h
-    sim/device/parameters.def
     sim/launch/mode.h
-    sim/memory/line.h
-    sim/policies/policy.h
-    sim/policies/unit.h
     tools/analysis/bottleneck.h
     tools/analysis/observation.h
     tools/api/gcnsim.h
@@ -23,11 +15,14 @@ list(TRANSFORM public_headers PREPEND ${PROJECT_SOURCE_DIR}/)
 target_sources(gcnsim_shared PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR} FILES ${public_headers})
 
 include(CMakePackageConfigHelpers)
-install(TARGETS gcnsim_shared gcnsim_main EXPORT gcnsim
+install(TARGETS gcnsim_shared gcnsim_policies gcnsim_main EXPORT gcnsim
         LIBRARY DESTINATION lib/gcnsim ARCHIVE DESTINATION lib/gcnsim FILE_SET HEADERS DESTINATION include/gcnsim)
 install(EXPORT gcnsim NAMESPACE gcnsim:: FILE gcnsimConfig.cmake DESTINATION lib/cmake/gcnsim)
-write_basic_package_version_file(gcnsimConfigVersion.cmake COMPATIBILITY SameMajorVersion)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gcnsimConfigVersion.cmake DESTINATION lib/cmake/gcnsim)
+# A plug-in can be built against the build tree too.
+set(config ${PROJECT_BINARY_DIR}/lib/cmake/gcnsim)
+export(EXPORT gcnsim NAMESPACE gcnsim:: FILE ${config}/gcnsimConfig.cmake)
+write_basic_package_version_file(${config}/gcnsimConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${config}/gcnsimConfigVersion.cmake DESTINATION lib/cmake/gcnsim)
 
 install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/gcnsim)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/gcnsim)

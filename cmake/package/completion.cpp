@@ -5,6 +5,7 @@
 #include "frontend/support/installation.h"
 #include "tools/cli/commands/commands.h"
 #include "tools/lesson/lesson.h"
+#include "tools/scaffold/plugin_project.h"
 #include "tools/wording/phrases.h"
 
 namespace gcnsim::tools {
@@ -23,6 +24,7 @@ Words device_names() {
 // Where this or operand_choices() has nothing to offer, the shell offers files.
 Words value_choices(const Option& option) {
   if (option.name == "device") return device_names();
+  if (option.name == "priority") return {"low", "normal", "high"};
   Words choices;
   if (option.name == "mode") {
     choices = {"auto"};
@@ -38,6 +40,10 @@ Words value_choices(const Option& option) {
 Words operand_choices(const Command& command) {
   if (command.name == devices_command().name) return device_names();
   Words choices;
+  if (command.name == plugin_command().name) {
+    choices = plugin_kinds();
+    choices.emplace_back("new");
+  }
   if (command.name == lesson_command().name) {
     for (const Lesson& lesson : read_lessons(installed(kLessonsFolder))) choices.push_back(lesson.name);
   }

@@ -54,7 +54,7 @@ Latencies run from issue to use, with nothing else in flight.
 void print_counters() {
   fmt::print(R"(# Counters and stall reasons
 
-<!-- `tools/dev docs` writes this page from sim/launch/counters.def and statistics.cpp. -->
+<!-- `tools/dev docs` writes this page from sim/device/counters.def and statistics.cpp. -->
 
 ## Stall reasons
 

@@ -79,8 +79,8 @@ void choose(sim::Device& device, const sim::Choice& choice, std::string_view nam
   auto found = std::ranges::find(names, name);
   if (found == names.end()) found = std::ranges::find(names, folded_name(name), folded_name);
   if (found == names.end()) {
-    throw InputError(fmt::format("unknown {} '{}'{}\nThe choices are {}", choice.key, name, suggestion(name, names),
-                                 fmt::join(names, ", ")));
+    throw InputError(fmt::format("unknown {} '{}'{}\nThe choices are {}, and those of any --plugin", choice.key, name,
+                                 suggestion(name, names), fmt::join(names, ", ")));
   }
   device.*choice.field = *found;
 }
@@ -231,7 +231,7 @@ DeviceFile read_device(const std::filesystem::path& path) {
     take_later_parameters_from_target(file);
   }
   for (const sim::Parameter& parameter : sim::parameters()) {
-    if (!file.sources.contains(parameter.key)) missing.push_back(parameter.key);
+    if (!parameter.is_declared() && !file.sources.contains(parameter.key)) missing.push_back(parameter.key);
   }
   if (missing.empty()) return file;
   throw InputError(fmt::format(
@@ -257,6 +257,12 @@ std::pair<std::string_view, std::string_view> split_key(std::string_view key) {
   return {dot == std::string_view::npos ? "" : key.substr(0, dot), key.substr(dot + 1)};
 }
 
+std::string as_comment(std::string_view text) {
+  std::string line(text);
+  std::ranges::replace_if(line, [](unsigned char c) { return c < ' '; }, ' ');
+  return line;
+}
+
 std::string choices_in(std::string_view wanted_section, const sim::Device& device) {
   std::string text;
   for (const sim::Choice& choice : sim::choices()) {
@@ -264,6 +270,19 @@ std::string choices_in(std::string_view wanted_section, const sim::Device& devic
     if (section != wanted_section) continue;
     text += fmt::format("# {} [{}]\n{} = {}\n", choice.meaning, fmt::join(choice.names(), ", "), name,
                         toml_string(device.*choice.field));
+  }
+  return text;
+}
+
+std::string parameters_in(std::string_view wanted_section, const DeviceFile& file) {
+  std::string text;
+  for (const sim::Parameter& parameter : sim::parameters()) {
+    const auto [section, name] = split_key(parameter.key);
+    if (section != wanted_section) continue;
+    const auto given = file.sources.find(parameter.key);
+    text += fmt::format("# {} [{}]\n{} = {}  # {}\n", as_comment(parameter.meaning), as_comment(parameter.unit), name,
+                        parameter.get(file.device),
+                        given != file.sources.end() ? as_comment(given->second) : "the plug-in's default");
   }
   return text;
 }
@@ -310,16 +329,14 @@ std::string to_toml(const DeviceFile& file) {
       fmt::format("format = {}\nname = {}\nchip = {}\ndescription = {}\nchecked_against = {}\ntarget = {}\n",
                   kDeviceFormat.version, toml_string(device.name), toml_string(file.chip),
                   toml_string(file.description), toml_string(file.checked_against), toml_string(device.target->name));
-  text += choices_in("", device);
-  std::string_view current_section;
+  std::vector<std::string_view> sections{""};
   for (const sim::Parameter& parameter : sim::parameters()) {
-    const auto [section, name] = split_key(parameter.key);
-    if (section != current_section) text += fmt::format("\n[{}]\n{}", section, choices_in(section, device));
-    current_section = section;
-    std::string source = file.sources.find(parameter.key)->second;
-    std::ranges::replace_if(source, [](unsigned char c) { return c < ' '; }, ' ');
-    text += fmt::format("# {} [{}]\n{} = {}  # {}\n", parameter.meaning, parameter.unit, name, parameter.get(device),
-                        source);
+    const std::string_view section = split_key(parameter.key).first;
+    if (std::ranges::count(sections, section) == 0) sections.push_back(section);
+  }
+  for (const std::string_view section : sections) {
+    if (!section.empty()) text += fmt::format("\n[{}]\n", section);
+    text += choices_in(section, device) + parameters_in(section, file);
   }
   return text;
 }

@@ -19,7 +19,7 @@ target_link_libraries(gcnsim_hip PUBLIC gcnsim_frontend fmt::fmt)
 set(folder ${PROJECT_BINARY_DIR}/lib/gcnsim/hip)
 foreach(major 5 6)
   add_library(gcnsim_hip${major} SHARED version.cpp)
-  set_target_properties(gcnsim_hip${major} PROPERTIES PREFIX "" OUTPUT_NAME libamdhip64.so.${major} SUFFIX ""
+  set_target_properties(gcnsim_hip${major} PROPERTIES PREFIX "" OUTPUT_NAME libamdhip64.so.${major} SUFFIX "" INSTALL_RPATH $ORIGIN/..
                                                       LIBRARY_OUTPUT_DIRECTORY ${folder} LINK_DEPENDS ${exports})
   target_compile_definitions(gcnsim_hip${major} PRIVATE GCNSIM_HIP_MAJOR=${major})
   target_link_libraries(gcnsim_hip${major} PRIVATE gcnsim_hip)

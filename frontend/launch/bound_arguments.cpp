@@ -45,7 +45,8 @@ std::vector<KernelArgument> local_arguments(const Kernel& kernel, std::span<cons
 }
 
 BoundArguments::BoundArguments(isa::AddressSpace& memory, Kernel kernel, std::span<const DeviceVariable> variables,
-                               std::span<const Assignment> args, std::span<const Assignment> shared_buffers)
+                               std::span<const Assignment> args, std::span<const Assignment> shared_buffers,
+                               EarlierLaunches earlier)
     : kernel_(std::move(kernel)),
       variables_(variables.begin(), variables.end()),
       args_(args.begin(), args.end()),
@@ -60,7 +61,7 @@ BoundArguments::BoundArguments(isa::AddressSpace& memory, Kernel kernel, std::sp
   require_values(kernel_, args, {kValue, kLocal});
   arguments_ = local_arguments(kernel_, args);
   require_buffers_within_limits(args, shared_buffers, kernel_);
-  binder_.emplace(buffers_, kernel_.dialect, shared_buffers, for_shared);
+  binder_.emplace(buffers_, kernel_.dialect, shared_buffers, for_shared, earlier);
   for (std::size_t position = 0; position < kernel_.parameters.size(); ++position)
     arguments_[position].bytes = bind_parameter(position);
 }

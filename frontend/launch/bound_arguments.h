@@ -22,7 +22,8 @@ class BoundArguments {
  public:
   // `variables` are the names that `args` may hold beside parameters.
   BoundArguments(isa::AddressSpace& memory, Kernel kernel, std::span<const DeviceVariable> variables,
-                 std::span<const Assignment> args, std::span<const Assignment> shared_buffers);
+                 std::span<const Assignment> args, std::span<const Assignment> shared_buffers,
+                 EarlierLaunches earlier = {});
   BoundArguments(const BoundArguments&) = delete;
   BoundArguments& operator=(const BoundArguments&) = delete;
 
@@ -31,6 +32,7 @@ class BoundArguments {
 
   const std::vector<KernelArgument>& arguments() const { return arguments_; }
   const std::vector<MadeUp>& made_up() const { return binder_->made_up(); }
+  bool borrows() const { return binder_->borrows(); }
   // A note that names the buffers for which gcnsim made up data.
   std::vector<Note> notes() const;
 

@@ -16,18 +16,6 @@ namespace gcnsim::frontend {
 
 namespace {
 
-// Adds to a fault the end of what the kernel had printed.
-Fault with_last_words(const Fault& fault, KernelLaunch& launch) try {
-  constexpr std::size_t kMostBytes = 16 << 10;
-  std::string text = launch.take_printed_text();
-  if (text.empty()) return fault;
-  if (text.ends_with('\n')) text.pop_back();
-  if (text.size() > kMostBytes) text.replace(0, text.size() - kMostBytes, "...");
-  return fault.reworded(fmt::format("{}\n\nBefore that, the kernel printed:\n{}", fault.what(), text));
-} catch (const Fault&) {
-  return fault;  // the text cannot be read, which matters less
-}
-
 // Spills fill only the LDS that some other limit leaves, so that one is the limiter.
 sim::Occupancy occupancy_of(const Build& build, const sim::Device& device, sim::Demand demand) {
   const sim::Occupancy whole = sim::occupancy(device, demand);
@@ -51,13 +39,14 @@ sim::Demand launch_demand(const Request& request, const Kernel& kernel) {
                                .reserve_vgprs = request.run.reserve_vgprs});
 }
 
-BoundLaunch::BoundLaunch(sim::Gpu& gpu, const Request& request, Build build, std::vector<Assignment> dumps)
+BoundLaunch::BoundLaunch(sim::Gpu& gpu, const Request& request, Build build, std::vector<Assignment> dumps,
+                         EarlierLaunches earlier)
     : gpu_(gpu), spec_(request.run), build_(std::move(build)), dumps_(std::move(dumps)) {
   const LaunchSpec& launch = request.launch;
   const Grid grid = launch_grid(launch, build_.kernel, notes_);
   // Buffers come first, so that they lie at the same addresses whatever the size of the code.
-  arguments_ =
-      std::make_unique<BoundArguments>(gpu.memory(), build_.kernel, build_.variables, launch.args, launch.buffers);
+  arguments_ = std::make_unique<BoundArguments>(gpu.memory(), build_.kernel, build_.variables, launch.args,
+                                                launch.buffers, earlier);
   sim::footprint(gpu.device(), launch_demand(request, build_.kernel));
 
   const isa::Address code = load_as_in_program(gpu.memory(), *build_.object, request);
@@ -75,12 +64,15 @@ BoundLaunch::~BoundLaunch() = default;
 
 sim::RunOptions BoundLaunch::with_own_limits(sim::RunOptions options) const {
   options.max_cycles = spec_.max_cycles;
+  options.priority = spec_.priority;
+  options.cus = spec_.cus;
   // A store past the end of LDS is a fault, except in hand-written assembly that sets its LDS size and may intend it.
   options.lds_loss_faults = !build_.is_by_hand || build_.lacks_lds_size;
   return options;
 }
 
 sim::Mode BoundLaunch::choose_mode(const sim::RunOptions& options) const {
+  if (!spec_.with.empty()) return sim::Mode::kTimed;
   return spec_.mode ? *spec_.mode : launch_->choose_mode(with_own_limits(options));
 }
 
@@ -100,9 +92,46 @@ RunResult BoundLaunch::run(sim::RunOptions options) try {
   const Stopwatch stopwatch;
   options = with_own_limits(options);
   options.mode = choose_mode(options);
-  std::optional<sim::CheckReport> check;
-  if (spec_.check) check = launch_->check(options);
-  const auto [statistics, printed_text, overrun] = simulate(options);
+  if (spec_.check) check_ = launch_->check(options);
+  RunResult result = result_of(simulate(options), options.mode);
+  result.simulate_seconds = stopwatch.seconds();
+  return result;
+} catch (const Fault& fault) {
+  throw with_last_words(fault);
+}
+
+void BoundLaunch::check(const sim::RunOptions& options) {
+  check_ = launch_->check_among_others(with_own_limits(options), [&](std::string warning) {
+    notes_.push_back({Note::Kind::kOverlap, std::move(warning)});
+  });
+}
+
+void BoundLaunch::join(sim::Overlap& overlap, const sim::RunOptions& options) const {
+  launch_->join(overlap, with_own_limits(options));
+}
+
+RunResult BoundLaunch::finish(const sim::Overlap::Ended& ended) {
+  return result_of({ended.statistics, launch_->take_printed_text(), ended.first_overrun}, sim::Mode::kTimed);
+}
+
+void BoundLaunch::restore_buffers() {
+  arguments_->restore();
+  launch_->take_printed_text();
+}
+
+Fault BoundLaunch::with_last_words(const Fault& fault) try {
+  constexpr std::size_t kMostBytes = 16 << 10;
+  std::string text = launch_->take_printed_text();
+  if (text.empty()) return fault;
+  if (text.ends_with('\n')) text.pop_back();
+  if (text.size() > kMostBytes) text.replace(0, text.size() - kMostBytes, "...");
+  return fault.reworded(fmt::format("{}\n\nBefore that, the kernel printed:\n{}", fault.what(), text));
+} catch (const Fault&) {
+  return fault;  // the text cannot be read, which matters less
+}
+
+RunResult BoundLaunch::result_of(const KernelLaunch::Outcome& outcome, sim::Mode mode) {
+  const auto& [statistics, printed_text, overrun] = outcome;
   for (const Assignment& dump : dumps_)
     if (dump.output.empty()) arguments_->dump(dump);
   std::vector<Note> notes = notes_;
@@ -113,7 +142,7 @@ RunResult BoundLaunch::run(sim::RunOptions options) try {
   const sim::Launch& launch = launch_->launch();
   return {.build = build_,
           .device = gpu_.device(),
-          .mode = refused ? sim::Mode::kTimed : options.mode,
+          .mode = refused ? sim::Mode::kTimed : mode,
           .global = launch.global,
           .local = launch.local,
           .groups = launch.group_count(),
@@ -123,11 +152,9 @@ RunResult BoundLaunch::run(sim::RunOptions options) try {
           .statistics = statistics,
           .output_hash = output_hash_text(arguments_->output_hash()),
           .printed_text = printed_text,
-          .check = std::move(check),
+          .check = check_,
           .launch_notes = std::move(notes),
-          .simulate_seconds = stopwatch.seconds()};
-} catch (const Fault& fault) {
-  throw with_last_words(fault, *launch_);
+          .cu_mask = spec_.cus};
 }
 
 // Restores the buffers between runs, or a kernel that works in place or drains a queue would do different work.
@@ -140,6 +167,7 @@ KernelLaunch::Outcome BoundLaunch::simulate(sim::RunOptions options) {
   if (spec_.warm && options.mode != sim::Mode::kFunctional) {
     sim::RunOptions unobserved = options;
     unobserved.observer = nullptr;
+    unobserved.events = nullptr;
     launch_->run(unobserved);
     restore();
   }

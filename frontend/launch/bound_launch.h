@@ -15,6 +15,7 @@
 namespace gcnsim::frontend {
 
 class BoundArguments;
+class LaunchBuffers;
 
 // What one group of this launch asks of a CU. It needs no grid, and no arguments but those in LDS.
 // Throws InputError.
@@ -24,7 +25,8 @@ sim::Demand launch_demand(const Request& request, const Kernel& kernel);
 class BoundLaunch {
  public:
   // Throws InputError for a bad or missing argument, a group that cannot fit, or a kernel that needs real data.
-  BoundLaunch(sim::Gpu& gpu, const Request& request, Build build, std::vector<Assignment> dumps = {});
+  BoundLaunch(sim::Gpu& gpu, const Request& request, Build build, std::vector<Assignment> dumps = {},
+              std::span<const LaunchBuffers* const> earlier = {});
   ~BoundLaunch();
 
   // The request's mode or, if it has none, timed or sampled by the launch's estimated length. Throws as run() does.
@@ -48,6 +50,14 @@ class BoundLaunch {
   // line, if the kernel faults or hangs.
   RunResult run(sim::RunOptions options = {});
 
+  // The steps of run(), for a launch that overlaps others. check() is for a request that asks for it.
+  void check(const sim::RunOptions& options);
+  void join(sim::Overlap& overlap, const sim::RunOptions& options) const;
+  RunResult finish(const sim::Overlap::Ended& ended);
+  // Adds to its fault the end of what it had printed.
+  Fault with_last_words(const Fault& fault);
+  void restore_buffers();
+
   const BoundArguments& arguments() const { return *arguments_; }
   // The start of a buffer or device variable, before or after the run. Throws InputError for an unknown name.
   std::span<std::byte> bytes(std::string_view name, std::size_t count) const;
@@ -61,12 +71,14 @@ class BoundLaunch {
  private:
   sim::RunOptions with_own_limits(sim::RunOptions options) const;
   KernelLaunch::Outcome simulate(sim::RunOptions options);
+  RunResult result_of(const KernelLaunch::Outcome& outcome, sim::Mode mode);
 
   sim::Gpu& gpu_;
   RunSpec spec_;
   Build build_;
   std::vector<Assignment> dumps_;
   std::vector<Note> notes_;
+  std::optional<sim::CheckReport> check_;
   std::unique_ptr<BoundArguments> arguments_;
   std::optional<KernelLaunch> launch_;
 };

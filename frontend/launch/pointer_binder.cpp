@@ -34,11 +34,28 @@ void require_no_address(const Placement& placement) {
   if (placement.address != 0) throw InputError("only a --buffer can be given an address");
 }
 
+bool start_alike(const BufferValue& one, const BufferValue& other) {
+  if (one.bytes != other.bytes) return false;
+  constexpr std::uint64_t kPartBytes = 1 << 20;
+  std::vector<std::byte> ones;
+  std::vector<std::byte> others;
+  for (std::uint64_t offset = 0; offset < one.bytes && ones == others; offset += kPartBytes) {
+    ones.resize(std::min(kPartBytes, *one.bytes - offset));
+    others.resize(ones.size());
+    fill_or_clear(one.filler, offset, ones);
+    fill_or_clear(other.filler, offset, others);
+  }
+  return ones == others;
+}
+
 }  // namespace
 
 PointerBinder::PointerBinder(LaunchBuffers& buffers, Dialect dialect, std::span<const Assignment> shared_buffers,
-                             std::span<const Assignment> args)
+                             std::span<const Assignment> args, EarlierLaunches earlier)
     : buffers_(buffers), dialect_(dialect), generated_(buffers) {
+  for (const LaunchBuffers* launch : earlier)
+    for (const LaunchBuffer& buffer : launch->all())
+      if (buffer.role == LaunchBuffer::Role::kShared) earlier_.push_back(buffer);
   // Of two with one name, the later wins.
   std::vector<std::pair<isa::Address, const Assignment*>> latest;
   std::set<std::string_view> names;
@@ -68,8 +85,31 @@ void PointerBinder::allocate_shared(const Assignment& shared, std::span<const As
     if (!entry.list) buffer.value = read_buffer(shared, {.dialect = dialect_}, seed_for(shared.name));
     if (!buffer.value.bytes) throw InputError("a shared buffer needs a size");
     generated_.complete(buffer, seed_for(shared.name), false);
-    entry.buffer = &buffers_.allocate(std::move(buffer));
+    entry.buffer = &place_shared(std::move(buffer));
   });
+}
+
+// Launches that were captured from one program name its buffers by their addresses.
+LaunchBuffer& PointerBinder::place_shared(LaunchBuffer buffer) {
+  const isa::Address address = buffer.value.placement.address;
+  const auto taken = std::ranges::find(earlier_, address, &LaunchBuffer::allocation);
+  if (taken == earlier_.end()) return buffers_.allocate(std::move(buffer));
+  if (!start_alike(taken->value, buffer.value))
+    throw InputError(fmt::format("an earlier launch has '{}' at that address, with other contents", taken->label));
+  LaunchBuffer same = *taken;
+  same.label = buffer.label;
+  return buffers_.add(std::move(same));
+}
+
+PointerBinder::Shared& PointerBinder::find_shared(const std::string& name) {
+  if (const auto own = shared_.find(name); own != shared_.end()) return own->second;
+  if (const auto lent = std::ranges::find(earlier_, name, &LaunchBuffer::label); lent != earlier_.end()) {
+    borrows_ = true;
+    return shared_[name] = {&*lent};
+  }
+  const auto keys = std::views::keys(shared_);
+  const std::vector<std::string> names(keys.begin(), keys.end());
+  throw InputError(fmt::format("no buffer has that name; add --buffer {}=VALUE{}", name, suggestion(name, names)));
 }
 
 void PointerBinder::bind_list(Shared& shared, const std::optional<ValueType>& element) {
@@ -149,14 +189,8 @@ isa::Address PointerBinder::bind_elements(Given given, const Pointee& pointee) {
 
 isa::Address PointerBinder::bind_view(const std::string& label, const BufferReference& reference,
                                       const Pointee& pointee) {
-  const auto found = shared_.find(reference.name);
-  if (found == shared_.end()) {
-    const auto keys = std::views::keys(shared_);
-    const std::vector<std::string> names(keys.begin(), keys.end());
-    throw InputError(fmt::format("no buffer has that name; add --buffer {}=VALUE{}", reference.name,
-                                 suggestion(reference.name, names)));
-  }
-  const LaunchBuffer& shared = *found->second.buffer;
+  Shared& found = find_shared(reference.name);
+  const LaunchBuffer& shared = *found.buffer;
   const std::uint64_t end = reference.end.value_or(shared.room);
   if (end > shared.room) throw InputError(fmt::format("'{}' holds only {} bytes", reference.name, shared.room));
 
@@ -166,8 +200,8 @@ isa::Address PointerBinder::bind_view(const std::string& label, const BufferRefe
   if (bytes != shared.room) format.shape = {bytes / format.element_bytes()};
   require_matching_type(format, pointee.type);
   // A pointer to bytes says nothing of what they hold.
-  if (found->second.list && pointee.type && pointee.type->bytes > 1 && reference.start % pointee.type->bytes == 0)
-    bind_list(found->second, pointee.type);
+  if (found.list && pointee.type && pointee.type->bytes > 1 && reference.start % pointee.type->bytes == 0)
+    bind_list(found, pointee.type);
   return buffers_
       .add({label,
             {format, bytes},

@@ -25,6 +25,8 @@ void restore_heap(isa::AddressSpace& memory, const std::filesystem::path& file) 
 isa::Address load_as_in_program(isa::AddressSpace& memory, const CodeObject& object, const Request& request) {
   const isa::Address address = request.launch.code_address;
   if (!request.launch.heap.empty()) restore_heap(memory, request.launch.heap);
+  // An earlier launch of the same program has the address, and stored pointers lead to its copy.
+  if (memory.buffers().contains(address)) return object.load(memory);
   if (address == 0 || !source_language(request.compile.file)) return object.load(memory, address);
   // A new build lays out its variables and functions differently, so a pointer to an old one must fault.
   memory.allocate(

@@ -11,6 +11,6 @@ target_compile_definitions(gcnsim_opencl PRIVATE GCNSIM_VERSION="${PROJECT_VERSI
 target_link_libraries(gcnsim_opencl PRIVATE gcnsim_frontend fmt::fmt)
 target_link_options(gcnsim_opencl PRIVATE LINKER:--version-script=${exports} ${no_undefined_symbols})
 # In the build tree as in an install, it lies in ../lib/gcnsim from the program.
-set_target_properties(gcnsim_opencl PROPERTIES OUTPUT_NAME gcnsim-opencl
+set_target_properties(gcnsim_opencl PROPERTIES OUTPUT_NAME gcnsim-opencl INSTALL_RPATH $ORIGIN
                                                LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gcnsim)
 install(TARGETS gcnsim_opencl LIBRARY DESTINATION lib/gcnsim)

@@ -48,6 +48,9 @@ constexpr auto kLaunchKeys = std::to_array<LaunchKey>({
     {"max_cycles", "max-cycles"},
     {"warm", "warm"},
     {"check", "check"},
+    {"priority", "priority"},
+    {"cu_mask", "cu-mask"},
+    {"with", "with", true},
 });
 
 const LaunchKey& find_launch_key(std::string_view key) {

@@ -13,6 +13,7 @@
 #include "frontend/compiler/option_words.h"
 #include "frontend/options/launch_file.h"
 #include "frontend/options/launch_names.h"
+#include "frontend/options/sharing.h"
 #include "frontend/support/expression.h"
 #include "frontend/support/files.h"
 #include "frontend/support/limits.h"
@@ -191,6 +192,12 @@ void apply_option(ParsedLaunch& spec, std::string_view option, std::string_view 
     spec.run.warm = parse_switch(value);
   } else if (option == "check") {
     spec.run.check = parse_switch(value);
+  } else if (option == "priority") {
+    spec.run.priority = parse_priority(value);
+  } else if (option == "cu-mask") {
+    spec.run.cus = parse_cu_mask(value);
+  } else if (option == "with") {
+    spec.run.with.push_back(std::make_shared<const Request>(parse_companion(value, directory)));
   } else {
     throw InputError("a launch has no such option");
   }
@@ -227,6 +234,8 @@ Request evaluated(Request request) {
     for (Assignment& given : *assignments)
       given.value = explaining(given, [&] { return names.evaluated_value(given.value); });
   request.launch = std::move(launch);
+  for (std::shared_ptr<const Request>& other : request.run.with)
+    if (!other->launch.expressions.empty()) other = std::make_shared<const Request>(evaluated(*other));
   return request;
 }
 

@@ -25,7 +25,7 @@ Request evaluated(Request request);
 ParsedLaunch open_launch(const std::filesystem::path& file);
 
 // Applies an option, named as on the command line without its dashes, over what the launch has.
-// These add to it: arg, buffer, dump, define, include, build-options, set. The others replace,
+// These add to it: arg, buffer, dump, define, include, build-options, set, with. The others replace,
 // and local.x, local.y and local.z replace one axis.
 // A switch is "true" or "false". Relative paths start at `directory`. `place` is the line of a file that gave the
 // value, for errors that show only later. Throws InputError.

@@ -1,5 +1,7 @@
 #include "frontend/runtime/api_lock.h"
 
+#include <csignal>
+#include <thread>
 #include <utility>
 
 namespace gcnsim::frontend {
@@ -35,6 +37,15 @@ void ApiLock::make_callbacks() {
 void ApiLock::unlock() {
   make_callbacks();
   mutex_.unlock();
+}
+
+void start_runtime_thread(std::function<void()> work) {
+  std::thread([work = std::move(work)] {
+    sigset_t signals;
+    sigfillset(&signals);
+    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+    work();
+  }).detach();
 }
 
 }  // namespace gcnsim::frontend

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <condition_variable>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -19,7 +20,10 @@ class ApiLock {
   // Holds the lock for one API call, and runs the pending callbacks when the call ends.
   class Call {
    public:
-    Call() { get().mutex_.lock(); }
+    Call() {
+      get().mutex_.lock();
+      ++get().calls_;
+    }
     ~Call();
     Call(const Call&) = delete;
     Call& operator=(const Call&) = delete;
@@ -39,6 +43,7 @@ class ApiLock {
   void wait_until(const std::function<bool()>& condition);
   // The same, but it gives up after a time.
   void wait_until(const std::function<bool()>& condition, std::chrono::milliseconds patience);
+  std::uint64_t calls() const { return calls_; }
   void wake_waiters() { changed_.notify_all(); }
 
  private:
@@ -48,6 +53,10 @@ class ApiLock {
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::vector<std::function<void()>> callbacks_;
+  std::uint64_t calls_ = 0;
 };
+
+// Starts a thread that lasts as long as the program, and leaves signals to its threads.
+void start_runtime_thread(std::function<void()> work);
 
 }  // namespace gcnsim::frontend

@@ -121,8 +121,8 @@ Dispatch::~Dispatch() {
   for (const isa::Address buffer : buffers_) memory_.release(buffer);
 }
 
-std::string Dispatch::take_printed_text(const CodeObject& object) {
-  std::string text = hostcalls_ ? hostcalls_->take_printed_text() : "";
+std::string Dispatch::take_printed_text(const CodeObject& object, Hostcalls::Waves others) {
+  std::string text = hostcalls_ ? hostcalls_->take_printed_text(others) : "";
   if (printf_buffer_ == 0) return text;
   const std::span<std::byte> buffer = memory_.bytes(printf_buffer_, kPrintfBufferBytes);
   text += decode_printf_buffer(buffer, object.printf_formats());

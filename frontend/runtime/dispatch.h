@@ -40,7 +40,7 @@ class Dispatch {
   isa::Address printf_buffer() const { return printf_buffer_; }
   bool may_print() const { return printf_buffer_ != 0 || hostcalls_; }
   // The text printed since the last call. `object` must be the one given to the constructor. Throws Fault.
-  std::string take_printed_text(const CodeObject& object);
+  std::string take_printed_text(const CodeObject& object, Hostcalls::Waves others = Hostcalls::Waves::kEnded);
 
  private:
   isa::Address place(std::string name, const std::string& contents, std::uint64_t bytes, isa::Contents kind);

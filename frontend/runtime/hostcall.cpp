@@ -192,15 +192,18 @@ std::uint64_t Hostcalls::print(std::string_view message, int lane) {
   return text.size();
 }
 
-std::string Hostcalls::take_printed_text() {
+std::string Hostcalls::take_printed_text(Waves others) {
   if (load_value<DoorbellSignal>(memory_, kDoorbell).rings == 0) return {};
   const auto state = load_value<MessageState>(memory_, kMessageState);
   std::string text(as_text(memory_.bytes(kPrintedText, state.printed_bytes)));
   if (state.lost_calls != 0)
     text += fmt::format("\ngcnsim: the launch printed {} MiB; {} later calls printed nothing\n",
                         kMostPrintedBytes >> 20, state.lost_calls);
-  // This also takes back the packets and pieces of waves that a fault cut short.
-  memory_.refill(kBuffer, fill_hostcall_buffer);
+  if (others == Waves::kRunning) {
+    store_value(memory_, kMessageState, MessageState{state.pieces_made, state.first_free_piece});
+  } else {
+    memory_.refill(kBuffer, fill_hostcall_buffer);  // which also takes back the packets of waves that a fault cut short
+  }
   return text;
 }
 

@@ -22,8 +22,10 @@ class Hostcalls final : public isa::HostService {
   bool has_request() const override;
   bool shares(isa::PhysicalAddress address) const override;
 
-  // The text printed since the last call. No kernel may be running.
-  std::string take_printed_text();
+  // Whether those of other launches may be in the middle of a call.
+  enum class Waves : std::uint8_t { kEnded, kRunning };
+  // The text that all kernels have printed since the last call.
+  std::string take_printed_text(Waves others = Waves::kEnded);
 
  private:
   using Slots = std::array<std::uint64_t, 8>;  // one lane's part of a packet

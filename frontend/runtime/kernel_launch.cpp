@@ -106,6 +106,21 @@ sim::CheckReport KernelLaunch::check(const sim::RunOptions& options) const {
   return report;
 }
 
+std::optional<sim::CheckReport> KernelLaunch::check_among_others(const sim::RunOptions& options,
+                                                                 const std::function<void(std::string)>& warn) const
+    try {
+  return check(options);
+} catch (const Fault& fault) {
+  if (fault.cause() != Fault::Cause::kHang) throw;
+  warn(fmt::format("Kernel '{}' was not checked, since the check runs it alone, and alone it does not end.",
+                   build_.kernel.name));
+  return std::nullopt;
+}
+
+std::size_t KernelLaunch::join(sim::Overlap& overlap, const sim::RunOptions& options, sim::Cycle start) const {
+  return overlap.add(launch(), with_option_names(options), start);
+}
+
 // The checker undoes its run, and what the kernel printed with it.
 void KernelLaunch::print_up_to_fault(sim::RunOptions options) const try {
   options.mode = sim::Mode::kFunctional;
@@ -114,12 +129,14 @@ void KernelLaunch::print_up_to_fault(sim::RunOptions options) const try {
 } catch (const Fault&) {  // NOLINT(bugprone-empty-catch): the checker has reported it
 }
 
-KernelLaunch::Outcome KernelLaunch::run(const sim::RunOptions& options, std::uint64_t padding) {
-  gpu_.memory().forgive_overruns(padding);
+KernelLaunch::Outcome KernelLaunch::run(const sim::RunOptions& options) {
+  gpu_.memory().forgive_overruns(options.padding);
   const sim::Statistics statistics = gpu_.run(launch(), with_option_names(options));
   return {statistics, take_printed_text(), gpu_.memory().first_overrun()};
 }
 
-std::string KernelLaunch::take_printed_text() { return dispatch_.take_printed_text(*build_.object); }
+std::string KernelLaunch::take_printed_text(Hostcalls::Waves others) {
+  return dispatch_.take_printed_text(*build_.object, others);
+}
 
 }  // namespace gcnsim::frontend

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -9,7 +10,7 @@
 
 #include "frontend/runtime/build.h"
 #include "frontend/runtime/dispatch.h"
-#include "sim/gpu/gpu.h"
+#include "sim/gpu/overlap.h"
 
 namespace gcnsim::frontend {
 
@@ -66,10 +67,14 @@ class KernelLaunch {
   std::vector<double> rough_loads(const sim::RunOptions& options) const;
   // Runs the launch under the checker. Throws Fault if that finds an error.
   sim::CheckReport check(const sim::RunOptions& options) const;
-  // An access may pass the end of its buffer as far as the next multiple of `padding` bytes.
-  Outcome run(const sim::RunOptions& options, std::uint64_t padding = 1);
+  // The same, but if the launch cannot end without the others, it warns of that and has no report.
+  std::optional<sim::CheckReport> check_among_others(const sim::RunOptions& options,
+                                                     const std::function<void(std::string)>& warn) const;
+  // Returns its number there.
+  std::size_t join(sim::Overlap& overlap, const sim::RunOptions& options, sim::Cycle start = 0) const;
+  Outcome run(const sim::RunOptions& options);
   // What the kernel has printed that no Outcome holds, which after a Fault is all that it printed before.
-  std::string take_printed_text();
+  std::string take_printed_text(Hostcalls::Waves others = Hostcalls::Waves::kEnded);
 
  private:
   void print_up_to_fault(sim::RunOptions options) const;

@@ -16,7 +16,7 @@ bool have_ended(const CommandEvents& events) { return std::ranges::all_of(events
 void CommandEvent::advance_to(Stage stage, int error) {
   stage_ = stage;
   error_ = error;
-  times_.at(static_cast<std::size_t>(stage)) = runtime_.now_ns();
+  times_.at(static_cast<std::size_t>(stage)) = runtime_.agenda().now_ns();
   notify_those_due();
   if (has_ended()) ApiLock::get().wake_waiters();
 }
@@ -35,8 +35,7 @@ void CommandEvent::notify_those_due() {
   }
 }
 
-void CommandQueue::submit(Role role, std::function<double()> work, CommandEvents waits,
-                          const std::shared_ptr<CommandEvent>& event) {
+void CommandQueue::submit(Role role, Work work, CommandEvents waits, const std::shared_ptr<CommandEvent>& event) {
   CommandEvents earlier;
   if (role >= Role::kMarker && waits.empty() && !is_in_order_)
     earlier.assign(unfinished_.begin(), unfinished_.end());
@@ -45,32 +44,45 @@ void CommandQueue::submit(Role role, std::function<double()> work, CommandEvents
 
   unfinished_.push_back(event);
   if (is_in_order_ || role == Role::kBarrier) barrier_ = event;
-  runtime_.run_when_ready([this, role, work = std::move(work), waits = std::move(waits), earlier, event] {
-    if (!have_ended(earlier) || !have_ended(waits)) return false;
-    event->advance_to(CommandEvent::Stage::kEnded, run(role, work, waits, *event));
-    if (barrier_ == event) barrier_.reset();
-    unfinished_.erase(std::ranges::find(unfinished_, event));
+  runtime_.agenda().start_when_ready([this, role, work = std::move(work), waits = std::move(waits), earlier, event] {
+    if (is_running_ || !have_ended(earlier) || !have_ended(waits)) return false;
+    start(role, work, waits, event);
     return true;
   });
 }
 
-int CommandQueue::run(Role role, const std::function<double()>& work, const CommandEvents& waits,
-                      CommandEvent& event) try {
-  if (std::ranges::any_of(waits, &CommandEvent::has_failed)) return codes_.failed_wait;
+void CommandQueue::start(Role role, const Work& work, const CommandEvents& waits,
+                         const std::shared_ptr<CommandEvent>& event) {
+  if (std::ranges::any_of(waits, &CommandEvent::has_failed)) return end(event, codes_.failed_wait);
   if (health_ == Health::kFaultSeen && role == Role::kNewWork) health_ = Health::kSound;
-  if (health_ != Health::kSound) return codes_.after_fault;
-  event.advance_to(CommandEvent::Stage::kSubmitted);
-  event.advance_to(CommandEvent::Stage::kRunning);
-  runtime_.spend(work());
-  return 0;
+  if (health_ != Health::kSound) return end(event, codes_.after_fault);
+  event->advance_to(CommandEvent::Stage::kSubmitted);
+  event->advance_to(CommandEvent::Stage::kRunning);
+  is_running_ = true;
+  runtime_.agenda().start(work, may_overlap(), [this, event](const std::exception_ptr& failure) {
+    is_running_ = false;
+    end(event, failure ? code_for(failure) : 0);
+  });
+}
+
+int CommandQueue::code_for(const std::exception_ptr& failure) try {
+  std::rethrow_exception(failure);
 } catch (const std::exception& error) {
   health_ = Health::kFaulted;
   return report_failure(error);
 }
 
+void CommandQueue::end(const std::shared_ptr<CommandEvent>& event, int error) {
+  event->advance_to(CommandEvent::Stage::kEnded, error);
+  if (barrier_ == event) barrier_.reset();
+  unfinished_.erase(std::ranges::find(unfinished_, event));
+}
+
+bool CommandQueue::may_overlap() const { return runtime_.settings().run.mode == sim::Mode::kTimed && has_rivals(); }
+
 bool CommandQueue::drain() {
   const CommandEvents outstanding(unfinished_.begin(), unfinished_.end());
-  ApiLock::get().wait_until([&] { return have_ended(outstanding); });
+  runtime_.agenda().wait_until([&] { return have_ended(outstanding); });
   acknowledge_fault();
   return health_ == Health::kSound;
 }

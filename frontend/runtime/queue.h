@@ -61,9 +61,11 @@ class CommandQueue {
   CommandQueue& operator=(const CommandQueue&) = delete;
 
   void set_in_order(bool is_in_order) { is_in_order_ = is_in_order; }
-  // Runs `work` now, or when the events that hold it up have ended. It returns how many seconds the device would take.
+  // Starts `work` now, or when the events that hold it up have ended. A queue runs one command at a time.
   // The event must keep this queue alive.
-  void submit(Role role, std::function<double()> work, CommandEvents waits, const std::shared_ptr<CommandEvent>& event);
+  void submit(Role role, Work work, CommandEvents waits, const std::shared_ptr<CommandEvent>& event);
+  // Whether its commands wait on the agenda for those of other queues to join them.
+  bool may_overlap() const;
   // Waits for every command so far. Returns false after a fault.
   bool drain();
   // The program has seen a command's error, so it may use the queue again.
@@ -76,11 +78,16 @@ class CommandQueue {
 
   // Called within the catch block: tells the program, and returns the API's code.
   virtual int report_failure(const std::exception& error) = 0;
-  int run(Role role, const std::function<double()>& work, const CommandEvents& waits, CommandEvent& event);
+  // Whether the program has a queue whose commands could run beside this one's.
+  virtual bool has_rivals() const = 0;
+  void start(Role role, const Work& work, const CommandEvents& waits, const std::shared_ptr<CommandEvent>& event);
+  int code_for(const std::exception_ptr& failure);
+  void end(const std::shared_ptr<CommandEvent>& event, int error);
 
   Runtime& runtime_;
   ErrorCodes codes_;
   bool is_in_order_ = true;
+  bool is_running_ = false;
   std::list<std::shared_ptr<CommandEvent>> unfinished_;
   std::shared_ptr<CommandEvent> barrier_;  // the unfinished command that all later ones follow, if there is one
   Health health_ = Health::kSound;

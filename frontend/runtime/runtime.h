@@ -3,15 +3,22 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <list>
 #include <map>
 #include <string_view>
 
+#include "frontend/runtime/agenda.h"
 #include "frontend/runtime/byte_ranges.h"
 #include "frontend/runtime/session/session.h"
 
 // The API-neutral runtime behind a program's calls. The caller must hold the ApiLock.
 namespace gcnsim::frontend {
+
+// How a queue's launches share the device with those of others.
+struct Share {
+  bool may_overlap = false;
+  sim::Priority priority = sim::Priority::kNormal;
+  std::vector<int> cus;  // in ascending order; none means all
+};
 
 // The GPU that a program sees. Its memory, L2 and clock last from one launch to the next.
 class Runtime {
@@ -28,23 +35,16 @@ class Runtime {
   std::size_t max_group_items() const { return static_cast<std::size_t>(hardware().cu_group_waves) * isa::kLanes; }
   std::uint64_t free_bytes() const { return memory_bytes() - allocated_bytes_; }
 
-  // Simulates a launch, writes what it prints to standard output, and returns its time in seconds. Throws Fault.
-  double launch(const LaunchRecord& record, const Warn& warn);
+  // Readies a launch, for the agenda to run. Throws Fault if its check does.
+  Occupation launch(LaunchRecord record, Warn warn, const Share& share);
   // A program's code stays on the device, and so in L2, from its first load or launch until it is unloaded.
   isa::Address load(const Executable& program, const CodeObject& object);
   void unload(const Executable& program);
 
-  // Simulated time. Commands run one at a time on the device, and the host takes no time.
-  std::uint64_t now_ns() const { return now_ns_; }
-  void spend(double seconds);
-  double host_link_seconds(std::size_t bytes) const;
-  // The time of the kernel with which a driver copies or fills a buffer.
-  double dram_seconds(std::size_t bytes_read, std::size_t bytes_written) const;
-
-  // `attempt` runs a command if it is ready, and returns whether it did. If not, run_unblocked() tries it again.
-  // Commands run as they are enqueued, so only an event that the host sets can delay one.
-  void run_when_ready(std::function<bool()> attempt);
-  void run_unblocked();
+  Agenda& agenda() { return agenda_; }
+  Occupation over_host_link(std::size_t bytes, Occupation::Engine direction) const;
+  // The kernel with which a driver copies or fills a buffer.
+  Occupation within_dram(std::size_t bytes_read, std::size_t bytes_written) const;
 
  protected:
   Session& session() { return session_; }
@@ -52,25 +52,15 @@ class Runtime {
 
  private:
   friend class DeviceBuffer;
-
-  // Bytes of a buffer that a launch can reach.
-  struct Reach {
-    DeviceBuffer* buffer;
-    std::uint64_t offset;
-    std::uint64_t size;
-  };
-
-  std::vector<Reach> reach_of(const LaunchRecord& record) const;
-  KernelLaunch::Outcome simulate(KernelLaunch& launch, const LaunchRecord& record);
+  friend class ProgramLaunch;
 
   Session session_;
   sim::Gpu gpu_{session_.settings().device.device};
   std::map<const Executable*, std::map<const CodeObject*, isa::Address>> loaded_;
   std::map<isa::Address, DeviceBuffer*> buffers_;
-  std::list<std::function<bool()>> blocked_;
   std::uint64_t allocated_bytes_ = 0;
   std::uint64_t buffers_made_ = 0;
-  std::uint64_t now_ns_ = 1;  // programs take zero for no time stamp
+  Agenda agenda_{gpu_};
 };
 
 // A program's allocation in device memory, which the destructor frees.

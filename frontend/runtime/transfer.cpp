@@ -26,18 +26,20 @@ void mark_row(const TransferSide& side, std::size_t row, bool is_incomplete) {
 
 }  // namespace
 
-double copy_box(const Runtime& runtime, const TransferSide& from, const TransferSide& to) {
+Occupation copy_box(const Runtime& runtime, const TransferSide& from, const TransferSide& to) {
   for (std::size_t row = 0; row < from.box.rows(); ++row) {
     // The two sides may be the same bytes, where a buffer uses the host's memory.
     std::memmove(row_of(to, row), row_of(from, row), from.box.row_bytes());
     mark_row(to, row, is_row_incomplete(from, row));
   }
   const std::size_t bytes = from.box.bytes();
-  if (from.is_on_host() != to.is_on_host()) return runtime.host_link_seconds(bytes);
-  return from.is_on_host() ? 0 : runtime.dram_seconds(bytes, bytes);
+  if (from.is_on_host() != to.is_on_host())
+    return runtime.over_host_link(bytes,
+                                  from.is_on_host() ? Occupation::Engine::kToDevice : Occupation::Engine::kToHost);
+  return from.is_on_host() ? Occupation() : runtime.within_dram(bytes, bytes);
 }
 
-double fill_box(const Runtime& runtime, const TransferSide& to, std::string_view pattern) {
+Occupation fill_box(const Runtime& runtime, const TransferSide& to, std::string_view pattern) {
   const std::size_t size = to.box.row_bytes();
   for (std::size_t row = 0; row < to.box.rows(); ++row) {
     std::byte* const start = row_of(to, row);
@@ -46,7 +48,8 @@ double fill_box(const Runtime& runtime, const TransferSide& to, std::string_view
       std::memcpy(start + done, start, std::min(done, size - done));
     mark_row(to, row, false);
   }
-  return to.is_on_host() ? runtime.host_link_seconds(to.box.bytes()) : runtime.dram_seconds(0, to.box.bytes());
+  return to.is_on_host() ? runtime.over_host_link(to.box.bytes(), Occupation::Engine::kToHost)
+                         : runtime.within_dram(0, to.box.bytes());
 }
 
 }  // namespace gcnsim::frontend

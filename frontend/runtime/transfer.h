@@ -7,7 +7,7 @@
 #include "frontend/runtime/box.h"
 #include "frontend/runtime/runtime.h"
 
-// Copies and fills. Each returns how many seconds the device would take.
+// Copies and fills. Each moves its bytes at once, and returns what the device would take for that.
 namespace gcnsim::frontend {
 
 // One side of a transfer: a box within a buffer, or else within the host's own memory.
@@ -20,8 +20,8 @@ struct TransferSide {
 };
 
 // The two boxes have the same shape.
-double copy_box(const Runtime& runtime, const TransferSide& from, const TransferSide& to);
+Occupation copy_box(const Runtime& runtime, const TransferSide& from, const TransferSide& to);
 // Each row's length is a multiple of the pattern's.
-double fill_box(const Runtime& runtime, const TransferSide& to, std::string_view pattern);
+Occupation fill_box(const Runtime& runtime, const TransferSide& to, std::string_view pattern);
 
 }  // namespace gcnsim::frontend

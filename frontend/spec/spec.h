@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -71,6 +72,8 @@ struct LaunchSpec {
   bool operator==(const LaunchSpec&) const = default;
 };
 
+struct Request;
+
 struct RunSpec {
   std::string device;                 // a card, a target or a device file; empty for the default, or a binary's own
   std::vector<std::string> settings;  // KEY=VALUE
@@ -80,6 +83,10 @@ struct RunSpec {
   bool warm = false;
   bool check = false;
   std::string device_place;  // "a.toml:3", if a file named the device
+  sim::Priority priority = sim::Priority::kNormal;
+  std::vector<int> cus;  // that the launch may use, in ascending order; none means all
+  // Launches that start with this one, on its device. Their own device, settings, mode, `warm` and `with` are not used.
+  std::vector<std::shared_ptr<const Request>> with;
 
   bool operator==(const RunSpec&) const = default;
 };

@@ -28,6 +28,8 @@ std::string_view name(Note::Kind kind) {
       return "unchecked_output";
     case Note::Kind::kRewrite:
       return "rewrite";
+    case Note::Kind::kOverlap:
+      return "overlap";
   }
   return {};
 }

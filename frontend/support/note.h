@@ -21,7 +21,8 @@ struct Note {
     kOverrun,
     kUnusedMacro,
     kUncheckedOutput,
-    kRewrite
+    kRewrite,
+    kOverlap
   };
 
   Kind kind = Kind::kCompilerWarning;

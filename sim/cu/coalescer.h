@@ -6,7 +6,7 @@
 #include "isa/instruction/access.h"
 #include "isa/instruction/opcode.h"
 #include "sim/device/device.h"
-#include "sim/memory/line.h"
+#include "sim/device/line.h"
 
 namespace gcnsim::sim {
 

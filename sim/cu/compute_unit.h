@@ -5,14 +5,15 @@
 #include <vector>
 
 #include "sim/cu/simd.h"
+#include "sim/policies/dispatch.h"
 
 namespace gcnsim::sim {
 
 // The caches that neighbouring CUs share.
 struct CuCluster {
-  explicit CuCluster(const Device& device)
-      : icache(device.icache_kib, device.icache_ways, device.line_bytes),
-        scalar_cache(device.scalar_cache_kib, device.scalar_cache_ways, device.line_bytes) {}
+  CuCluster(const Device& device, const EventObservers& observers)
+      : icache(device, MemoryLevel::kInstructionCache, device.icache_kib, device.icache_ways, observers),
+        scalar_cache(device, MemoryLevel::kScalarCache, device.scalar_cache_kib, device.scalar_cache_ways, observers) {}
 
   FirstLevelCache icache;
   FirstLevelCache scalar_cache;
@@ -21,7 +22,7 @@ struct CuCluster {
 // A compute unit: SIMDs that take turns to issue, one in each cycle, and the units that they share.
 class ComputeUnit {
  public:
-  ComputeUnit(const LaunchContext& launch, int cu, CuCluster& cluster);
+  ComputeUnit(DeviceContext& device, int cu, CuCluster& cluster);
   ComputeUnit(const ComputeUnit&) = delete;
   ComputeUnit& operator=(const ComputeUnit&) = delete;
 
@@ -31,6 +32,8 @@ class ComputeUnit {
   // Both run up to the cycle before `end`, with the same outcome.
   void run_skipping_idle_time(Cycle end);
   void run_every_cycle(Cycle begin, Cycle end);
+
+  void invalidate_data_caches();
 
  private:
   Simd& simd_with_turn(Cycle now) { return simds_[now & (simds_.size() - 1)]; }
@@ -42,14 +45,18 @@ class ComputeUnit {
 // A device's CUs. Each is made when it gets its first wave, so that a small launch costs the host little.
 class ComputeUnits {
  public:
-  explicit ComputeUnits(const LaunchContext& launch);
+  explicit ComputeUnits(DeviceContext& device);
 
   ComputeUnit& at(int cu);
   // Those that have been made, in order of number.
   std::span<ComputeUnit* const> in_use() const { return in_use_; }
+  // All but the count of groups.
+  CuActivity activity_of(int cu, Cycle now) const;
+  // As the start of a launch does on the CUs that it may use. None means all.
+  void invalidate_data_caches(std::span<const int> cus);
 
  private:
-  const LaunchContext& launch_;
+  DeviceContext& device_;
   std::vector<std::unique_ptr<CuCluster>> clusters_;
   std::vector<std::unique_ptr<ComputeUnit>> cus_;
   std::vector<ComputeUnit*> in_use_;

@@ -1,49 +1,52 @@
 #pragma once
 
-#include "sim/cu/instruction_buffer.h"
+#include <span>
+#include <vector>
+
+#include "sim/cu/launch_context.h"
 #include "sim/memory/first_level_cache.h"
-#include "sim/memory/l2_cache.h"
+#include "sim/policies/fetch.h"
 
 namespace gcnsim::sim {
 
-// One SIMD's share of instruction fetch: one block in each of its turns, for whichever wave has room.
+// One SIMD's share of instruction fetch: one block in each of its turns, for a wave that has room. Where they are
+// served as they come, a request gets its turn, and so its time of arrival, at once. Under an arbiter it waits for
+// that.
 class FetchUnit {
  public:
-  FetchUnit(const Device& device, std::uint64_t code_address, FirstLevelCache& icache, L2Cache::Port l2,
-            Counters& counters)
-      : block_shift_(exact_log2(device.fetch_bytes)),
-        line_shift_(exact_log2(device.line_bytes)),
-        refill_level_(device.fetch_buffer_bytes - device.fetch_bytes),
-        turn_(device.ideals.free_fetch ? 0 : device.cu_simds),
-        hit_latency_(device.ideals.free_fetch ? 0 : device.icache_latency),
-        miss_latency_(device.scalar_cache_miss_latency),
-        prefetch_lines_(device.icache_prefetch_lines),
-        never_misses_(device.ideals.free_fetch),
-        code_address_(code_address),
-        icache_(icache),
-        l2_(l2),
-        counters_(counters) {}
+  FetchUnit(const Device& device, FirstLevelCache& icache, L2Cache::Port l2);
 
-  Cycle arrival(const InstructionBuffer& buffer, std::uint32_t offset) const {
-    return buffer.arrives_at[(offset >> block_shift_) % InstructionBuffer::kBlocks];
+  Cycle arrival(const InstructionBuffer& buffer, std::int64_t offset) const {
+    return buffer.arrives_at[block_of(offset)];
   }
 
   // Fetches into the room that the wave frees at `time` (`now` or later), when it has consumed its code up to `offset`.
   void refill(InstructionBuffer& buffer, std::uint32_t offset, Cycle now, Cycle time) {
-    while (buffer.requested_end - offset <= refill_level_) fetch(buffer, now, time);
+    while (buffer.requested_end - offset <= refill_level_) request(buffer, now, time);
   }
 
   // Empties the buffer, for a wave that starts or jumps at `offset`.
   void redirect(InstructionBuffer& buffer, std::uint32_t offset, Cycle now, Cycle time) {
-    buffer.requested_end = offset >> block_shift_ << block_shift_;
+    buffer.requested_end = buffer.fetched_end = offset >> block_shift_ << block_shift_;
     refill(buffer, offset, now, time);
   }
 
+  bool has_arbiter() const { return has_arbiter_; }
+  // Makes this turn's fetch, and returns the wave that it was for, if any.
+  Wavefront* arbitrate(std::span<Wavefront* const> waves, Cycle now);
+  // When the first block that has not had its turn was asked for: in one buffer, and in any.
+  Cycle asked_at(const InstructionBuffer& buffer) const;
+  Cycle next_request(std::span<Wavefront* const> waves) const;
+
  private:
-  void fetch(InstructionBuffer& buffer, Cycle now, Cycle time);
-  Cycle read_from_l2(Line line, Cycle time);
+  std::size_t block_of(std::int64_t offset) const {
+    return static_cast<std::size_t>(offset >> block_shift_) % InstructionBuffer::kBlocks;
+  }
+  void request(InstructionBuffer& buffer, Cycle now, Cycle time);
+  void fetch(InstructionBuffer& buffer, std::int64_t offset, Cycle time);
+  Cycle read_from_l2(Line line, Cycle time, Counters& counters);
   // Returns whether any line was missing.
-  bool prefetch_after(Line line, Cycle time);
+  bool prefetch_after(Line line, Cycle time, Counters& counters);
 
   int block_shift_;
   int line_shift_;
@@ -54,10 +57,12 @@ class FetchUnit {
   int prefetch_lines_;
   bool never_misses_;
   Cycle port_free_at_ = 0;
-  std::uint64_t code_address_;  // physical
   FirstLevelCache& icache_;
   L2Cache::Port l2_;
-  Counters& counters_;
+  Chosen<FetchArbiter> arbiter_;
+  bool has_arbiter_ = arbiter_ && !never_misses_;
+  std::vector<FetchRequest> requests_;
+  std::vector<Wavefront*> requesters_;
 };
 
 }  // namespace gcnsim::sim

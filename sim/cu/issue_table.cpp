@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "isa/analysis/agpr_spills.h"
+#include "isa/analysis/register_use.h"
 #include "isa/instruction/lanes.h"
 #include "sim/arithmetic.h"
 
@@ -114,13 +115,16 @@ std::vector<Step> make_issue_table(const Device& device, const isa::Program& pro
   for (const isa::Instruction& instruction : program.instructions()) {
     const bool spills_to_agpr = agpr_spills[steps.size()];
     const auto [unit, cycles] = ideal_issue_of(device, instruction, spills_to_agpr);
+    const isa::RegisterUse use = instruction.opcode != nullptr ? isa::register_use(instruction) : isa::RegisterUse{};
     steps.push_back({.last_byte = instruction.offset + instruction.size - 1,
                      .cycles = static_cast<std::uint16_t>(round_up(cycles, device.cu_simds)),
                      .rounding = static_cast<std::uint16_t>(round_up(cycles, device.cu_simds) - cycles),
                      .flat = unit == Unit::kVectorMemory && instruction.encoding() == isa::Encoding::kFlat,
                      .spills_to_agpr = spills_to_agpr,
                      .unit = unit,
-                     .cost = instruction.cost});
+                     .cost = instruction.cost,
+                     .vgpr_reads = static_cast<std::uint8_t>(use.reads.vgprs.count()),
+                     .vgpr_writes = static_cast<std::uint8_t>(use.writes.vgprs.count())});
   }
   return steps;
 }

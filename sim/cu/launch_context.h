@@ -1,40 +1,70 @@
 #pragma once
 
+#include <array>
 #include <queue>
 #include <span>
+#include <tuple>
 #include <vector>
 
+#include "sim/cu/register_facts.h"
 #include "sim/cu/run_ahead.h"
 #include "sim/device/dies.h"
+#include "sim/launch/event_observers.h"
+#include "sim/launch/job.h"
 #include "sim/memory/l2_cache.h"
-#include "sim/policies/policy.h"
+#include "sim/residency/cu_allocator.h"
 
 namespace gcnsim::sim {
 
-// Orders waves that have reached s_endpgm by the time at which their last access finishes.
-struct EndsLater {
-  bool operator()(const Wavefront* a, const Wavefront* b) const {
-    return a->time != b->time ? a->time > b->time : a->id.number > b->id.number;
-  }
-};
-using EndedWaves = std::priority_queue<Wavefront*, std::vector<Wavefront*>, EndsLater>;
+// What a wave gives back to the dispatcher at some time: part of its VGPRs, or everything once it has ended and its
+// last access has finished.
+struct Release {
+  static constexpr int kEverything = -1;
 
-// The state that all the CUs of a timed launch share.
-struct LaunchContext {
+  Cycle time;
+  std::uint64_t number;  // the wave's
+  int vgprs;
+  Wavefront* wave;
+
+  bool operator>(const Release& other) const { return std::tie(time, number) > std::tie(other.time, other.number); }
+};
+
+// What the CUs of a timed run share, whichever launches they serve.
+struct DeviceContext {
   const Device& device;
-  const isa::Program& program;
-  std::span<const Step> steps;
-  isa::PhysicalAddress code_address;
-  const PolicyKind& policy;
-  RunAhead& run_ahead;
   L2Cache& l2;
-  EndedWaves& ended;
-  Statistics& statistics;
-  Observer* observer;
-  std::vector<Wavefront*>& at_global_sync;  // waves that have issued a ds_gws instruction, and await its answer
+  EventObservers observers;
+  AddressMap::Policy allocation;
+  std::priority_queue<Release, std::vector<Release>, std::greater<>> releases;
 
   L2Cache::Port l2_for(int cu) const { return {l2, die_of(device, cu)}; }
-  Tally* tallies() const { return observer == nullptr ? nullptr : observer->tallies().data(); }
+};
+
+// What the waves of one timed launch share.
+struct LaunchContext {
+  LaunchContext(const Job& launched, std::span<const Step> issue_table, Cycle started_at, RunAhead::Company company)
+      : steps(issue_table.data()),
+        instructions(launched.launch.program->instructions().data()),
+        observer(launched.options.observer),
+        job(launched),
+        start(started_at),
+        run_ahead(launched, company),
+        registers(launched.launch) {}
+
+  Counters& counters() { return statistics.counters; }
+
+  const Step* steps;
+  const isa::Instruction* instructions;
+  Tally* tallies = nullptr;  // null unless the launch is observed
+  Observer* observer;
+  std::array<std::uint64_t, kUnits> issued{};
+  Statistics statistics;
+  Job job;
+  Cycle start;
+  isa::PhysicalAddress code_address = job.machine.memory.physical(job.launch.code_base);
+  std::vector<Wavefront*> at_global_sync;  // waves that have issued a ds_gws instruction, and await its answer
+  RunAhead run_ahead;
+  RegisterFacts registers;
 };
 
 }  // namespace gcnsim::sim

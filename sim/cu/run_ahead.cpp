@@ -4,6 +4,7 @@
 
 #include "isa/error.h"
 #include "isa/memory/instructions/buffer_resource.h"
+#include "sim/policies/catalogue.h"
 
 namespace gcnsim::sim {
 namespace {
@@ -58,13 +59,23 @@ bool is_calling_host(const isa::Machine& machine, const isa::Instruction& instru
 
 }  // namespace
 
-RunAhead::RunAhead(const Device& device, const WaveSetup& setup, bool batches)
-    : setup_(setup),
-      batches_(batches),
-      has_bank_conflicts_(!device.ideals.no_bank_conflicts),
-      crossbar_cycles_(isa::kLanes / device.lds_banks),
-      coalescer_(device),
-      banks_(device) {}
+RunAhead::RunAhead(const Job& job, Company company)
+    : setup_(job.setup),
+      batches_(job.options.run_ahead),
+      company_(company),
+      tidies_up_(company == Company::kOthers || has_outside_policies()),
+      padding_(job.options.padding),
+      has_bank_conflicts_(!job.device.ideals.no_bank_conflicts),
+      crossbar_cycles_(isa::kLanes / job.device.lds_banks),
+      coalescer_(job.device),
+      banks_(job.device) {}
+
+void RunAhead::tidy_up(isa::Machine& machine) {
+  machine.float_mode.use({});
+  if (company_ == Company::kNone || machine.memory.first_overrun().empty()) return;
+  if (first_overrun_.empty()) first_overrun_ = machine.memory.first_overrun();
+  machine.memory.forgive_overruns(padding_);
+}
 
 void RunAhead::execute(Wavefront& wave, Cycle now) {
   if (wave.executed_ahead == 0) wave.trace.clear();
@@ -75,8 +86,11 @@ void RunAhead::execute(Wavefront& wave, Cycle now) {
     wave.executed_ahead += executed;
     wave.executed += executed;
   } catch (const Fault& fault) {
+    has_faulted_ = true;
     throw setup_.located(fault, wave.context);
   }
+  if (tidies_up_) [[unlikely]]
+    tidy_up(*wave.context.wave.machine);
 }
 
 template <bool kTallied>

@@ -12,24 +12,26 @@ namespace gcnsim::sim {
 // A CU's path to the scalar cache that it shares with its neighbours. Its bandwidth is in the issue table.
 class ScalarMemoryUnit {
  public:
-  ScalarMemoryUnit(const Device& device, FirstLevelCache& cache, L2Cache::Port l2, Counters& counters)
+  ScalarMemoryUnit(const Device& device, FirstLevelCache& cache, L2Cache::Port l2)
       : hit_latency_(device.scalar_cache_latency),
         miss_latency_(device.ideals.near_scalar_l2 ? 0 : device.scalar_cache_miss_latency),
         cache_(cache),
-        l2_(l2),
-        counters_(counters) {}
+        l2_(l2) {}
 
   // Takes the record's lines from the trace, and returns when the access is done.
-  Cycle access(isa::Cost cost, const AccessRecord& record, Trace& trace, Cycle now) {
+  Cycle access(isa::Cost cost, const AccessRecord& record, Trace& trace, Cycle now, Counters& counters) {
+    const AccessKind kind = cost == isa::Cost::kScalarLoad    ? AccessKind::kLoad
+                            : cost == isa::Cost::kScalarStore ? AccessKind::kStore
+                                                              : AccessKind::kAtomic;
     Cycle done = now + hit_latency_;
     for (int i = 0; i < record.lines; ++i) {
       const auto access = trace.take<LineAccess>();
-      const auto [hit, arrives_at] = cache_.access(access.line);
+      const auto [hit, arrives_at] = cache_.access(access.line, kind, now, counters);
       if (hit && cost == isa::Cost::kScalarLoad && !record.bypasses_cache) {
-        ++counters_.scalar_cache_hits;
+        ++counters.scalar_cache_hits;
       } else {
-        ++counters_.scalar_cache_misses;
-        arrives_at = send_to_l2(cost, access, now) + miss_latency_;
+        ++counters.scalar_cache_misses;
+        arrives_at = send_to_l2(cost, access, now, counters) + miss_latency_;
       }
       done = std::max(done, arrives_at);
     }
@@ -44,16 +46,15 @@ class ScalarMemoryUnit {
   }
 
  private:
-  Cycle send_to_l2(isa::Cost cost, LineAccess access, Cycle now) {
-    if (cost == isa::Cost::kScalarLoad) return l2_.read(access.line, now, counters_);
-    return cost == isa::Cost::kScalarStore ? l2_.write(access, now, counters_) : l2_.atomic(access, now, counters_);
+  Cycle send_to_l2(isa::Cost cost, LineAccess access, Cycle now, Counters& counters) {
+    if (cost == isa::Cost::kScalarLoad) return l2_.read(access.line, now, counters);
+    return cost == isa::Cost::kScalarStore ? l2_.write(access, now, counters) : l2_.atomic(access, now, counters);
   }
 
   int hit_latency_;
   int miss_latency_;
   FirstLevelCache& cache_;
   L2Cache::Port l2_;
-  Counters& counters_;
 };
 
 }  // namespace gcnsim::sim

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <stdexcept>
+#include <limits>
+#include <utility>
 
 #include "sim/cu/free_barrier.h"
 
@@ -28,33 +29,36 @@ constexpr Stall busy_reason(Unit unit) {
 
 }  // namespace
 
-Simd::Simd(const LaunchContext& launch, int cu, int number, SharedUnits& units, FirstLevelCache& icache)
-    : asks_policy_(launch.policy.name != kOldestFirst),
+Stall open_stall(const Wavefront& wave) {
+  if (wave.buffer.is_awaited) return Stall::kFetch;
+  return wave.step->unit == Unit::kSync ? Stall::kBarrier : busy_reason(wave.step->unit);
+}
+
+Simd::Simd(DeviceContext& device, int cu, int number, SharedUnits& units, FirstLevelCache& icache)
+    : asks_policy_(device.device.scheduler != kOldestFirst),
       number_(number),
-      turn_(launch.device.cu_simds),
-      counter_limits_(isa::wait_counts(-1, launch.program.target().generation)),
-      launch_(launch),
-      instructions_(launch.program.instructions().data()),
-      statistics_(launch.statistics),
-      tallies_(launch.tallies()),
-      steps_(launch.steps.data()),
-      watcher_(launch.observer != nullptr && launch.observer->watches(cu) ? launch.observer : nullptr),
+      turn_(device.device.cu_simds),
+      counter_limits_(isa::wait_counts(-1, device.device.target->generation)),
+      context_(device),
+      device_(device.device),
       units_(units),
-      policy_(launch.policy.make(launch.device)),
-      fetch_(launch.device, launch.code_address, icache, launch.l2_for(cu), launch.statistics.counters),
-      vector_memory_queue_(launch.device.vmem_queue),
-      lds_queue_(launch.device.lds_queue) {
+      hooks_(device),
+      policy_(device_.scheduler, device_),
+      fetch_(device_, icache, device.l2_for(cu)),
+      vector_memory_queue_(device_.vmem_queue),
+      lds_queue_(device_.lds_queue) {
   if (asks_policy_) units.vector_memory.list_misses();
 }
 
 // Charging cycles to stall reasons
 
 inline void Simd::charge(Wavefront& wave, Stall reason, Cycle cycles, const isa::Instruction* awaited) {
-  statistics_.stalls[static_cast<std::size_t>(reason)] += cycles;
-  if (tallies_ != nullptr) [[unlikely]] {
-    tallies_[index_of(wave)].stalls[static_cast<std::size_t>(reason)] += cycles;
-    if (watcher_ != nullptr && cycles != 0) [[unlikely]] {
-      watcher_->charged({wave.id, instruction_of(wave), reason, wave.time, cycles, awaited});
+  LaunchContext& launch = *wave.launch;
+  launch.statistics.stalls[static_cast<std::size_t>(reason)] += cycles;
+  if (launch.tallies != nullptr) [[unlikely]] {
+    launch.tallies[index_of(wave)].stalls[static_cast<std::size_t>(reason)] += cycles;
+    if (wave.is_watched && cycles != 0) [[unlikely]] {
+      launch.observer->charged({wave.id, instruction_of(wave), reason, wave.time, cycles, awaited});
     }
   }
   wave.time += cycles;
@@ -68,10 +72,10 @@ inline void Simd::wait_for(Wavefront& wave, Completion completion) {
   if (completion.time <= wave.time) return;
   const Cycle cycles = turn_at_or_after(completion.time) - wave.time;
   const isa::Instruction* awaited = nullptr;
-  if (tallies_ != nullptr) [[unlikely]] {
+  if (wave.launch->tallies != nullptr) [[unlikely]] {
     const std::size_t access = wave.pending.instruction_of(completion);
-    tallies_[access].awaited[static_cast<std::size_t>(completion.reason)] += cycles;
-    awaited = &instructions_[access];
+    wave.launch->tallies[access].awaited[static_cast<std::size_t>(completion.reason)] += cycles;
+    awaited = &wave.launch->instructions[access];
   }
   charge(wave, completion.reason, cycles, awaited);
 }
@@ -79,28 +83,25 @@ inline void Simd::wait_for(Wavefront& wave, Completion completion) {
 template <unsigned kCapacity>
 inline void Simd::count_access(Wavefront& wave, WaitCounter<kCapacity>& counter, Completion completion, Cycle now) {
   counter.add(completion, now);
-  if (tallies_ != nullptr) [[unlikely]] {
+  if (wave.launch->tallies != nullptr) [[unlikely]] {
     wave.pending.add(completion, index_of(wave), now);
-  }
-}
-
-void Simd::add_open_stalls(Statistics& statistics, std::span<Tally> tallies, Cycle now) const {
-  for (const Wavefront* wave : waves_) {
-    const Stall reason = wave->step->unit == Unit::kSync ? Stall::kBarrier : busy_reason(wave->step->unit);
-    const Cycle cycles = std::max<Cycle>(0, now - wave->time);
-    statistics.stalls[static_cast<std::size_t>(reason)] += cycles;
-    if (!tallies.empty()) tallies[index_of(*wave)].stalls[static_cast<std::size_t>(reason)] += cycles;
   }
 }
 
 // Issuing an instruction
 
 [[gnu::always_inline]] inline void Simd::begin(Wavefront& wave, Stall waited_for, Cycle now) {
-  if (wave.executed_ahead == 0) launch_.run_ahead.execute(wave, now);
+  if (wave.executed_ahead == 0) wave.launch->run_ahead.execute(wave, now);
   --wave.executed_ahead;
-  ++issued_[index(wave.step->unit)];
+  ++wave.launch->issued[index(wave.step->unit)];
   charge(wave, waited_for, now - wave.time);
   charge(wave, Stall::kIssue, wave.step->cycles);
+}
+
+void Simd::run_hooks(Wavefront& wave, Cycle now) {
+  const auto [conflict, latency] = hooks_.issued(wave, now);
+  if (wave.step->unit == Unit::kValu) unit_free_at_[index(Unit::kValu)] += conflict;
+  stall_until(wave, Stall::kRegisterFile, wave.time + conflict + latency);
 }
 
 inline void Simd::advance(Wavefront& wave, Cycle now, Cycle issued_at) {
@@ -108,12 +109,17 @@ inline void Simd::advance(Wavefront& wave, Cycle now, Cycle issued_at) {
   ++wave.step;
 }
 
-// Advances the wave's time to the first turn in which it could issue to a unit.
-[[gnu::always_inline]] inline void Simd::prepare(Wavefront& wave, Cycle now) {
+// Advances the wave's time to the first turn in which it could issue to a unit. Returns false if that is not yet known,
+// because it waits for the fetch arbiter.
+[[gnu::always_inline]] inline bool Simd::prepare(Wavefront& wave, Cycle now) {
   for (;;) {
-    stall_until(wave, Stall::kFetch, fetch_.arrival(wave.buffer, wave.step->last_byte));
+    if (const Cycle arrival = fetch_.arrival(wave.buffer, wave.step->last_byte); arrival > wave.time) {
+      wave.buffer.is_awaited = arrival >= InstructionBuffer::kUnfetched;
+      if (wave.buffer.is_awaited) return false;
+      stall_until(wave, Stall::kFetch, arrival);
+    }
     if (wave.step->unit < Unit::kVectorMemory) [[likely]]
-      return;
+      return true;
     if (wave.step->unit != Unit::kBuffer) break;
     retire_in_buffer(wave, now);
   }
@@ -123,25 +129,34 @@ inline void Simd::advance(Wavefront& wave, Cycle now, Cycle issued_at) {
   } else if (wave.step->unit == Unit::kLds) {
     stall_until(wave, Stall::kLdsBusy, wave.lgkm.at_most(counter_limits_.lgkm - 1).time);
   }
+  return true;
+}
+
+void Simd::arbitrate_fetch(Cycle now) {
+  Wavefront* wave = fetch_.arbitrate(waves_, now);
+  if (wave == nullptr || !std::exchange(wave->buffer.is_awaited, false)) return;
+  if (prepare(*wave, now)) enqueue(*wave, rank_of(*wave), true);
 }
 
 // Retires waits and the like. They need no unit, so their effect is known without waiting for their turn.
 void Simd::retire_in_buffer(Wavefront& wave, Cycle now) {
   const std::int32_t immediate = instruction_of(wave).immediate;
   if (wave.step->cost == isa::Cost::kWait) {
-    const isa::WaitCounts counts = isa::wait_counts(immediate, launch_.program.target().generation);
+    const isa::WaitCounts counts = isa::wait_counts(immediate, device_.target->generation);
     wait_for(wave, wave.vm.at_most(counts.vm));
     wait_for(wave, wave.lgkm.at_most(counts.lgkm));
   }
   const Cycle issued_at = wave.time;
   begin(wave, Stall::kIssue, issued_at);
+  if (hooks_.are_in_use()) [[unlikely]]
+    run_hooks(wave, issued_at);
   switch (wave.step->cost) {
     case isa::Cost::kNop:
       charge(wave, issued_at < wave.matrix_result_at ? Stall::kMatrixBusy : Stall::kSleep,
              Cycle{immediate & 15} * turn_);
       break;
     case isa::Cost::kSleep:
-      stall_until(wave, Stall::kSleep, wave.time + Cycle{immediate & 127} * launch_.device.salu_sleep_cycles);
+      stall_until(wave, Stall::kSleep, wave.time + Cycle{immediate & 127} * device_.salu_sleep_cycles);
       break;
     case isa::Cost::kPriority:
       wave.priority = immediate & 3;
@@ -156,17 +171,17 @@ void Simd::retire_in_buffer(Wavefront& wave, Cycle now) {
 void Simd::issue_matrix(Wavefront& wave, Cycle now) {
   constexpr Cycle kTurnsToWriteBack = 4;  // the longest rule asks for three wait states beyond the passes
   const isa::MatrixProduct& product = instruction_of(wave).opcode->matrix;
-  matrix_.start(launch_.device, product, now);
+  matrix_.start(device_, product, now);
   wave.matrix_result_at = matrix_.free_at() + kTurnsToWriteBack * turn_;
-  Counters& counters = statistics_.counters;
+  Counters& counters = wave.launch->counters();
   ++counters.matrix_instructions;
   counters.matrix_busy_cycles += matrix_.free_at() - now;
   counters.matrix_multiply_adds += product.multiply_adds();
 }
 
-void Simd::count_agpr_spill(const Step& step) {
-  ++statistics_.counters.agpr_spill_instructions;
-  statistics_.counters.agpr_spill_cycles += step.cycles;
+void Simd::count_agpr_spill(const Wavefront& wave) {
+  ++wave.launch->counters().agpr_spill_instructions;
+  wave.launch->counters().agpr_spill_cycles += wave.step->cycles;
 }
 
 void Simd::issue_scalar_memory(Wavefront& wave, Cycle now) {
@@ -179,7 +194,7 @@ void Simd::issue_scalar_memory(Wavefront& wave, Cycle now) {
     done = unit.invalidate(now);
   } else {
     const auto record = wave.trace.take<AccessRecord>();
-    done = unit.access(cost, record, wave.trace, now);
+    done = unit.access(cost, record, wave.trace, now, wave.launch->counters());
   }
   count_access(wave, wave.lgkm, {done, Stall::kScalarWait}, now);
 }
@@ -189,13 +204,16 @@ void Simd::issue_vector_memory(Wavefront& wave, Cycle now) {
   const bool is_control = cost == isa::Cost::kVectorCache;
   const auto record = is_control ? AccessRecord{} : wave.trace.take<AccessRecord>();
   if (record.scratch) {
-    ++statistics_.counters.scratch_instructions;
-    statistics_.counters.scratch_lines += record.lines;
+    ++wave.launch->counters().scratch_instructions;
+    wave.launch->counters().scratch_lines += record.lines;
   }
-  const Service service = is_control
-                              ? units_.vector_memory.control_cache(
-                                    instruction_of(wave), launch_.program.target().has(isa::Feature::kCdna3), now)
-                              : units_.vector_memory.access(cost, record, wave.trace, now);
+  Counters& counters = wave.launch->counters();
+  if (CachePolicies& l1 = units_.vector_memory.l1().policies(); l1.are_in_use()) [[unlikely]]
+    l1.set_requester({wave.id.number, instruction_of(wave).offset, record.lines});
+  const Service service =
+      is_control ? units_.vector_memory.control_cache(
+                       instruction_of(wave), wave.launch->job.launch.program->target().has(isa::Feature::kCdna3), now)
+                 : units_.vector_memory.access(cost, record, wave.trace, now, counters);
   count_access(wave, wave.vm, {service.done, record.scratch ? Stall::kScratchWait : Stall::kMemoryWait}, now);
   if (asks_policy_ && cost == isa::Cost::kVectorLoad) [[unlikely]]
     report_load(wave, record, now);
@@ -203,17 +221,18 @@ void Simd::issue_vector_memory(Wavefront& wave, Cycle now) {
   unit_free_at_[index(Unit::kVectorMemory)] = vector_memory_queue_.room_at();
 
   if (record.bank_cycles != 0) {
-    count_access(wave, wave.lgkm, {units_.lds.access(number_, wave.step->cycles, record, now).done, Stall::kLdsWait},
-                 now);
+    count_access(wave, wave.lgkm,
+                 {units_.lds.access(number_, wave.step->cycles, record, now, counters).done, Stall::kLdsWait}, now);
   } else if (wave.step->flat) {
     // FLAT also counts in lgkmcnt, until the LDS has found that no lane addresses it.
-    count_access(wave, wave.lgkm, {service.start + launch_.device.lds_latency, Stall::kMemoryWait}, now);
+    count_access(wave, wave.lgkm, {service.start + device_.lds_latency, Stall::kMemoryWait}, now);
   }
 }
 
 void Simd::issue_lds(Wavefront& wave, Cycle now) {
   const int port_cycles = wave.step->cycles - wave.step->rounding;
-  const Service service = units_.lds.access(number_, port_cycles, wave.trace.take<AccessRecord>(), now);
+  const Service service =
+      units_.lds.access(number_, port_cycles, wave.trace.take<AccessRecord>(), now, wave.launch->counters());
   count_access(wave, wave.lgkm, {service.done, Stall::kLdsWait}, now);
   lds_queue_.push(service.start);
   unit_free_at_[index(Unit::kLds)] = lds_queue_.room_at();
@@ -225,11 +244,11 @@ void Simd::follow_branch(Wavefront& wave, Cycle now) {
     advance(wave, now, now);
     return;
   }
-  const Cycle resumes_at = now + launch_.device.salu_branch_cycles;
+  const Cycle resumes_at = now + device_.salu_branch_cycles;
   stall_until(wave, Stall::kBranch, resumes_at);
   wave.step += distance;
-  const std::uint32_t target = wave.step == launch_.steps.data() ? 0 : wave.step[-1].last_byte + 1;
-  fetch_.redirect(wave.buffer, target, now, std::max(now, resumes_at - launch_.device.icache_latency));
+  const std::uint32_t target = wave.step == wave.launch->steps ? 0 : wave.step[-1].last_byte + 1;
+  fetch_.redirect(wave.buffer, target, now, std::max(now, resumes_at - device_.icache_latency));
 }
 
 // Arbitration
@@ -257,12 +276,16 @@ inline void Simd::wake(Cycle now) {
 }
 
 WaveSet Simd::highest_priority(WaveSet ready) const {
-  std::array<WaveSet, 4> by_priority{};
-  for (; ready != 0; ready &= ready - 1) {
+  WaveSet first = 0;
+  for (int highest = std::numeric_limits<int>::min(); ready != 0; ready &= ready - 1) {
     const int rank = std::countr_zero(ready);
-    by_priority[waves_[rank]->priority] |= wave_bit(rank);
+    // As in the ISA manuals' s_setprio: the dispatcher's priority and the wave's own are added.
+    const int priority = static_cast<int>(waves_[rank]->launch->job.options.priority) + waves_[rank]->priority;
+    if (priority > highest) first = 0;
+    highest = std::max(highest, priority);
+    if (priority == highest) first |= wave_bit(rank);
   }
-  return *std::find_if(by_priority.rbegin(), by_priority.rend(), [](WaveSet waves) { return waves != 0; });
+  return first;
 }
 
 // Puts the waves that the busy matrix unit holds up to sleep, and returns those that are still ready.
@@ -303,27 +326,31 @@ inline void Simd::arbitrate(WaveSet& awake, Cycle now) {
   begin(wave, busy_reason(kUnit), now);
   if constexpr (kUnit == Unit::kValu) {
     unit_free_at_[index(kUnit)] = wave.time;
-    statistics_.counters.valu_busy_cycles += wave.step->cycles;
+    wave.launch->counters().valu_busy_cycles += wave.step->cycles;
     if (wave.step->cost >= isa::Cost::kAgprMove) [[unlikely]] {
       if (wave.step->cost == isa::Cost::kMatrix) issue_matrix(wave, now);
-      if (wave.step->spills_to_agpr) count_agpr_spill(*wave.step);
+      if (wave.step->spills_to_agpr) count_agpr_spill(wave);
     }
   } else if constexpr (kUnit == Unit::kScalar) {
     unit_free_at_[index(kUnit)] = wave.time;
-    statistics_.counters.scalar_busy_cycles += wave.step->cycles;
+    wave.launch->counters().scalar_busy_cycles += wave.step->cycles;
     if (wave.step->cost > isa::Cost::kScalarSlow) issue_scalar_memory(wave, now);
   } else if constexpr (kUnit == Unit::kVectorMemory) {
     issue_vector_memory(wave, now);
   } else if constexpr (kUnit == Unit::kLds) {
     issue_lds(wave, now);
   }
+  if (hooks_.are_in_use()) [[unlikely]] {
+    run_hooks(wave, now);
+  } else if constexpr (kUnit != Unit::kScalar && kUnit != Unit::kBranch) {
+    count_register_traffic(*wave.step, wave.launch->counters());
+  }
   if constexpr (kUnit == Unit::kBranch) {
     follow_branch(wave, now);
   } else {
     advance(wave, now, now);
   }
-  prepare(wave, now);
-  enqueue(wave, rank, wave.time > now + turn_);
+  if (prepare(wave, now)) enqueue(wave, rank, wave.time > now + turn_);
 }
 
 void Simd::take_turn(Cycle now) {
@@ -336,7 +363,12 @@ void Simd::take_turn(Cycle now) {
   arbitrate<Unit::kLds>(awake, now);
   if (const WaveSet ready = bound_for_[index(Unit::kSync)] & awake; ready != 0) synchronise(ready, now);
 
-  Cycle next = (bound_for_[index(Unit::kSync)] & ~asleep_) != 0 ? now : next_wake_;
+  Cycle next = kNever;
+  if (fetch_.has_arbiter()) [[unlikely]] {
+    arbitrate_fetch(now);
+    next = fetch_.next_request(waves_);
+  }
+  next = std::min(next, (bound_for_[index(Unit::kSync)] & ~asleep_) != 0 ? now : next_wake_);
   for (std::size_t unit = 0; unit < kArbitratedUnits; ++unit) {
     next = std::min(next, (bound_for_[unit] & ~asleep_) != 0 ? unit_free_at_[unit] : kNever);
   }
@@ -347,11 +379,10 @@ void Simd::take_turn(Cycle now) {
 
 int Simd::ask_policy(WaveSet ready, Unit unit, Cycle now) {
   if (has_priorities_) ready = highest_priority(ready);
-  const int rank = policy_->pick({ready, unit, now, numbers_});
-  if (rank < 0 || rank >= std::ssize(waves_) || (ready & wave_bit(rank)) == 0) {
-    throw std::logic_error(fmt::format("scheduler '{}' picked wave {}, which is not ready; the ready set was {:#b}",
-                                       launch_.policy.name, rank, ready));
-  }
+  DeclaredCounts& counts = waves_[std::countr_zero(ready)]->launch->counters().declared;
+  const int rank = policy_.ask(&counts, &SchedulingPolicy::pick, Candidates{ready, unit, now, numbers_});
+  if (rank < 0 || rank >= std::ssize(waves_) || (ready & wave_bit(rank)) == 0)
+    policy_.refuse(fmt::format("picked wave {}, which is not ready; the ready set was {:#b}", rank, ready));
   return rank;
 }
 
@@ -360,9 +391,10 @@ WaveSet Simd::hold_loads(WaveSet ready, Cycle now) {
   for (WaveSet waves = ready; waves != 0; waves &= waves - 1) {
     const int rank = std::countr_zero(waves);
     Wavefront& wave = *waves_[rank];
-    const Cycle allowed = launch_.device.policy_hold_limit - wave.held;
+    const Cycle allowed = device_.policy_hold_limit - wave.held;
     if (wave.step->cost != isa::Cost::kVectorLoad || allowed <= 0) continue;
-    const Cycle hold = std::min(allowed, policy_->hold_load(rank, now));
+    const Cycle hold =
+        std::min(allowed, policy_.ask(&wave.launch->counters().declared, &SchedulingPolicy::hold_load, rank, now));
     if (hold <= 0) continue;
     stall_until(wave, Stall::kMemoryBusy, now);
     stall_until(wave, Stall::kThrottled, now + hold);
@@ -375,7 +407,9 @@ WaveSet Simd::hold_loads(WaveSet ready, Cycle now) {
 
 void Simd::report_load(Wavefront& wave, const AccessRecord& record, Cycle now) {
   std::vector<Line>& missed = units_.vector_memory.missed();
-  if (!record.bypasses_cache) policy_->loaded({rank_of(wave), now, record.lines, missed});
+  if (!record.bypasses_cache)
+    policy_.ask(&wave.launch->counters().declared, &SchedulingPolicy::loaded,
+                LoadOutcome{rank_of(wave), now, record.lines, missed});
   missed.clear();
   wave.held = 0;
 }
@@ -383,27 +417,32 @@ void Simd::report_load(Wavefront& wave, const AccessRecord& record, Cycle now) {
 // Waves starting and ending
 
 void Simd::admit(Wavefront& wave) {
-  const Cycle starts_at = wave.allocated_at + launch_.device.dispatch_latency;
+  const Cycle starts_at = wave.allocated_at + device_.dispatch_latency;
   const isa::Instruction& first = *wave.context.wave.next;
+  LaunchContext& launch = *wave.launch;
   wave.simd = this;
-  wave.step = &launch_.steps[&first - instructions_];
+  wave.step = &launch.steps[&first - launch.instructions];
   wave.time = wave.allocated_at;
-  if (wave.priority != 0) has_priorities_ = asks_policy_ = true;
+  if (wave.priority != 0 || launch.job.options.priority != Priority::kNormal) has_priorities_ = asks_policy_ = true;
   wave.barriers_issued = wave.barriers_executed = 0;
   wave.matrix_result_at = 0;
-  wave.buffer.prefetches = false;
+  wave.held = 0;
+  wave.buffer.prefetches = wave.buffer.is_awaited = false;
+  wave.buffer.code_address = launch.code_address;
+  wave.buffer.counters = &launch.counters();
   wave.vm.clear();
   wave.lgkm.clear();
   wave.context.wave.placement.slot = lowest_free_slot();
   waves_.push_back(&wave);
   wakes_at_.push_back(0);
   numbers_.push_back(wave.id.number);
-  policy_->arrived();
-
-  if (launch_.observer != nullptr) {
+  policy_.ask(&launch.counters().declared, &SchedulingPolicy::arrived);
+  hooks_.arrived(wave);
+  if (launch.observer != nullptr) {
+    wave.is_watched = launch.observer->watches(wave.id.cu);
     wave.pending.clear();
-    launch_.observer->arrived({wave.id, wave.context.group, wave.context.index_in_group,
-                               wave.context.wave.placement.slot, wave.allocated_at});
+    launch.observer->arrived({wave.id, wave.context.group, wave.context.index_in_group,
+                              wave.context.wave.placement.slot, wave.allocated_at});
   }
   stall_until(wave, Stall::kLaunch, starts_at);
   fetch_.redirect(wave.buffer, first.offset, wave.allocated_at, wave.time);
@@ -418,9 +457,12 @@ std::uint8_t Simd::lowest_free_slot() const {
 
 // Wakes a wave that becomes runnable outside its own SIMD's turn.
 void Simd::wake_later(Wavefront& wave, Cycle now) {
-  prepare(wave, now);
-  enqueue(wave, rank_of(wave), true);
-  next_turn_ = std::min(next_turn_, wave.time);
+  if (prepare(wave, now)) {
+    enqueue(wave, rank_of(wave), true);
+    next_turn_ = std::min(next_turn_, wave.time);
+  }
+  if (const Cycle request = fetch_.has_arbiter() ? fetch_.asked_at(wave.buffer) : kNever; request != kNever)
+    next_turn_ = std::min(next_turn_, turn_at_or_after(std::max(request, now)));
 }
 
 void Simd::synchronise(WaveSet waves, Cycle now) {
@@ -431,17 +473,19 @@ void Simd::synchronise(WaveSet waves, Cycle now) {
     waves &= ~wave_bit(rank);
     Wavefront& wave = *waves_[rank];
     begin(wave, Stall::kIssue, now);
+    if (hooks_.are_in_use()) [[unlikely]]
+      run_hooks(wave, now);
     if (wave.step->cost == isa::Cost::kBarrier) {
       wave.group->at_barrier.push_back(&wave);
-      if (launch_.device.ideals.free_barriers) arrive_at_free_barrier(wave);
+      if (device_.ideals.free_barriers) arrive_at_free_barrier(wave);
     } else if (wave.step->cost == isa::Cost::kGlobalSync) {
-      launch_.at_global_sync.push_back(&wave);
+      wave.launch->at_global_sync.push_back(&wave);
     } else {
       wait_for(wave, wave.vm.at_most(0));
       wait_for(wave, wave.lgkm.at_most(0));
       std::erase(wave.group->running, &wave);
       remove(rank);
-      launch_.ended.push(&wave);
+      context_.releases.push({wave.time, wave.id.number, Release::kEverything, &wave});
     }
     release_barrier_if_full(*wave.group, now);
   }
@@ -454,19 +498,20 @@ void Simd::release(Wavefront& wave, Cycle now, Cycle released_at) {
 }
 
 void Simd::release_barrier_if_full(Workgroup& group, Cycle now) {
-  if (launch_.device.ideals.free_barriers) [[unlikely]] {
+  if (device_.ideals.free_barriers) [[unlikely]] {
     std::erase_if(group.at_barrier, [&](Wavefront* wave) {
-      const bool is_clear = clear_free_barrier(*wave, launch_.run_ahead, now);
+      const bool is_clear = clear_free_barrier(*wave, wave->launch->run_ahead, now);
       if (is_clear) wave->simd->release(*wave, now, now + 1);
       return is_clear;
     });
   } else if (group.at_barrier.size() == group.running.size()) {
-    for (Wavefront* wave : group.at_barrier) wave->simd->release(*wave, now, now + launch_.device.cu_barrier_cycles);
+    for (Wavefront* wave : group.at_barrier) wave->simd->release(*wave, now, now + device_.cu_barrier_cycles);
     group.at_barrier.clear();
   }
 }
 
 void Simd::remove(int rank) {
+  policy_.ask(&waves_[rank]->launch->counters().declared, &SchedulingPolicy::departed, rank);
   const WaveSet older = wave_bit(rank) - 1;
   const auto close_gap = [&](WaveSet& waves) { waves = (waves & older) | (waves >> 1 & ~older); };
   close_gap(asleep_);
@@ -474,7 +519,6 @@ void Simd::remove(int rank) {
   waves_.erase(waves_.begin() + rank);
   wakes_at_.erase(wakes_at_.begin() + rank);
   numbers_.erase(numbers_.begin() + rank);
-  policy_->departed(rank);
 }
 
 }  // namespace gcnsim::sim

@@ -1,21 +1,22 @@
 #pragma once
 
 #include <array>
-#include <limits>
-#include <memory>
 #include <vector>
 
 #include "sim/cu/fetch_unit.h"
+#include "sim/cu/issue_hooks.h"
 #include "sim/cu/launch_context.h"
 #include "sim/cu/lds_unit.h"
 #include "sim/cu/matrix_unit.h"
 #include "sim/cu/scalar_memory_unit.h"
 #include "sim/cu/vector_memory_unit.h"
 #include "sim/cu/wavefront.h"
+#include "sim/policies/policy.h"
 
 namespace gcnsim::sim {
 
-inline constexpr Cycle kNever = std::numeric_limits<Cycle>::max();
+// What a wave is charged with from its `time` until it next issues.
+Stall open_stall(const Wavefront& wave);
 
 // The units that the SIMDs of one CU share.
 struct SharedUnits {
@@ -30,7 +31,7 @@ struct SharedUnits {
 // could issue again, and sleeps until then; nothing is polled.
 class Simd {
  public:
-  Simd(const LaunchContext& launch, int cu, int number, SharedUnits& units, FirstLevelCache& icache);
+  Simd(DeviceContext& device, int cu, int number, SharedUnits& units, FirstLevelCache& icache);
 
   // Adds a wave, which starts one dispatch latency after wave.allocated_at.
   void admit(Wavefront& wave);
@@ -41,11 +42,7 @@ class Simd {
   Cycle next_turn() const { return next_turn_; }
   void take_turn(Cycle now);
 
-  // Adds the stalls still in progress at `now`, which are otherwise charged only as they end. `tallies` may be empty.
-  void add_open_stalls(Statistics& statistics, std::span<Tally> tallies, Cycle now) const;
-
   std::span<Wavefront* const> waves() const { return waves_; }
-  const std::array<std::uint64_t, kUnits>& issued() const { return issued_; }
 
  private:
   static constexpr std::size_t kArbitratedUnits = index(Unit::kSync);
@@ -67,10 +64,12 @@ class Simd {
 
   // Issuing an instruction.
   void begin(Wavefront& wave, Stall waited_for, Cycle now);
-  void prepare(Wavefront& wave, Cycle now);
+  void run_hooks(Wavefront& wave, Cycle now);
+  bool prepare(Wavefront& wave, Cycle now);
+  void arbitrate_fetch(Cycle now);
   void retire_in_buffer(Wavefront& wave, Cycle now);
   void issue_matrix(Wavefront& wave, Cycle now);
-  void count_agpr_spill(const Step& step);
+  static void count_agpr_spill(const Wavefront& wave);
   void issue_scalar_memory(Wavefront& wave, Cycle now);
   void issue_vector_memory(Wavefront& wave, Cycle now);
   void issue_lds(Wavefront& wave, Cycle now);
@@ -89,8 +88,10 @@ class Simd {
   template <unsigned kCapacity>
   void count_access(Wavefront& wave, WaitCounter<kCapacity>& counter, Completion completion, Cycle now);
   Cycle turn_at_or_after(Cycle time) const { return time + ((number_ - time) & (turn_ - 1)); }
-  std::size_t index_of(const Wavefront& wave) const { return wave.step - steps_; }
-  const isa::Instruction& instruction_of(const Wavefront& wave) const { return instructions_[index_of(wave)]; }
+  static std::size_t index_of(const Wavefront& wave) { return wave.step - wave.launch->steps; }
+  static const isa::Instruction& instruction_of(const Wavefront& wave) {
+    return wave.launch->instructions[index_of(wave)];
+  }
 
   Cycle next_turn_ = kNever;
   Cycle next_wake_ = kNever;
@@ -98,7 +99,6 @@ class Simd {
   std::array<WaveSet, kUnits> bound_for_{};  // by the unit of the next instruction; none at a barrier
   std::array<Cycle, kArbitratedUnits> unit_free_at_{};
   MatrixUnit matrix_;
-  std::array<std::uint64_t, kUnits> issued_{};
   std::vector<Wavefront*> waves_;  // oldest first, as are the next two
   std::vector<Cycle> wakes_at_;
   std::vector<std::uint64_t> numbers_;
@@ -108,14 +108,11 @@ class Simd {
   int number_;
   int turn_;  // cycles from one turn to the next
   isa::WaitCounts counter_limits_;
-  const LaunchContext& launch_;
-  const isa::Instruction* instructions_;
-  Statistics& statistics_;
-  Tally* tallies_;  // null unless the run is observed
-  const Step* steps_;
-  Observer* watcher_;  // null unless it watches this CU
+  DeviceContext& context_;
+  const Device& device_;
   SharedUnits& units_;
-  std::unique_ptr<SchedulingPolicy> policy_;
+  IssueHooks hooks_;
+  Chosen<SchedulingPolicy> policy_;
   FetchUnit fetch_;
   BoundedQueue vector_memory_queue_;
   BoundedQueue lds_queue_;

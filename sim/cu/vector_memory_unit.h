@@ -16,10 +16,12 @@ namespace gcnsim::sim {
 // finishes them in order, so a hit or a store waits behind any wave's earlier miss.
 class VectorMemoryUnit {
  public:
-  VectorMemoryUnit(const Device& device, L2Cache::Port l2, Counters& counters);
+  VectorMemoryUnit(const Device& device, L2Cache::Port l2, const EventObservers& observers);
+
+  FirstLevelCache& l1() { return l1_; }
 
   // Takes the record's lines from the trace.
-  Service access(isa::Cost cost, const AccessRecord& record, Trace& trace, Cycle now);
+  Service access(isa::Cost cost, const AccessRecord& record, Trace& trace, Cycle now, Counters& counters);
   // An instruction that controls a cache, and moves no data.
   Service control_cache(const isa::Instruction& instruction, bool has_scopes, Cycle now);
 
@@ -35,6 +37,7 @@ class VectorMemoryUnit {
   Cycle atomic(LineAccess access, Cycle& time);
   // How long after `start` the last of the lines is translated.
   Cycle translate(const Trace& trace, int lines, Cycle start);
+  void read_ahead(Cycle& time);
   void count_miss(Line line, bool is_absent);
   template <typename Request>
   Cycle send_to_l2(Cycle& time, Request request);
@@ -54,7 +57,7 @@ class VectorMemoryUnit {
   FirstLevelCache l1_;
   std::optional<Tlb> tlb_;
   L2Cache::Port l2_;
-  Counters& counters_;
+  Counters* counters_ = nullptr;  // of the launch whose instruction is being served
 };
 
 }  // namespace gcnsim::sim

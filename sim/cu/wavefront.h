@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <vector>
 
 #include "sim/cu/instruction_buffer.h"
@@ -12,6 +13,9 @@
 
 namespace gcnsim::sim {
 
+inline constexpr Cycle kNever = std::numeric_limits<Cycle>::max();
+
+struct LaunchContext;
 class Simd;
 struct Workgroup;
 
@@ -22,6 +26,7 @@ struct alignas(64) Wavefront {
   Cycle time = 0;
   int executed_ahead = 0;  // instructions from `step` on that `context` has already executed
   int priority = 0;
+  LaunchContext* launch = nullptr;
   Trace trace;
   InstructionBuffer buffer;
   WaitCounter<16> lgkm;
@@ -32,6 +37,8 @@ struct alignas(64) Wavefront {
   Cycle allocated_at = 0;
   Cycle held = 0;              // for how long the policy has held its next load back
   Cycle matrix_result_at = 0;  // until when an s_nop may be waiting for its last matrix instruction
+  int held_vgprs = 0;
+  bool is_watched = false;  // by its launch's observer
   Simd* simd = nullptr;
   Workgroup* group = nullptr;
   std::uint64_t barriers_issued = 0;  // both counted only where barriers are free
@@ -42,6 +49,7 @@ struct alignas(64) Wavefront {
 
 struct Workgroup {
   std::uint64_t position = 0;  // in the order of dispatch
+  WaveId first_wave{};
   std::vector<std::byte> lds;
   std::vector<Wavefront*> running;  // waves that have not reached s_endpgm; a barrier waits for these
   int resident = 0;                 // waves that the dispatcher has not yet freed

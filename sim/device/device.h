@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -43,6 +44,8 @@ struct Device {
 #include "sim/device/parameters.def"
 #undef GCNSIM_PARAMETER
 
+  std::map<std::string, double, std::less<>> declared_values;  // those of plug-ins' parameters that have been set
+
   double seconds(Cycle cycles) const { return static_cast<double>(cycles) / (clock_mhz * 1e6); }
   Cycle cycles_in(double ns) const { return std::llround(ns * clock_mhz / 1000); }
   // What a profiling event would report for a launch of this length.
@@ -50,27 +53,34 @@ struct Device {
 };
 
 struct Parameter {
-  std::variant<int Device::*, double Device::*> field;
+  // A plug-in's, which has no field.
+  struct Declared {
+    double usual;
+    bool is_whole;
+  };
+
+  std::variant<int Device::*, double Device::*, Declared> field;
   std::string_view key;
   std::string_view unit;
   double least;
   double most;
   std::string_view meaning;
 
+  bool is_declared() const { return std::holds_alternative<Declared>(field); }
+  bool is_whole() const;
   double get(const Device& device) const;
   // Throws InputError if the value is out of range, or a fraction where a count is needed.
   void set(Device& device, double value) const;
 };
 
+// gcnsim's own, and then those of plug-ins.
 std::span<const Parameter> parameters();
+const Parameter& add_parameter(const Parameter& parameter);
 
 struct Alternative {
   std::string_view name;
   std::string_view meaning;
 };
-
-// The index of the alternative with this name, or the number of alternatives if there is none.
-std::size_t position_of(std::string_view name, std::span<const Alternative> alternatives);
 
 // A setting whose value is the name of one of its alternatives.
 struct Choice {

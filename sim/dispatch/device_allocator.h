@@ -1,7 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "sim/dispatch/group_placer.h"
@@ -9,53 +10,63 @@
 
 namespace gcnsim::sim {
 
-// Assigns each group a CU and SIMDs, and takes back what ended waves held. It does not model time.
-// Groups are dealt round the dies in order, so one whose die is full holds up those after it.
+// Assigns the groups of any number of launches their CUs and SIMDs, and takes back what ended waves held. It does not
+// model time.
 class DeviceAllocator {
  public:
-  DeviceAllocator(const Device& device, const Footprint& footprint);
-
-  bool has_room() const {
-    const bool capped = wave_cap_ != 0 && resident_waves_ != 0 && resident_waves_ + group_waves_ > wave_cap_;
-    return dies_[deal_[turn_]].cus_with_room > 0 && !capped && resident_waves_ + group_waves_ <= scratch_slots_;
-  }
-
+  // A launch that is being placed. A launch that has the device to itself is 0.
+  using Tenant = std::size_t;
+  using Owner = CuAllocator::Owner;
   struct Place {
     int cu = 0;
-    std::array<std::uint8_t, kMostGroupWaves> simds{};  // by wave
+    CuAllocator::Simds simds{};
   };
-  Place take_group(int waves);
-  // For how long the group that was just placed holds up the next. Dies work side by side, so only a round takes time.
-  Cycle dispatch_cycles(int waves) const {
-    return deal_[turn_] == 0 ? std::max(group_cycles_, wave_cycles_ * waves) : 0;
-  }
-  void free_wave(int cu, int simd, bool is_last_of_group);
+  // A wave that has ended. The numbers matter only where addresses are tracked.
+  struct Leaver {
+    int cu;
+    int simd;
+    int vgprs;  // that it still holds
+    bool is_last_of_group;
+    Owner number = 0;
+    Owner first_of_group = 0;
+  };
 
-  // Allocates a wave's slot in scratch memory. The one that the CU's die freed last is reused first.
-  std::uint32_t take_slot(int cu);
-  void free_slot(int cu, std::uint32_t slot) { dies_[die_of_[cu]].free_slots.push_back(slot); }
-  // The lowest slot that no wave has had yet.
-  std::uint32_t unused_slot() const { return slots_; }
+  DeviceAllocator(const Device& device, const AddressMap::Policy& policy);
+  // With one launch, on all CUs.
+  DeviceAllocator(const Device& device, const Footprint& footprint) : DeviceAllocator(device, nullptr) {
+    add_tenant(footprint, {});
+  }
+
+  Tenant add_tenant(const Footprint& footprint, std::span<const int> allowed_cus);
+  // Its waves must all have been freed.
+  void remove_tenant(Tenant tenant) { tenants_[tenant].reset(); }
+  GroupPlacer& placer(Tenant tenant = 0) { return *tenants_[tenant]; }
+  const GroupPlacer& placer(Tenant tenant = 0) const { return *tenants_[tenant]; }
+  const CuAllocator& cu(int number) const { return cus_[number]; }
+
+  bool has_room(Tenant tenant = 0) const {
+    const int wanted = resident_waves_ + placer(tenant).footprint().waves;
+    return placer(tenant).has_room() && (wave_cap_ == 0 || resident_waves_ == 0 || wanted <= wave_cap_);
+  }
+  // Its waves are numbered from `first`.
+  Place take_group(int waves, Tenant tenant = 0, Owner first = 0, DeclaredCounts* counts = nullptr);
+  // For how long the group that was just placed holds up the next. Dies work side by side, so only a round takes time.
+  Cycle dispatch_cycles(int waves, Tenant tenant = 0) const {
+    if (!placer(tenant).starts_a_round()) return 0;
+    return std::max(device_->dispatch_group_cycles, device_->dispatch_wave_cycles * waves);
+  }
+  void free_vgprs(int cu, int simd, Owner wave, int vgprs);
+  void free_wave(const Leaver& wave, Tenant tenant = 0);
+  void limit_groups(int cu, int most);
 
  private:
-  struct Die {
-    GroupPlacer placer;
-    int cus_with_room;
-    std::vector<std::uint32_t> free_slots;
-  };
+  void update(int cu);
 
+  const Device* device_;
   std::vector<CuAllocator> cus_;
-  std::vector<Die> dies_;
-  std::vector<std::uint8_t> die_of_;  // by CU
-  std::vector<std::uint8_t> deal_;    // dies in the order of their turns, each as often as it has CUs
-  std::size_t turn_ = 0;
-  int group_cycles_;
-  int wave_cycles_;
-  int group_waves_;
+  std::vector<std::optional<GroupPlacer>> tenants_;
   int wave_cap_;  // 0 if there is none
-  int scratch_slots_;
   int resident_waves_ = 0;
-  std::uint32_t slots_ = 0;
 };
 
 }  // namespace gcnsim::sim

@@ -1,39 +1,57 @@
 #include "sim/dispatch/dispatcher.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
+#include <limits>
 
 #include "sim/device/dies.h"
 
 namespace gcnsim::sim {
 
-Dispatcher::Dispatcher(const LaunchContext& launch, const WaveSetup& setup, ComputeUnits& cus, Cycle start)
-    : launch_(launch),
-      setup_(setup),
+Dispatcher::Dispatcher(DeviceContext& device, ComputeUnits& cus, Cycle start)
+    : device_(device),
       cus_(cus),
-      allocator_(launch.device, setup.footprint()),
-      placements_(launch.device.cus),
-      now_(start),
-      last_wave_end_(start) {
-  const int per_engine = cus_per_engine(launch.device);
-  for (int cu = 0; cu < launch.device.cus; ++cu) {
+      allocator_(device.device, device.allocation),
+      placements_(device.device.cus),
+      now_(start) {
+  const Device& hardware = device.device;
+  const int per_engine = cus_per_engine(hardware);
+  const bool throttles = find_policy(ThrottlePolicy::kDecision, hardware.throttle).make != nullptr;
+  for (int cu = 0; cu < hardware.cus; ++cu) {
     placements_[cu] = {.cu = static_cast<std::uint16_t>(cu % per_engine),
                        .engine = static_cast<std::uint8_t>(cu / per_engine),
-                       .die = static_cast<std::uint8_t>(die_of(launch.device, cu))};
+                       .die = static_cast<std::uint8_t>(die_of(hardware, cu))};
+    if (throttles) throttles_.emplace_back(hardware.throttle, hardware);
   }
 }
 
+void Dispatcher::add(DispatchQueue& queue, Cycle start) {
+  const Job& job = queue.launch.job;
+  queue.tenant = allocator_.add_tenant(job.setup.footprint(), job.options.cus);
+  queue.free_at = queue.last_wave_end = start;
+  queues_.push_back(&queue);
+  if (throttled_at_ < 0) throttle(now_);
+}
+
+void Dispatcher::remove(DispatchQueue& queue) {
+  allocator_.remove_tenant(queue.tenant);
+  std::erase(queues_, &queue);
+}
+
 void Dispatcher::start_from(const Midway& midway, const WindForward& wind_forward) {
+  DispatchQueue& queue = *queues_.front();
   allocator_ = midway.allocator;
-  next_group_ = midway.next_group;
-  finished_groups_ = midway.next_group - midway.groups.size();
+  queue.next_group = midway.next_group;
+  queue.finished_groups = midway.next_group - midway.groups.size();
   for (std::size_t resident = 0; resident < midway.groups.size(); ++resident) {
     const Midway::Group& group = midway.groups[resident];
     Slots slots = group.slots;
     for (int wave = 0; wave < kMostGroupWaves; ++wave) {
-      if (!has_wave(group.waves, wave)) slots[wave] = allocator_.unused_slot() + wave;
+      if (!has_wave(group.waves, wave)) slots[wave] = allocator_.placer().unused_slot() + wave;
     }
-    const std::span<Wavefront* const> waves = make_group(group.position, group.place, slots);
+    const std::span<Wavefront* const> waves = make_group(queue, group.position, group.place, slots);
     waves.front()->group->resident = std::popcount(group.waves);
     const WaveMask running = wind_forward(resident, waves);
     for (Wavefront* wave : waves) {
@@ -50,35 +68,69 @@ void Dispatcher::start_from(const Midway& midway, const WindForward& wind_forwar
 
 void Dispatcher::run_until(Cycle end) {
   while (now_ < end) {
-    free_waves_ended_by(now_);
-    if (unplaced_groups() != 0 && allocator_.has_room()) {
-      place_group();
-    } else {
-      now_ = launch_.ended.empty() ? end : std::min(end, launch_.ended.top()->time);
+    apply_releases();
+    if (DispatchQueue* queue = next_to_place()) {
+      place_group(*queue);
+      continue;
     }
+    Cycle next = device_.releases.empty() ? end : std::min(end, device_.releases.top().time);
+    for (const DispatchQueue* queue : queues_)
+      if (queue->free_at > now_) next = std::min(next, queue->free_at);
+    wait_until(next);
   }
+  if (!throttles_.empty() && throttled_at_ != end) throttle(end);
 }
 
-std::span<Wavefront* const> Dispatcher::make_group(std::uint64_t position, const DeviceAllocator::Place& place,
-                                                   const Slots& slots) {
-  const Dim3 id = setup_.group_at(position);
-  Workgroup& group = groups_.take();
-  setup_.start_group(group.lds);
-  group.position = position;
-  group.resident = setup_.waves_in(id);
-  Counters& counters = launch_.statistics.counters;
-  ++counters.groups;
+void Dispatcher::wait_until(Cycle time) {
+  for (DispatchQueue* queue : queues_) {
+    const bool is_held_up = queue->free_at <= now_ && queue->unplaced_groups() != 0;
+    if (is_held_up)
+      queue->launch.counters().fragmented_cycles += allocator_.placer(queue->tenant).fragmented_cus() * (time - now_);
+  }
+  now_ = time;
+}
 
+// Room that one of higher priority cannot use yet is kept for it, or smaller groups would take it wave by wave.
+bool Dispatcher::can_place(const DispatchQueue& queue) const {
+  const auto comes_first = [&](const DispatchQueue* other) {
+    return other->launch.job.options.priority > queue.launch.job.options.priority && other->unplaced_groups() != 0 &&
+           other->launch.start <= now_ &&
+           allocator_.placer(other->tenant).shares_a_cu_with(allocator_.placer(queue.tenant));
+  };
+  return queue.unplaced_groups() != 0 && allocator_.has_room(queue.tenant) &&
+         std::ranges::none_of(queues_, comes_first);
+}
+
+DispatchQueue* Dispatcher::next_to_place() const {
+  for (DispatchQueue* queue : queues_)
+    if (queue->free_at <= now_ && can_place(*queue)) return queue;
+  return nullptr;
+}
+
+std::span<Wavefront* const> Dispatcher::make_group(DispatchQueue& queue, std::uint64_t position,
+                                                   const DeviceAllocator::Place& place, const Slots& slots) {
+  const WaveSetup& setup = queue.launch.job.setup;
+  const Dim3 id = setup.group_at(position);
+  Workgroup& group = groups_.take();
+  setup.start_group(group.lds);
+  group.position = position;
+  group.resident = setup.waves_in(id);
+  group.first_wave = {.number = waves_made_, .cu = place.cu, .simd = place.simds[0]};
+  Counters& counters = queue.launch.counters();
+  ++counters.groups;
+  counters.waves += group.resident;
   latest_group_.clear();
   for (int index = 0; index < group.resident; ++index) {
     Wavefront& wave = waves_.take();
+    wave.launch = &queue.launch;
     wave.context.scratch_slot = slots[index];
-    wave.id = {.number = counters.waves++, .cu = place.cu, .simd = place.simds[index]};
+    wave.id = {.number = waves_made_++, .cu = place.cu, .simd = place.simds[index]};
     wave.allocated_at = now_;
     wave.group = &group;
     wave.executed = 0;
     wave.executed_ahead = wave.priority = 0;
-    setup_.start_wave(wave.context, id, index, group.lds);
+    wave.held_vgprs = setup.footprint().vgprs;
+    setup.start_wave(wave.context, id, index, group.lds);
     wave.context.wave.placement = placements_[place.cu];
     wave.context.wave.placement.simd = place.simds[index];
     latest_group_.push_back(&wave);
@@ -91,38 +143,91 @@ void Dispatcher::admit(Wavefront& wave) {
   cus_.at(wave.id.cu).simds()[wave.id.simd].admit(wave);
 }
 
-void Dispatcher::place_group() {
-  const int wave_count = setup_.waves_in(setup_.group_at(next_group_));
-  const DeviceAllocator::Place place = allocator_.take_group(wave_count);
+void Dispatcher::place_group(DispatchQueue& queue) {
+  const WaveSetup& setup = queue.launch.job.setup;
+  const int wave_count = setup.waves_in(setup.group_at(queue.next_group));
+  const DeviceAllocator::Place place =
+      allocator_.take_group(wave_count, queue.tenant, waves_made_, &queue.launch.counters().declared);
   Slots slots{};
-  std::generate_n(slots.begin(), wave_count, [&] { return allocator_.take_slot(place.cu); });
-  const std::span<Wavefront* const> waves = make_group(next_group_++, place, slots);
+  std::generate_n(slots.begin(), wave_count, [&] { return allocator_.placer(queue.tenant).take_slot(place.cu); });
+  const std::span<Wavefront* const> waves = make_group(queue, queue.next_group++, place, slots);
   if (follower_ != nullptr) follower_->placed(waves, now_);
-  for (Wavefront* wave : waves) admit(*wave);
-  now_ += allocator_.dispatch_cycles(wave_count);
+  report_blocks(*waves.front(), Storage::kLds, now_);
+  for (Wavefront* wave : waves) {
+    for (const Storage storage : {Storage::kVgprs, Storage::kSgprs}) report_blocks(*wave, storage, now_);
+    admit(*wave);
+  }
+
+  queue.free_at = now_ + allocator_.dispatch_cycles(wave_count, queue.tenant);
+  const auto served = std::ranges::find(queues_, &queue);
+  std::rotate(served, served + 1, queues_.end());
+  // Nothing that is freed matters until some pipe is free.
+  now_ = std::max(now_, std::ranges::min(queues_, {}, &DispatchQueue::free_at)->free_at);
+}
+
+DispatchQueue& Dispatcher::queue_of(const Wavefront& wave) const {
+  return **std::ranges::find(queues_, wave.launch, [](const DispatchQueue* queue) { return &queue->launch; });
 }
 
 void Dispatcher::free_wave(Wavefront& wave, Cycle time) {
   if (follower_ != nullptr) follower_->freed(wave, time);
+  DispatchQueue& queue = queue_of(wave);
   const bool is_last = --wave.group->resident == 0;
-  allocator_.free_wave(wave.id.cu, wave.id.simd, is_last);
-  allocator_.free_slot(wave.id.cu, wave.context.scratch_slot);
+  allocator_.free_wave(
+      {wave.id.cu, wave.id.simd, wave.held_vgprs, is_last, wave.id.number, wave.group->first_wave.number},
+      queue.tenant);
+  allocator_.placer(queue.tenant).free_slot(wave.id.cu, wave.context.scratch_slot);
+  for (const Storage storage : {Storage::kVgprs, Storage::kSgprs}) report_blocks(wave, storage, time);
   if (is_last) {
+    report_blocks(wave, Storage::kLds, time);
     groups_.give_back(*wave.group);
-    ++finished_groups_;
+    ++queue.finished_groups;
   }
   waves_.give_back(wave);
 }
 
-void Dispatcher::free_waves_ended_by(Cycle time) {
-  while (!launch_.ended.empty() && launch_.ended.top()->time <= time) {
-    Wavefront& wave = *launch_.ended.top();
-    launch_.ended.pop();
-    launch_.statistics.wave_cycles += wave.time - wave.allocated_at;
-    last_wave_end_ = wave.time;
-    if (launch_.observer != nullptr) launch_.observer->departed(wave.id, wave.time);
+void Dispatcher::apply_releases() {
+  while (!device_.releases.empty() && device_.releases.top().time <= now_) {
+    const Release release = device_.releases.top();
+    device_.releases.pop();
+    Wavefront& wave = *release.wave;
+    if (release.vgprs != Release::kEverything) {
+      allocator_.free_vgprs(wave.id.cu, wave.id.simd, wave.id.number, release.vgprs);
+      report_blocks(wave, Storage::kVgprs, release.time);
+      continue;
+    }
+    LaunchContext& launch = *wave.launch;
+    launch.statistics.wave_cycles += wave.time - wave.allocated_at;
+    queue_of(wave).last_wave_end = wave.time;
+    if (launch.observer != nullptr) launch.observer->departed(wave.id, wave.time);
     free_wave(wave, wave.time);
   }
+}
+
+void Dispatcher::report_blocks(const Wavefront& wave, Storage storage, Cycle time) const {
+  const Job& job = wave.launch->job;
+  if (!device_.observers.any() || (storage == Storage::kLds && job.setup.footprint().lds_bytes == 0)) return;
+  const WaveId& holder = storage == Storage::kLds ? wave.group->first_wave : wave.id;
+  const std::vector<Block> blocks = allocator_.cu(holder.cu).blocks_of(storage, holder.simd, holder.number);
+  device_.observers.tell(&EventObserver::allocated, {job.launch.names.kernel, holder, time, storage, blocks},
+                         wave.launch->counters());
+}
+
+// What a throttle counts goes to one of the launches, since it acts for all.
+void Dispatcher::throttle(Cycle now) {
+  throttled_at_ = now;
+  for (int cu = 0; cu < std::ssize(throttles_); ++cu) {
+    CuActivity activity = cus_.activity_of(cu, now);
+    activity.groups = allocator_.cu(cu).groups();
+    const int most = throttles_[cu].ask(&queues_.front()->launch.counters().declared, &ThrottlePolicy::limit, activity);
+    if (most < 1) throttles_[cu].refuse(fmt::format("allowed CU {} only {} groups; the least is 1", cu, most));
+    allocator_.limit_groups(cu, most);
+  }
+}
+
+bool Dispatcher::lift_throttles() {
+  for (int cu = 0; cu < std::ssize(throttles_); ++cu) allocator_.limit_groups(cu, std::numeric_limits<int>::max());
+  return !std::exchange(throttles_, {}).empty();
 }
 
 }  // namespace gcnsim::sim

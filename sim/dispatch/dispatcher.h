@@ -7,11 +7,25 @@
 #include "sim/cu/compute_unit.h"
 #include "sim/dispatch/device_allocator.h"
 #include "sim/dispatch/pool.h"
-#include "sim/launch/wave_setup.h"
 
 namespace gcnsim::sim {
 
-// Places whole groups on CUs, in order, as room appears, and frees what ended waves held.
+// How far the dispatcher has come with one launch.
+struct DispatchQueue {
+  LaunchContext& launch;
+  DeviceAllocator::Tenant tenant = 0;
+  Cycle free_at = 0;  // each launch has a pipe of its own, which takes time for each group
+  Cycle last_wave_end = 0;
+  std::uint64_t next_group = 0;
+  std::uint64_t finished_groups = 0;
+
+  std::uint64_t unplaced_groups() const { return launch.job.setup.group_count() - next_group; }
+  bool done() const { return finished_groups == launch.job.setup.group_count(); }
+};
+
+// Places each launch's groups on CUs, whole and in order, as room appears, and frees what ended waves held. Launches of
+// equal priority take turns, and one of lower priority waits until those that share a CU with it have placed all their
+// groups.
 class Dispatcher {
  public:
   // Is told of each group placed and each wave freed, in order of time.
@@ -40,45 +54,55 @@ class Dispatcher {
   // that have not ended.
   using WindForward = std::function<WaveMask(std::size_t resident, std::span<Wavefront* const> waves)>;
 
-  Dispatcher(const LaunchContext& launch, const WaveSetup& setup, ComputeUnits& cus, Cycle start);
+  Dispatcher(DeviceContext& device, ComputeUnits& cus, Cycle start);
 
-  // Call these two before the first run_until().
+  // Its groups are placed from `start` on, which may not be before now(). It must stay until it is removed.
+  void add(DispatchQueue& queue, Cycle start);
+  void remove(DispatchQueue& queue);
+
+  // Call these two before the first run_until(), for a launch that has the device to itself.
   void report_to(Follower& follower) { follower_ = &follower; }
   void start_from(const Midway& midway, const WindForward& wind_forward);
 
   // Frees waves and places groups for the cycles before `end`, which the CUs must already have run.
   void run_until(Cycle end);
+  Cycle now() const { return now_; }
 
-  std::uint64_t finished_groups() const { return finished_groups_; }
-  bool done() const { return finished_groups_ == setup_.group_count(); }
-  std::uint64_t unplaced_groups() const { return setup_.group_count() - next_group_; }
-  // Whether it can still place a group even if no more waves end.
-  bool may_place_more() const { return unplaced_groups() != 0 && (allocator_.has_room() || !launch_.ended.empty()); }
-  Cycle last_wave_end() const { return last_wave_end_; }
+  // Whether it can still place one of the launch's groups even if no more waves end.
+  bool may_place_more(const DispatchQueue& queue) const {
+    return queue.unplaced_groups() != 0 && (can_place(queue) || !device_.releases.empty());
+  }
+  // Stops throttling for good. Returns whether there was a throttle.
+  bool lift_throttles();
 
  private:
+  bool can_place(const DispatchQueue& queue) const;
+  DispatchQueue* next_to_place() const;
+  void place_group(DispatchQueue& queue);
   // Creates a group's waves. The result is valid until the next call.
-  std::span<Wavefront* const> make_group(std::uint64_t position, const DeviceAllocator::Place& place,
-                                         const Slots& slots);
+  std::span<Wavefront* const> make_group(DispatchQueue& queue, std::uint64_t position,
+                                         const DeviceAllocator::Place& place, const Slots& slots);
   void admit(Wavefront& wave);
-  void place_group();
   void free_wave(Wavefront& wave, Cycle time);
-  void free_waves_ended_by(Cycle time);
+  void apply_releases();
+  void wait_until(Cycle time);
+  void throttle(Cycle now);
+  void report_blocks(const Wavefront& wave, Storage storage, Cycle time) const;
+  DispatchQueue& queue_of(const Wavefront& wave) const;
 
-  const LaunchContext& launch_;
-  const WaveSetup& setup_;
+  DeviceContext& device_;
   ComputeUnits& cus_;
   DeviceAllocator allocator_;
+  std::vector<DispatchQueue*> queues_;             // the one that was served longest ago is first
+  std::vector<Chosen<ThrottlePolicy>> throttles_;  // by CU; empty without throttling
+  Cycle throttled_at_ = -1;
   std::vector<isa::Placement> placements_;
   Pool<Wavefront> waves_;
   Pool<Workgroup> groups_;
   std::vector<Wavefront*> latest_group_;
   Follower* follower_ = nullptr;
-
   Cycle now_;
-  Cycle last_wave_end_;
-  std::uint64_t next_group_ = 0;
-  std::uint64_t finished_groups_ = 0;
+  std::uint64_t waves_made_ = 0;
 };
 
 }  // namespace gcnsim::sim

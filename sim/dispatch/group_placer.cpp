@@ -1,51 +1,75 @@
 #include "sim/dispatch/group_placer.h"
 
-#include <algorithm>
+#include <fmt/format.h>
 
-#include "sim/arithmetic.h"
+#include <utility>
+
 #include "sim/device/dies.h"
 
 namespace gcnsim::sim {
 
-std::vector<Alternative> placements() {
-  return {{"rotation", "The next in turn, with consecutive groups on different shader engines"},
-          {"fill-first", "The one with the lowest number, so neighbouring groups share an L1"},
-          {"least-loaded", "The one with the fewest waves; among equals, the next in turn"}};
-}
-
-PlacementRule placement_rule(const Device& device) {
-  return static_cast<PlacementRule>(position_of(device.placement, placements()));
-}
-
-int cus_per_engine(const Device& device) { return divide_up(device.cus, device.shader_engines); }
-
-GroupPlacer::GroupPlacer(const Device& device, int die)
-    : rule_(placement_rule(device)), first_cu_(first_cu_of(device, die)) {
-  const int end = first_cu_of(device, die + 1);
+GroupPlacer::GroupPlacer(const Device& device, const Footprint& footprint, std::span<const int> allowed,
+                         std::span<const CuAllocator> cus)
+    : footprint_(footprint), seats_(device.cus), scratch_slots_(scratch_slots(device, footprint)) {
   const int per_engine = cus_per_engine(device);
-  for (int in_engine = 0; in_engine < per_engine; ++in_engine) {
-    for (int cu = first_cu_ + in_engine; cu < end; cu += per_engine) rotation_.push_back(cu);
+  std::size_t offers = 0;
+  for (int number = 0; number < dies_in_use(device); ++number) {
+    Die& die = dies_.emplace_back(Die{{device.placement, device}});
+    const int end = first_cu_of(device, number + 1);
+    for (int in_engine = 0; in_engine < per_engine; ++in_engine) {
+      for (int cu = first_cu_of(device, number) + in_engine; cu < end; cu += per_engine) {
+        if (!allowed.empty() && !std::ranges::binary_search(allowed, cu)) continue;
+        seats_[cu] = {.is_allowed = true,
+                      .die = static_cast<std::uint8_t>(number),
+                      .offer = static_cast<std::uint16_t>(die.offers.size())};
+        die.offers.push_back({.cu = cu, .engine = cu / per_engine});
+        update(cu, cus[cu]);
+        ++offers;
+      }
+    }
+  }
+  for (std::size_t round = 0; deal_.size() < offers; ++round) {
+    for (std::size_t die = 0; die < dies_.size(); ++die) {
+      if (round < dies_[die].offers.size()) deal_.push_back(static_cast<std::uint8_t>(die));
+    }
   }
 }
 
-template <typename Predicate>
-int GroupPlacer::next_in_rotation(Predicate is_suitable) {
-  for (;;) {
-    const int cu = rotation_[next_];
-    next_ = next_ + 1 == rotation_.size() ? 0 : next_ + 1;
-    if (is_suitable(cu)) return cu;
-  }
+bool GroupPlacer::shares_a_cu_with(const GroupPlacer& other) const {
+  return !std::ranges::equal(seats_, other.seats_, [](Seat a, Seat b) { return !a.is_allowed || !b.is_allowed; });
 }
 
-int GroupPlacer::choose(std::span<const CuAllocator> cus) {
-  if (rule_ == PlacementRule::kRotation) return next_in_rotation([&](int cu) { return cus[cu].has_room(); });
-  const std::span<const CuAllocator> own = cus.subspan(first_cu_, rotation_.size());
-  if (rule_ == PlacementRule::kFillFirst) {
-    return first_cu_ + static_cast<int>(std::ranges::find_if(own, &CuAllocator::has_room) - own.begin());
-  }
-  const auto room = [](const CuAllocator& cu) { return cu.has_room() ? cu.free_waves() : 0; };
-  const int most = room(*std::ranges::max_element(own, {}, room));
-  return next_in_rotation([&](int cu) { return room(cus[cu]) == most; });
+int GroupPlacer::choose_cu(int waves, DeclaredCounts* counts) {
+  Die& die = dies_[deal_[turn_]];
+  turn_ = turn_ + 1 == deal_.size() ? 0 : turn_ + 1;
+  const std::size_t index = die.policy.ask(counts, &PlacementPolicy::choose, std::span<const CuOffer>(die.offers));
+  if (index >= die.offers.size() || !die.offers[index].has_room)
+    die.policy.refuse(fmt::format("chose entry {} of {} CUs, which has no room", index, die.offers.size()));
+  resident_waves_ += waves;
+  return die.offers[index].cu;
+}
+
+void GroupPlacer::update(int cu, const CuAllocator& allocator) {
+  using enum CuAllocator::Room;
+  Seat& seat = seats_[cu];
+  if (!seat.is_allowed) return;
+  const CuAllocator::Room before = std::exchange(seat.room, allocator.room_for(footprint_));
+  Die& die = dies_[seat.die];
+  die.offers[seat.offer].waves = allocator.waves();
+  die.offers[seat.offer].has_room = seat.room == kEnough;
+  die.cus_with_room += (seat.room == kEnough ? 1 : 0) - (before == kEnough ? 1 : 0);
+  fragmented_cus_ += (seat.room == kFragmented ? 1 : 0) - (before == kFragmented ? 1 : 0);
+}
+
+std::uint32_t GroupPlacer::take_slot(int cu) {
+  auto die = dies_.begin() + seats_[cu].die;
+  // Once every slot has been used, a die that has none left takes another's.
+  if (die->free_slots.empty() && std::cmp_greater_equal(slots_, scratch_slots_))
+    die = std::ranges::max_element(dies_, {}, [](const Die& one) { return one.free_slots.size(); });
+  if (die->free_slots.empty()) return slots_++;
+  const std::uint32_t slot = die->free_slots.back();
+  die->free_slots.pop_back();
+  return slot;
 }
 
 }  // namespace gcnsim::sim

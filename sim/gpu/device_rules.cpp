@@ -11,14 +11,19 @@
 #include "sim/arithmetic.h"
 #include "sim/cu/instruction_buffer.h"
 #include "sim/device/device.h"
-#include "sim/dispatch/group_placer.h"
-#include "sim/memory/replacement.h"
-#include "sim/policies/policy.h"
+#include "sim/policies/catalogue.h"
+#include "sim/policies/plugin.h"
 
 namespace gcnsim::sim {
 namespace {
 
-std::vector<Alternative> spill_policy_names() {
+template <typename Interface>
+std::vector<Alternative> alternatives_of() {
+  return alternatives_for(Interface::kDecision);
+}
+
+template <>
+std::vector<Alternative> alternatives_of<isa::SpillPolicy>() {
   std::vector<Alternative> all;
   for (const auto& [name, kind] : isa::spill_policies()) all.push_back({name, kind.meaning});
   return all;
@@ -34,7 +39,7 @@ void require_power_of_two(std::string_view key, int value) {
 constexpr std::int64_t kMaxCacheLines = 1 << 23;
 constexpr int kMaxWaveSlots = 1 << 17;
 
-struct CacheShape {
+struct CacheSize {
   std::string_view size_key;
   std::string_view ways_key;
   int kib;
@@ -46,14 +51,14 @@ struct CacheShape {
 
 void validate_caches(const Device& device) {
   const int clusters = divide_up(device.cus, device.icache_cus);
-  const auto caches = std::to_array<CacheShape>({
+  const auto caches = std::to_array<CacheSize>({
       {"icache.kib", "icache.ways", device.icache_kib, device.icache_ways, clusters},
       {"scalar_cache.kib", "scalar_cache.ways", device.scalar_cache_kib, device.scalar_cache_ways, clusters},
       {"l1.kib", "l1.ways", device.l1_kib, device.l1_ways, device.cus},
       {"l2.slice_kib", "l2.ways", device.l2_slice_kib, device.l2_ways, device.l2_slices},
   });
   std::int64_t lines = 0;
-  for (const CacheShape& cache : caches) {
+  for (const CacheSize& cache : caches) {
     if (cache.kib * 1024 % (cache.ways * device.line_bytes) != 0) {
       throw InputError(fmt::format("{} = {} is not a whole number of sets, with {} = {} and line_bytes = {}",
                                    cache.size_key, cache.kib, cache.ways_key, cache.ways, device.line_bytes));
@@ -63,7 +68,7 @@ void validate_caches(const Device& device) {
   if (const std::int64_t l3_lines = (std::int64_t{device.l3_mib} << 20) / device.line_bytes; l3_lines > kMaxCacheLines)
     throw InputError(fmt::format("l3.mib = {} passes the limit of {} cache lines", device.l3_mib, kMaxCacheLines));
   if (lines > kMaxCacheLines) {
-    const CacheShape largest = std::ranges::max(caches, {}, &CacheShape::total_kib);
+    const CacheSize largest = std::ranges::max(caches, {}, &CacheSize::total_kib);
     throw InputError(fmt::format("with {} caches of {} = {}, the device passes the limit of {} cache lines",
                                  largest.copies, largest.size_key, largest.kib, kMaxCacheLines));
   }
@@ -77,7 +82,7 @@ void require_at_most(std::string_view key, int value, std::string_view bound, in
 
 std::span<const Choice> choices() {
   static constexpr std::array kChoices{
-#define GCNSIM_CHOICE(field, ...) Choice{&Device::field, __VA_ARGS__},
+#define GCNSIM_CHOICE(field, key, Interface, meaning) Choice{&Device::field, key, alternatives_of<Interface>, meaning},
 #include "sim/device/choices.def"
 #undef GCNSIM_CHOICE
   };

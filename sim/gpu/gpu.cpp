@@ -1,57 +1,17 @@
 #include "sim/gpu/gpu.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "sim/check/checker.h"
+#include "sim/gpu/ready_job.h"
 #include "sim/memory/l2_cache.h"
 #include "sim/modes/functional_run.h"
 #include "sim/modes/timed_run.h"
-#include "sim/residency/cu_allocator.h"
 #include "sim/sampling/rough_load.h"
 #include "sim/sampling/sampler.h"
 
 namespace gcnsim::sim {
-namespace {
-
-void check_launch(const Device& device, const Launch& launch) {
-  if (launch.program->target().generation != device.target->generation) {
-    throw InputError(fmt::format("the code is for {}, and {} is a {}", launch.program->target().name, device.name,
-                                 device.target->name));
-  }
-  if (std::ranges::count(launch.global, 0) + std::ranges::count(launch.local, 0) != 0) {
-    throw InputError("the grid and the group need at least one work-item on every axis");
-  }
-  const int most_items = device.cu_group_waves * isa::kLanes;
-  if (std::ranges::max(launch.local) > static_cast<std::uint32_t>(most_items)) {
-    throw InputError(
-        fmt::format("the group cannot fit a CU: it has {} work-items, and a group may have {} (cu.group_waves)",
-                    fmt::join(launch.local, " x "), most_items));
-  }
-  constexpr double kMostGroups = 0x1p48;
-  const Dim3 groups = launch.groups();
-  if (1.0 * groups[0] * groups[1] * groups[2] > kMostGroups) throw InputError("the grid has more than 2^48 groups");
-}
-
-// Enough for as many waves as can be resident together.
-std::uint64_t scratch_bytes_needed(const Device& device, const Launch& launch) {
-  const Footprint group = footprint(device, launch.demand());
-  const std::uint64_t capacity =
-      std::min(CuAllocator(device, group).max_waves() * device.cus, scratch_slots(device, group));
-  const std::uint64_t waves = std::min(capacity, launch.group_count() * group.waves);
-  // A sample that starts midway also runs the waves of a group that have ended by then.
-  const std::uint64_t bytes = (waves + group.waves) * scratch_bytes_per_wave(launch);
-  if (bytes > UINT32_MAX) {
-    throw InputError(fmt::format(
-        "{} bytes of scratch for each work-item of {} resident waves exceed the 4 GiB that waves can address",
-        launch.scratch_bytes, waves));
-  }
-  return bytes;
-}
-
-}  // namespace
 
 Gpu::Gpu(Device device)
     : device_(std::move(device)),
@@ -86,19 +46,21 @@ Statistics Gpu::finish(Run& run, const Job& job) {
 
 template <typename Work>
 auto Gpu::with_job(const Launch& launch, const RunOptions& options, Work work) {
-  check_launch(device_, launch);
-  const isa::Address scratch = reserve(scratch_, scratch_bytes_needed(device_, launch));
-  isa::Machine machine{.memory = memory_,
-                       .program = *launch.program,
-                       .code_base = launch.code_base,
-                       .gds = gds_,
-                       .record_accesses = options.mode != Mode::kFunctional,
-                       .lds_bytes = static_cast<std::uint32_t>(launch.lds_bytes),
-                       .lds_loss_faults = options.lds_loss_faults};
-  const WaveSetup setup(device_, launch, machine, scratch);
-  // Every launch starts on the first SIMD's turn, so that its time does not depend on those before it.
-  clock_ = round_up<Cycle>(clock_, device_.cu_simds);
-  return work(Job{device_, launch, options, setup, machine});
+  const ReadyJob ready(*this, launch, options, scratch_);
+  next_start();
+  return work(ready.job());
+}
+
+// Every launch starts on the first SIMD's turn, so that its time does not depend on those before it.
+Cycle Gpu::next_start() { return clock_ = round_up<Cycle>(clock_, device_.cu_simds); }
+
+std::unique_ptr<L2Cache> Gpu::take_l2() {
+  return l2_ != nullptr ? std::move(l2_) : std::make_unique<L2Cache>(device_, memory_);
+}
+
+void Gpu::return_l2(std::unique_ptr<L2Cache> l2) {
+  l2->drop_host_lines();
+  l2_ = std::move(l2);
 }
 
 const std::vector<isa::Address>& Gpu::written_buffers() const { return sampler_->written_buffers(); }
@@ -146,10 +108,9 @@ Statistics Gpu::run(const Launch& launch, const RunOptions& options) {
       return finish(run, job);
     }
     // A launch that is abandoned takes the L2 with it, whose queues would otherwise hold up the next.
-    std::unique_ptr<L2Cache> l2 = l2_ != nullptr ? std::move(l2_) : std::make_unique<L2Cache>(device_, memory_);
+    std::unique_ptr<L2Cache> l2 = take_l2();
     Statistics statistics = options.mode == Mode::kTimed ? run_timed(job, *l2) : run_sampled(job, *l2);
-    l2->drop_host_lines();
-    l2_ = std::move(l2);
+    return_l2(std::move(l2));
     return statistics;
   });
 }

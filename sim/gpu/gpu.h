@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <deque>
 #include <memory>
 #include <vector>
 
@@ -61,6 +62,9 @@ class Gpu {
   bool run_groups(const Launch& launch, std::vector<std::uint64_t> groups);
 
  private:
+  friend class Overlap;
+  friend class ReadyJob;
+
   struct Scratch {
     isa::Address address = 0;
     std::uint64_t bytes = 0;
@@ -72,6 +76,9 @@ class Gpu {
   Statistics finish(Run& run, const Job& job);
   Statistics run_timed(const Job& job, L2Cache& l2);
   Statistics run_sampled(const Job& job, L2Cache& l2);
+  Cycle next_start();
+  std::unique_ptr<L2Cache> take_l2();
+  void return_l2(std::unique_ptr<L2Cache> l2);
   isa::Address reserve(Scratch& scratch, std::uint64_t bytes);
 
   Device device_;
@@ -83,6 +90,7 @@ class Gpu {
   Cycle clock_ = 0;
   Scratch scratch_;
   Scratch check_scratch_;
+  std::deque<Scratch> overlap_scratch_;
 };
 
 }  // namespace gcnsim::sim

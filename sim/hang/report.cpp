@@ -128,6 +128,10 @@ std::string explain_occupancy(const Job& job, const Residents& residents) {
   const Occupancy full = occupancy(job.device, job.launch.demand());
   const int cap = job.device.dispatch_wave_cap;
   const bool is_capped = job.options.mode != Mode::kFunctional && cap != 0 && cap < full.waves_per_cu;
+  if (!job.options.cus.empty()) {
+    return text + fmt::format("\nIts CU mask has {}. If groups wait for each other, launch at most {}.",
+                              count_of(job.options.cus.size(), "CU"), count_of(resident, "group"));
+  }
   if (is_capped) {
     text += fmt::format("\nOccupancy is limited by dispatch.wave_cap ({} a CU).", count_of(cap, "wave"));
   } else {

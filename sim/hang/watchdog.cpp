@@ -129,6 +129,15 @@ void Watchdog::require_an_end_in_sight(const Residents& residents) {
   latest_progress_ = effort_;
 }
 
+void Watchdog::give_up_waiting(const Residents& residents, const std::string& more) const try {
+  SpinSearch search(job_, patience());
+  report_standstill(job_, residents, prove_standstill(job_, search, residents).value_or(std::vector<WaveStatus>()));
+} catch (const SampleWaits&) {
+  throw;
+} catch (const Fault& fault) {
+  throw fault.reworded(fault.what() + more);
+}
+
 void Watchdog::report_deadlock(const Residents& residents) const {
   std::vector<WaveStatus> statuses;
   for (const ResidentGroup& group : residents.groups) {

@@ -28,6 +28,8 @@ class Watchdog {
   // Throws Fault for a deadlock, or a loop that shows no sign of ending. Returns true if the residents can only
   // wait for groups that are still to start.
   bool examine(const Residents& residents);
+  // Throws the Fault for residents that examine() has found only to wait. `more` ends its message.
+  [[noreturn]] void give_up_waiting(const Residents& residents, const std::string& more) const;
   // Throws the Fault for residents of which a barrier holds every one.
   [[noreturn]] void report_deadlock(const Residents& residents) const;
   // Throws the Fault for a run that has passed max_cycles().

@@ -7,14 +7,9 @@
 
 #include "isa/instruction/instruction.h"
 #include "sim/launch/statistics.h"
+#include "sim/policies/events.h"
 
 namespace gcnsim::sim {
-
-struct WaveId {
-  std::uint64_t number;  // in order of dispatch
-  int cu;
-  int simd;
-};
 
 // A wave, as the dispatcher places it.
 struct Arrival {

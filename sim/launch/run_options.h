@@ -40,6 +40,12 @@ struct RunOptions {
   bool skip_idle_time = true;
   // Off, each instruction executes in the cycle that it issues, and not in a batch before.
   bool run_ahead = true;
+  // Off, the dispatcher keeps track of where registers and LDS lie, even where it need only count them.
+  bool counts_room = true;
+  Priority priority = Priority::kNormal;
+  std::vector<int> cus;  // that the launch may use, in ascending order; none means all
+  // An access may pass the end of its buffer as far as the next multiple of this many bytes.
+  std::uint64_t padding = 1;
   // On, a store past the group's LDS is a fault. Off, it is dropped, as the hardware drops it.
   bool lds_loss_faults = false;
   std::uint64_t worth_sampling = kWorthSampling;  // for Gpu::choose_mode()
@@ -56,6 +62,7 @@ struct RunOptions {
   std::vector<isa::Address> incomplete_buffers;
   SettingNames names;
   Observer* observer = nullptr;
+  EventObserver* events = nullptr;
   // Called now and then with how much of the work is done. It may throw, to abandon the run.
   std::function<void(std::uint64_t finished, std::uint64_t total)> progress;
 };

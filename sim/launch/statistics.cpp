@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/policies/catalogue.h"
+
 namespace gcnsim::sim {
 
 std::span<const StallReason> stall_reasons() {
@@ -23,17 +25,20 @@ std::span<const StallReason> stall_reasons() {
       {kLaunch, "launch", "launch", "Allocated, and not yet started"},
       {kThrottled, "throttled", "throttled", "Ready to load, and held back by the scheduling policy"},
       {kMatrixBusy, "matrix_busy", "matrix unit", "Waiting for the matrix unit, or for its result"},
+      {kRegisterFile, "register_file", "register file", "Waiting for the operands of a banked or cached register file"},
   }};
   return kReasons;
 }
 
-std::span<const Counter> counters() {
-  static constexpr std::array kCounters{
-#define GCNSIM_COUNTER(field, ...) Counter{&Counters::field, #field, __VA_ARGS__},
-#include "sim/launch/counters.def"
+std::vector<Counter> counters() {
+  std::vector<Counter> all{
+#define GCNSIM_COUNTER(field, ...) {&Counters::field, #field, __VA_ARGS__},
+#include "sim/device/counters.def"
 #undef GCNSIM_COUNTER
   };
-  return kCounters;
+  std::size_t slot = 0;
+  for (const auto& [key, unit, meaning] : declared_counters()) all.push_back({nullptr, key, unit, meaning, slot++});
+  return all;
 }
 
 Stall Statistics::main_stall() const {
@@ -41,8 +46,8 @@ Stall Statistics::main_stall() const {
   return *largest == 0 ? Stall::kIssue : static_cast<Stall>(largest - stalls.begin());
 }
 
-double Statistics::achieved_waves_per_cu(const Device& device) const {
-  return cycles == 0 ? 0 : static_cast<double>(wave_cycles) / static_cast<double>(cycles) / device.cus;
+double Statistics::achieved_waves_per_cu(int cus) const {
+  return cycles == 0 ? 0 : static_cast<double>(wave_cycles) / static_cast<double>(cycles) / cus;
 }
 
 }  // namespace gcnsim::sim

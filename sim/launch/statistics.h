@@ -5,8 +5,9 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
-#include "sim/device/device.h"
+#include "sim/policies/registry.h"
 
 namespace gcnsim::sim {
 
@@ -28,8 +29,9 @@ enum class Stall : std::uint8_t {
   kLaunch,
   kThrottled,
   kMatrixBusy,
+  kRegisterFile,
 };
-inline constexpr std::size_t kStallReasons = static_cast<std::size_t>(Stall::kMatrixBusy) + 1;
+inline constexpr std::size_t kStallReasons = static_cast<std::size_t>(Stall::kRegisterFile) + 1;
 
 struct StallReason {
   Stall stall;
@@ -41,24 +43,37 @@ std::span<const StallReason> stall_reasons();  // in the order of Stall
 
 struct Counters {
 #define GCNSIM_COUNTER(field, ...) std::uint64_t field = 0;
-#include "sim/launch/counters.def"
+#include "sim/device/counters.def"
 #undef GCNSIM_COUNTER
+  DeclaredCounts declared{};  // by plug-ins
 
   bool operator==(const Counters&) const = default;
 };
 
 struct Counter {
-  std::uint64_t Counters::* field;
+  std::uint64_t Counters::* field;  // null for a plug-in's
   std::string_view key;
   std::string_view unit;
   std::string_view meaning;
+  std::size_t slot = 0;  // of a plug-in's
+
+  auto& in(auto& counters) const { return field != nullptr ? counters.*field : counters.declared[slot]; }
 };
-std::span<const Counter> counters();
+// gcnsim's own, and then those of plug-ins.
+std::vector<Counter> counters();
 
 // How a sampled run obtained its figures.
 struct Sampling {
   // Unless the figures are estimated, all of the launch was timed.
-  enum class Outcome : std::uint8_t { kEstimated, kTooShort, kNeverSteady, kGroupsCommunicate, kPathsVary };
+  enum class Outcome : std::uint8_t {
+    kEstimated,
+    kTooShort,
+    kNeverSteady,
+    kGroupsCommunicate,
+    kPathsVary,
+    kUnusualDispatch,
+    kObserved
+  };
 
   static Sampling in_full(Outcome why, std::uint64_t groups, std::uint32_t code_offset = 0) {
     return {.outcome = why, .completed_groups = groups, .communicates_at = code_offset};
@@ -90,8 +105,8 @@ struct Statistics {
   Cycle stall(Stall reason) const { return stalls[static_cast<std::size_t>(reason)]; }
   // The largest reason other than issuing; kIssue if nothing ever stalled.
   Stall main_stall() const;
-  // The mean over the launch and all of the device's CUs.
-  double achieved_waves_per_cu(const Device& device) const;
+  // The mean over the launch and the CUs that it could use.
+  double achieved_waves_per_cu(int cus) const;
 
   bool operator==(const Statistics&) const = default;
 };

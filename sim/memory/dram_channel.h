@@ -4,7 +4,10 @@
 #include <utility>
 
 #include "sim/device/device.h"
+#include "sim/launch/statistics.h"
 #include "sim/memory/throughput.h"
+#include "sim/policies/chosen.h"
+#include "sim/policies/dram.h"
 
 namespace gcnsim::sim {
 
@@ -18,14 +21,24 @@ class DramChannel {
         refresh_(device.cycles_in(device.dram_refresh_ns)),
         read_time_(line_time(device, device.dram_efficiency)),
         write_time_(line_time(device, device.dram_write_efficiency)),
-        write_batch_(std::max(1, device.dram_write_batch_bytes / device.line_bytes)) {}
+        write_batch_(std::max(1, device.dram_write_batch_bytes / device.line_bytes)),
+        hold_limit_(device.policy_hold_limit),
+        policy_(device.dram_scheduler, device) {}
 
-  // Returns when the channel starts on the line.
-  Cycle read(Cycle present, Cycle time) { return bus_.reserve(present, time, read_time_); }
+  // Returns when the channel starts on the line, which is counted within the channel.
+  Cycle read(Line line, Cycle present, Cycle time, Counters& counters) {
+    if (policy_) [[unlikely]]
+      follow_policy(line, false, present, time, counters);
+    return bus_.reserve(present, time, read_time_);
+  }
   // Returns when the buffer takes the line, which is no sooner than the latest batch starts to leave it.
-  Cycle write(Cycle present, Cycle time) {
-    if (++buffered_ == write_batch_)
-      batch_start_ = bus_.reserve(present, present, write_time_, std::exchange(buffered_, 0));
+  Cycle write(Line line, Cycle present, Cycle time, Counters& counters) {
+    ++buffered_;
+    if (policy_) [[unlikely]] {
+      follow_policy(line, true, present, time, counters);
+    } else if (buffered_ == write_batch_) {
+      make_writes(buffered_, present);
+    }
     return std::max(time, batch_start_);
   }
 
@@ -45,6 +58,12 @@ class DramChannel {
     return device.line_bytes * device.l2_slices * device.clock_mhz / (device.dram_gb_per_s * efficiency * 1000);
   }
 
+  void follow_policy(Line line, bool is_write, Cycle present, Cycle time, Counters& counters);
+  void make_writes(int count, Cycle present) {
+    batch_start_ = bus_.reserve(present, present, write_time_, count);
+    buffered_ -= count;
+  }
+
   Cycle refresh_interval_;
   Cycle refresh_;
   Throughput bus_;
@@ -53,6 +72,8 @@ class DramChannel {
   int write_batch_;  // in lines
   int buffered_ = 0;
   Cycle batch_start_ = 0;
+  int hold_limit_;
+  Chosen<DramPolicy> policy_;
 };
 
 }  // namespace gcnsim::sim

@@ -8,8 +8,8 @@
 #include "isa/memory/address_space.h"
 #include "sim/arithmetic.h"
 #include "sim/device/device.h"
+#include "sim/device/line.h"
 #include "sim/launch/statistics.h"
-#include "sim/memory/line.h"
 #include "sim/memory/throughput.h"
 
 namespace gcnsim::sim {

@@ -2,7 +2,7 @@
 
 #include "sim/arithmetic.h"
 #include "sim/device/device.h"
-#include "sim/memory/line.h"
+#include "sim/device/line.h"
 
 namespace gcnsim::sim {
 

@@ -15,9 +15,9 @@ L2Cache::L2Cache(const Device& device, const isa::AddressSpace& memory)
       line_bytes_(device.line_bytes),
       atomic_passes_(device.l2_atomic_cycles),
       line_time_(device.line_bytes / device.l2_bytes_per_cycle),
-      tags_(device.l2_slices * static_cast<int>(sets_.value()), device.l2_ways,
-            replacement_named(device.l2_replacement, device)),
-      lines_(tags_.slots()),
+      tags_(device.l2_slices * static_cast<int>(sets_.value()), device.l2_ways),
+      policies_(device, MemoryLevel::kL2, tags_),
+      lines_(tags_.slots() + 1),
       slices_(device.l2_slices),
       memory_(device),
       host_lines_(device, memory),
@@ -61,14 +61,21 @@ void L2Cache::prefetch(std::uint32_t first_slice, Line line) const {
   __builtin_prefetch(states + kHostLineBytes);
 }
 
-inline L2Cache::Entry L2Cache::allocate(std::uint32_t first_slice, Line line, Cycle time, int passes,
+inline L2Cache::Entry L2Cache::allocate(std::uint32_t first_slice, Line line, AccessKind kind, Cycle time, int passes,
                                         Counters& counters) {
   const Place place = place_of(first_slice, line);
   const Cycle sent_at = time;
   time = slices_[place.slice].reserve(present_, time, line_time_, passes);
   counters.l2_passes += passes;
   counters.l2_queue_cycles += time - sent_at;
-  const auto [slot, hit, replaced] = tags_.access(place.set, line);
+  TagArray::Lookup found{};
+  if (policies_.are_in_use()) [[unlikely]] {
+    // A pinned line's slot is what says that it lies on the host.
+    found = policies_.access(tags_, place.set, {line, kind, time, !host_lines_.contains(line)}, counters);
+  } else {
+    found = tags_.access(place.set, line);
+  }
+  const auto [slot, hit, replaced] = found;
   LineState& state = lines_[slot];
   Cycle free_at = time;
   if (!hit) {
@@ -81,7 +88,6 @@ inline L2Cache::Entry L2Cache::allocate(std::uint32_t first_slice, Line line, Cy
 }
 
 inline Cycle L2Cache::fill(Line line, LineState& state, Cycle time, Counters& counters) {
-  ++counters.l2_misses;
   if (is_on_host(state)) [[unlikely]] {
     counters.host_read_bytes += line_bytes_;
     state = {.arrives_at = host_link_.read(present_, time), .valid = kWholeLine};
@@ -106,27 +112,42 @@ inline Cycle L2Cache::modify(LineState& state, Cycle time, Counters& counters) {
 }
 
 Cycle L2Cache::load(std::uint32_t first_slice, Line line, Cycle time, int passes, bool modifies, Counters& counters) {
-  const auto [state, served, free_at] = allocate(first_slice, line, time, passes, counters);
+  const auto [state, served, free_at] =
+      allocate(first_slice, line, modifies ? AccessKind::kAtomic : AccessKind::kLoad, time, passes, counters);
   if (state.valid == kWholeLine) {
     ++counters.l2_hits;
   } else {
+    ++counters.l2_misses;
     fill(line, state, served, counters);
   }
   const Cycle ready = std::max<Cycle>(served, state.arrives_at);
-  return modifies ? modify(state, ready, counters) : ready;
+  if (modifies) return modify(state, ready, counters);
+  if (policies_.has_prefetches()) [[unlikely]]
+    read_ahead(first_slice, served, counters);
+  return ready;
+}
+
+[[gnu::noinline]] void L2Cache::read_ahead(std::uint32_t first_slice, Cycle time, Counters& counters) {
+  for (const Line line : policies_.take_prefetches()) {
+    if (tags_.way_of(place_of(first_slice, line).set, line)) continue;
+    const auto [state, served, free_at] = allocate(first_slice, line, AccessKind::kPrefetch, time, 1, counters);
+    ++counters.l2_prefetches;
+    fill(line, state, served, counters);
+  }
 }
 
 Cycle L2Cache::read_unmerged(std::uint32_t first_slice, Line line, Cycle issued_at, Cycle time, Counters& counters) {
-  const auto [state, served, free_at] = allocate(first_slice, line, time, 1, counters);
-  if (state.valid == kWholeLine && state.arrives_at <= issued_at) {
-    ++counters.l2_hits;
-    return served;
-  }
-  return fill(line, state, served, counters);
+  const auto [state, served, free_at] = allocate(first_slice, line, AccessKind::kLoad, time, 1, counters);
+  const bool hit = state.valid == kWholeLine && state.arrives_at <= issued_at;
+  ++(hit ? counters.l2_hits : counters.l2_misses);
+  const Cycle ready = hit ? served : fill(line, state, served, counters);
+  if (policies_.has_prefetches()) [[unlikely]]
+    read_ahead(first_slice, served, counters);
+  return ready;
 }
 
 Cycle L2Cache::write(std::uint32_t first_slice, LineAccess access, Cycle time, Counters& counters) {
-  const auto [state, served, free_at] = allocate(first_slice, access.line, time, 1, counters);
+  const auto [state, served, free_at] = allocate(first_slice, access.line, AccessKind::kStore, time, 1, counters);
   ++counters.l2_writes;
   state.valid |= access.parts;
   return modify(state, free_at, counters);

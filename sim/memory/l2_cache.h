@@ -3,10 +3,11 @@
 #include <vector>
 
 #include "sim/arithmetic.h"
+#include "sim/device/line.h"
 #include "sim/launch/statistics.h"
+#include "sim/memory/cache_policies.h"
 #include "sim/memory/host_link.h"
 #include "sim/memory/interleaving.h"
-#include "sim/memory/line.h"
 #include "sim/memory/main_memory.h"
 #include "sim/memory/tag_array.h"
 #include "sim/memory/throughput.h"
@@ -57,6 +58,11 @@ class L2Cache {
     memory_.start_at(start);
   }
 
+  // Null for none.
+  void report_to(const EventObservers* observers) {
+    policies_.report_to(observers);
+    memory_.report_to(observers != nullptr && observers->any() ? observers : nullptr);
+  }
   // The caller promises to make no more accesses for times before `present`.
   void advance_to(Cycle present) { present_ = present; }
 
@@ -90,7 +96,8 @@ class L2Cache {
   Cycle write(std::uint32_t first_slice, LineAccess access, Cycle time, Counters& counters);
   Cycle atomic(LineAccess access, Cycle time, Counters& counters);
   Place place_of(std::uint32_t first_slice, Line line) const;
-  Entry allocate(std::uint32_t first_slice, Line line, Cycle time, int passes, Counters& counters);
+  void read_ahead(std::uint32_t first_slice, Cycle time, Counters& counters);
+  Entry allocate(std::uint32_t first_slice, Line line, AccessKind kind, Cycle time, int passes, Counters& counters);
   Cycle fill(Line line, LineState& state, Cycle time, Counters& counters);
   Cycle modify(LineState& state, Cycle time, Counters& counters);
   void note_home(TagArray::Slot slot, Line line);
@@ -107,7 +114,8 @@ class L2Cache {
   int atomic_passes_;
   ServiceTime line_time_;
   TagArray tags_;
-  std::vector<LineState> lines_;
+  CachePolicies policies_;
+  std::vector<LineState> lines_;  // by slot, and then for a load that bypasses the cache
   std::vector<Throughput> slices_;
   MainMemory memory_;
   HostLines host_lines_;

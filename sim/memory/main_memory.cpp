@@ -55,7 +55,7 @@ Cycle MainMemory::write_to_l3(Interleaving::Spot spot, Line line, Cycle present,
   ++counters.l3_passes;
   const TagArray::Lookup found = l3.tags.access(spot.part * l3.sets.value() + l3.sets.remainder(spot.line), line);
   const bool was_dirty = std::exchange(l3.is_dirty[found.slot], 1) != 0 && found.hit;
-  return (was_dirty ? served : write_dram(spot, present, served, counters)) + write_latency_;
+  return (was_dirty ? served : write_dram(spot, line, present, served, counters)) + write_latency_;
 }
 
 }  // namespace gcnsim::sim

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "sim/launch/event_observers.h"
 #include "sim/launch/statistics.h"
 #include "sim/memory/dram_channel.h"
 #include "sim/memory/interleaving.h"
@@ -23,6 +24,9 @@ class MainMemory {
   // Refreshes are timed from here, so that a launch's time does not depend on those before it.
   void start_at(Cycle start) { start_ = start; }
 
+  // Null for none.
+  void report_to(const EventObservers* observers) { observers_ = observers; }
+
   // Returns when the line arrives.
   Cycle read(Line line, Cycle present, Cycle time, Counters& counters) {
     const Interleaving::Spot spot = interleaving_.locate(line);
@@ -33,7 +37,7 @@ class MainMemory {
   Cycle write(Line line, Cycle present, Cycle time, Counters& counters) {
     const Interleaving::Spot spot = interleaving_.locate(line);
     return l3_ ? write_to_l3(spot, line, present, time, counters)
-               : write_dram(spot, present, time, counters) + write_latency_;
+               : write_dram(spot, line, present, time, counters) + write_latency_;
   }
 
  private:
@@ -51,16 +55,24 @@ class MainMemory {
 
   Cycle read_dram(Interleaving::Spot spot, Line line, Cycle present, Cycle time, Counters& counters) {
     DramChannel& channel = channels_[spot.part];
-    const Cycle start = channel.read(present, time);
+    const Cycle start = channel.read(spot.line, present, time, counters);
+    report(line, AccessKind::kLoad, time, counters);
     counters.dram_read_bytes += line_bytes_;
     counters.dram_queue_cycles += start - time;
     // How addresses map to banks is not published, so each block is taken to lie in any.
     return start + read_latency_ + channel.refresh_left(scatter(interleaving_.block_of(line)), start - start_);
   }
 
-  Cycle write_dram(Interleaving::Spot spot, Cycle present, Cycle time, Counters& counters) {
+  Cycle write_dram(Interleaving::Spot spot, Line line, Cycle present, Cycle time, Counters& counters) {
     counters.dram_write_bytes += line_bytes_;
-    return channels_[spot.part].write(present, time);
+    report(line, AccessKind::kStore, time, counters);
+    return channels_[spot.part].write(spot.line, present, time, counters);
+  }
+  void report(Line line, AccessKind kind, Cycle time, Counters& counters) const {
+    if (observers_ == nullptr) [[likely]]
+      return;
+    const AccessEvent event{MemoryLevel::kDram, {line, kind, time}, std::uint64_t{line} * line_bytes_, true};
+    observers_->tell(&EventObserver::accessed, event, counters);
   }
 
   Cycle read_through_l3(Interleaving::Spot spot, Line line, Cycle present, Cycle time, Counters& counters);
@@ -73,6 +85,7 @@ class MainMemory {
   Cycle start_ = 0;
   std::vector<DramChannel> channels_;
   std::optional<L3> l3_;
+  const EventObservers* observers_ = nullptr;
 };
 
 }  // namespace gcnsim::sim

@@ -4,11 +4,12 @@
 
 #include <bit>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
-#include "sim/memory/line.h"
-#include "sim/memory/replacement.h"
+#include "sim/device/line.h"
 
 namespace gcnsim::sim {
 
@@ -23,19 +24,41 @@ class TagArray {
     Line replaced;  // on a miss; kNoLine if the way was empty
   };
 
-  TagArray(int sets, int ways, Replacement replacement = {});
+  TagArray(int sets, int ways);
 
   std::size_t slots() const { return tags_.size(); }
 
-  // Looks the line up in its set. On a miss, it replaces another line.
+  int sets() const { return static_cast<int>(tags_.size() / tag_stride_); }
+  int ways() const { return ways_; }
+
+  // Looks the line up in its set. On a miss, it replaces the one that was used longest ago.
   Lookup access(std::uint32_t set, Line line) {
     const std::uint64_t found = ways_holding(set, line);
-    if (rule_ != Replacement::Rule::kLru) [[unlikely]]
-      return access_ignoring_use(set, line, found);
-    const int way = found != 0 ? std::countr_zero(found) : oldest_way(set);
+    return use(set, found != 0 ? std::countr_zero(found) : oldest_way(set), line, found != 0);
+  }
+
+  // The steps of that, for a cache that has other rules.
+  std::optional<int> way_of(std::uint32_t set, Line line) const {
+    const std::uint64_t found = ways_holding(set, line);
+    return found != 0 ? std::optional(std::countr_zero(found)) : std::nullopt;
+  }
+  // An empty way, if the set has one.
+  int oldest_way(std::uint32_t set) const {
+    const Age* ages = &ages_[set * age_stride_];
+    const __m128i oldest = _mm_set1_epi8(static_cast<char>(ways_ - 1));
+    for (int way = 0;; way += kAgesPerVector) {
+      const auto equal = static_cast<unsigned>(_mm_movemask_epi8(_mm_cmpeq_epi8(load(ages + way), oldest)));
+      if (equal != 0) return way + std::countr_zero(equal);
+    }
+  }
+  Lookup use(std::uint32_t set, int way, Line line, bool hit) {
     make_youngest(set, way);
     const Slot slot = set * tag_stride_ + way;
-    return {slot, found != 0, std::exchange(tags_[slot], line)};
+    return {slot, hit, std::exchange(tags_[slot], line)};
+  }
+  std::span<const Line> lines_in(std::uint32_t set) const { return std::span(tags_).subspan(set * tag_stride_, ways_); }
+  std::span<const std::uint8_t> ages_in(std::uint32_t set) const {
+    return std::span(ages_).subspan(set * age_stride_, ways_);
   }
 
   // Prefetches a set into the host's cache, and returns its first slot.
@@ -53,7 +76,7 @@ class TagArray {
   void invalidate_all();
 
  private:
-  // A way's rank in its set; 0 is the most recently used or, unless the rule is LRU, filled. Empty ways come last.
+  // A way's rank in its set; 0 is the most recently used. Empty ways come last.
   using Age = std::uint8_t;
 
   static constexpr int kTagsPerVector = 4;
@@ -72,15 +95,6 @@ class TagArray {
     return found;
   }
 
-  int oldest_way(std::uint32_t set) const {
-    const Age* ages = &ages_[set * age_stride_];
-    const __m128i oldest = _mm_set1_epi8(static_cast<char>(ways_ - 1));
-    for (int way = 0;; way += kAgesPerVector) {
-      const auto equal = static_cast<unsigned>(_mm_movemask_epi8(_mm_cmpeq_epi8(load(ages + way), oldest)));
-      if (equal != 0) return way + std::countr_zero(equal);
-    }
-  }
-
   void make_youngest(std::uint32_t set, int used) {
     Age* ages = &ages_[set * age_stride_];
     const __m128i old_age = _mm_set1_epi8(static_cast<char>(ages[used]));
@@ -91,12 +105,8 @@ class TagArray {
     }
   }
 
-  Lookup access_ignoring_use(std::uint32_t set, Line line, std::uint64_t found);
-  int random_way();
   void drop(std::uint32_t set, int dropped);
 
-  Replacement::Rule rule_;
-  std::uint64_t random_state_;
   int ways_;
   std::uint32_t tag_stride_;  // sets are padded to whole vectors
   std::uint32_t age_stride_;

@@ -32,6 +32,9 @@ class Throughput {
     return std::max(arrival, start >> ServiceTime::kFractionBits);
   }
 
+  // The whole cycles of work that it has been given, and has not done by `present`.
+  Cycle backlog(Cycle present) const { return std::max<Cycle>(0, (free_at_ >> ServiceTime::kFractionBits) - present); }
+
  private:
   std::int64_t free_at_ = 0;
 };

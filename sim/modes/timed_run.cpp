@@ -1,9 +1,10 @@
 #include "sim/modes/timed_run.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <cmath>
-#include <numeric>
-#include <utility>
+
+#include "isa/count_of.h"
 
 namespace gcnsim::sim {
 namespace {
@@ -11,66 +12,80 @@ namespace {
 // About the round trip to L2: no CU could see another's access much sooner.
 constexpr Cycle kLongestWindow = 128;
 constexpr int kWindowsBetweenPauses = 8;
-// The watchdog needs every SIMD's counters, and summing them takes as long as running an idle device between pauses.
+// The watchdog needs every wave's stalls, and summing them takes as long as running an idle device between pauses.
 constexpr int kPausesBetweenWatches = 8;
+
+// What a launch's line in the report of a standstill says.
+std::string describe_standstill(const TimedLaunch& launch, std::size_t resident_groups) {
+  const Job& job = launch.job();
+  const std::uint64_t unplaced = launch.queue().unplaced_groups();
+  std::string text =
+      fmt::format("\nKernel '{}' has {} waiting", job.launch.names.kernel, count_of(resident_groups, "group"));
+  if (unplaced != 0) text += fmt::format(", and {} that cannot start", unplaced);
+  const Footprint& group = job.setup.footprint();
+  return text + fmt::format("; each takes {} of {} VGPRs and {} SGPRs, and {} bytes of LDS.",
+                            count_of(group.waves, "wave"), group.vgprs, group.sgprs, group.lds_bytes);
+}
 
 }  // namespace
 
-std::uint64_t host_effort(const Statistics& run, const Device& device) {
-  constexpr std::uint64_t kIdleCuCyclesForEach = 512;
-  const Counters& counters = run.counters;
-  return run.instructions + counters.l1_hits + counters.l1_misses + counters.l2_passes +
-         counters.lds_conflict_cycles / 8 +
-         static_cast<std::uint64_t>(run.cycles) * (device.cus + 4) / kIdleCuCyclesForEach;
+TimedRun::TimedRun(const Device& device, L2Cache& l2, Cycle start, EventObserver* events, RunAhead::Company company,
+                   Addresses addresses)
+    : company_(company),
+      window_(std::min<Cycle>(kLongestWindow, device.dispatch_latency)),
+      now_(start + window_),
+      device_{device, l2, EventObservers(device, events), allocation_policy(device, addresses)},
+      dispatcher_(device_, cus_, start) {
+  l2.start_at(start);
+  l2.report_to(&device_.observers);
 }
 
 TimedRun::TimedRun(const Job& job, L2Cache& l2, Cycle start, std::span<const Step> steps)
-    : job_(job),
-      start_(start),
-      window_(std::min<Cycle>(kLongestWindow, job.device.dispatch_latency)),
-      now_(start + window_),
-      own_steps_(steps.empty() ? make_issue_table(job.device, *job.launch.program) : std::vector<Step>()),
-      steps_(steps.empty() ? own_steps_ : steps),
-      run_ahead_(job.device, job.setup, job.options.run_ahead),
-      context_{.device = job.device,
-               .program = *job.launch.program,
-               .steps = steps_,
-               .code_address = job.machine.memory.physical(job.launch.code_base),
-               .policy = find_policy(job.device.scheduler),
-               .run_ahead = run_ahead_,
-               .l2 = l2,
-               .ended = ended_,
-               .statistics = statistics_,
-               .observer = job.options.observer,
-               .at_global_sync = at_global_sync_},
-      dispatcher_(context_, job.setup, cus_, start) {
-  if (Observer* observer = context_.observer) {
-    observer->clear_tallies(steps_.size());
-    observer->started(start);
-    run_ahead_.keep_tallies(observer->tallies());
-  }
-  job.setup.reset_global_sync();
-  l2.start_at(start);
+    : TimedRun(job.device, l2, start, job.options.events, RunAhead::Company::kNone,
+               !job.options.counts_room || EventObservers::are_wanted(job) ? Addresses::kTracked
+                                                                           : Addresses::kOnlyIfTheyMatter) {
+  add(job, start, steps);
 }
 
-void TimedRun::resume() {
-  for (int window = 0; window < kWindowsBetweenPauses; ++window) {
-    context_.l2.advance_to(now_);
+TimedLaunch& TimedRun::add(const Job& job, Cycle start, std::span<const Step> steps) {
+  start = std::max(start, dispatcher_.now());
+  TimedLaunch& launch = launches_.emplace_back(job, steps, start, company_, cus_);
+  cus_.invalidate_data_caches(job.options.cus);
+  dispatcher_.add(launch.queue(), start);
+  return launch;
+}
+
+void TimedRun::remove(TimedLaunch& launch) {
+  dispatcher_.remove(launch.queue());
+  launches_.remove_if([&](const TimedLaunch& one) { return &one == &launch; });
+}
+
+void TimedRun::resume(Cycle limit) {
+  is_at_standstill_ = false;
+  for (int window = 0; window < kWindowsBetweenPauses && now_ <= limit; ++window) {
+    device_.l2.advance_to(now_);
     dispatcher_.run_until(now_);
-    if ((done() ? dispatcher_.last_wave_end() : now_ - 1) - start_ > watchdog_.max_cycles())
-      watchdog_.give_up(residents());
-    if (done()) break;
+    for (TimedLaunch& launch : launches_) {
+      if (launch.reached(now_ - 1) - launch.start() <= launch.watchdog().max_cycles()) continue;
+      examined_ = &launch;
+      Residents stuck = residents(launch);
+      stuck.may_grow |= launches_.size() > 1;
+      launch.watchdog().give_up(stuck);
+    }
+    if (std::ranges::any_of(launches_, &TimedLaunch::done)) break;
     run_window();
   }
-  job_.machine.float_mode.use({});
+  for (const TimedLaunch& launch : launches_) launch.job().machine.float_mode.use({});
   if (++pauses_ % kPausesBetweenWatches == 0) watch_for_a_hang();
-  if (context_.observer != nullptr) context_.observer->reached(done() ? dispatcher_.last_wave_end() : now_);
+  for (const TimedLaunch& launch : launches_)
+    if (Observer* observer = launch.job().options.observer) observer->reached(launch.reached(now_));
 }
 
 void TimedRun::run_window() {
   const Cycle end = now_ + window_;
+  const bool skips_idle_time = launches_.front().job().options.skip_idle_time;
   const auto run = [&](ComputeUnit* cu) {
-    if (job_.options.skip_idle_time) {
+    if (skips_idle_time) {
       cu->run_skipping_idle_time(end);
     } else {
       cu->run_every_cycle(now_, end);
@@ -84,90 +99,65 @@ void TimedRun::run_window() {
   }
   backwards_ = !backwards_;
   now_ = end;
-  if (!at_global_sync_.empty()) answer_global_sync();
+  for (TimedLaunch& launch : launches_) launch.answer_global_sync(now_);
 }
 
-// The barriers are in the GDS, which like L2 serves the whole chip. So waves go on one round trip to L2 after the last
-// has arrived, though never within a window that their CU has already run.
-void TimedRun::answer_global_sync() {
-  const std::uint64_t openings = job_.machine.global_sync.openings;
-  if (std::exchange(global_openings_, openings) != openings) held_at_global_sync_ = 0;
-  const auto is_held = [](const Wavefront* wave) { return isa::is_held_at_global_barrier(wave->context.wave); };
-  const auto answered =
-      std::ranges::stable_partition(std::span(at_global_sync_).subspan(held_at_global_sync_), is_held);
-  Cycle last_arrival = 0;
-  for (const Wavefront* wave : answered) last_arrival = std::max(last_arrival, wave->time);
-  const Cycle released_at = std::max(now_, last_arrival + job_.device.l2_latency);
-  for (Wavefront* wave : answered) wave->simd->release(*wave, now_, released_at);
-  held_at_global_sync_ = at_global_sync_.size() - answered.size();
-  at_global_sync_.resize(held_at_global_sync_);
+Residents TimedRun::residents(const TimedLaunch& launch) const {
+  return {launch.resident_groups(now_), launch.queue().unplaced_groups(), dispatcher_.may_place_more(launch.queue()),
+          now_};
 }
 
-Statistics TimedRun::statistics() const {
-  Statistics result = statistics_;
-  std::array<std::uint64_t, kUnits> issued{};
-  for (const ComputeUnit* cu : cus_.in_use()) {
-    for (const Simd& simd : cu->simds()) {
-      std::ranges::transform(issued, simd.issued(), issued.begin(), std::plus{});
-      simd.add_open_stalls(result, {}, now_);
-    }
-  }
-
-  result.cycles = (done() ? dispatcher_.last_wave_end() : now_) - start_;
-  result.instructions = std::reduce(issued.begin(), issued.end());
-  result.counters.valu_instructions = issued[index(Unit::kValu)];
-  result.counters.scalar_instructions = issued[index(Unit::kScalar)];
-  result.counters.branch_instructions = issued[index(Unit::kBranch)];
-  result.counters.vmem_instructions = issued[index(Unit::kVectorMemory)];
-  result.counters.lds_instructions = issued[index(Unit::kLds)];
-  result.counters.internal_instructions = issued[index(Unit::kSync)] + issued[index(Unit::kBuffer)];
-  return result;
-}
-
-std::vector<Tally> TimedRun::tallies() const {
-  if (context_.observer == nullptr) return {};
-  std::vector<Tally> tallies(context_.observer->tallies().begin(), context_.observer->tallies().end());
-  Statistics unused;
-  for (const ComputeUnit* cu : cus_.in_use()) {
-    for (const Simd& simd : cu->simds()) simd.add_open_stalls(unused, tallies, now_);
-  }
-  // Waves execute ahead of issue, so scale each tally down to the executions that have issued.
-  for (std::size_t index = 0; index < tallies.size(); ++index) {
-    Tally& tally = tallies[index];
-    if (tally.executions == 0 || steps_[index].cycles == 0) continue;
-    const Cycle issued = tally.stalls[static_cast<std::size_t>(Stall::kIssue)] / steps_[index].cycles;
-    const double share = static_cast<double>(issued) / static_cast<double>(tally.executions);
-    for (const auto count : kTalliedCounts) tally.*count = std::llround(static_cast<double>(tally.*count) * share);
-  }
-  return tallies;
+bool TimedRun::only_waits(TimedLaunch& launch) {
+  examined_ = &launch;
+  Residents waiting = residents(launch);
+  if (waiting.groups.empty()) return waiting.unstarted_groups != 0;
+  waiting.may_grow = true;
+  return launch.watchdog().examine(waiting);
 }
 
 void TimedRun::watch_for_a_hang() {
-  if (watchdog_.is_due(host_effort(statistics(), job_.device), finished_groups()) && !dispatcher_.may_place_more()) {
-    watchdog_.examine(residents());
+  std::vector<TimedLaunch*> due;
+  for (TimedLaunch& launch : launches_) {
+    const std::uint64_t effort = host_effort(launch.statistics(now_), device_.device);
+    if (launch.watchdog().is_due(effort, launch.queue().finished_groups)) due.push_back(&launch);
   }
+  const auto may_grow = [&](const TimedLaunch& launch) { return dispatcher_.may_place_more(launch.queue()); };
+  if (std::ranges::any_of(launches_, may_grow)) return;
+  // One that has no wave is not examined, and so stays due. It alone is no reason to examine the others.
+  std::erase_if(
+      due, [](const TimedLaunch* launch) { return launch->queue().next_group == launch->queue().finished_groups; });
+  if (due.empty()) return;
+
+  bool all_wait = true;
+  for (TimedLaunch* launch : due) all_wait &= only_waits(*launch);
+  for (TimedLaunch& launch : launches_)
+    all_wait = all_wait && (std::ranges::count(due, &launch) != 0 || only_waits(launch));
+  is_at_standstill_ = all_wait && !dispatcher_.lift_throttles();
+  if (is_at_standstill_ && company_ == RunAhead::Company::kNone) report_standstill();
 }
 
-ResidentWave TimedRun::resident(const Wavefront& wave) const {
-  const isa::Instruction* next = &context_.program.instructions()[wave.step - steps_.data()];
-  if (std::ranges::count(wave.group->at_barrier, &wave) != 0) return {&wave.context, next, true};
-  // A wave is moved past an s_waitcnt at once, and sleeps there for as long as the wait takes.
-  if (wave.step != steps_.data() && next[-1].cost == isa::Cost::kWait && wave.time > now_) {
-    const isa::WaitCounts limits = isa::wait_counts(next[-1].immediate, next[-1].generation);
-    const ResidentWave waiting{&wave.context, next - 1, false, wave.vm.outstanding(now_), wave.lgkm.outstanding(now_)};
-    if (waiting.vmcnt > limits.vm || waiting.lgkmcnt > limits.lgkm) return waiting;
-  }
-  return {&wave.context, next};
+void TimedRun::report_standstill() {
+  TimedLaunch& first = *std::ranges::find_if(
+      launches_, [&](const TimedLaunch& launch) { return !launch.resident_groups(now_).empty(); });
+  examined_ = &first;
+  Residents stuck = residents(first);
+  if (launches_.size() == 1) first.watchdog().give_up_waiting(stuck, {});
+
+  std::string others;
+  for (const TimedLaunch& launch : launches_)
+    others += describe_standstill(launch, launch.resident_groups(now_).size());
+  if (std::ranges::any_of(launches_, [](const TimedLaunch& launch) { return launch.queue().unplaced_groups() != 0; }))
+    others +=
+        "\nKernels that wait for each other must fit the device together: give them fewer groups or registers, or CU "
+        "masks.";
+  stuck.unstarted_groups = 0;  // what would fit alone is beside the point
+  first.watchdog().give_up_waiting(stuck, others);
 }
 
-Residents TimedRun::residents() const {
-  std::vector<ResidentWave> waves;
-  for (const ComputeUnit* cu : cus_.in_use()) {
-    for (const Simd& simd : cu->simds()) {
-      for (const Wavefront* wave : simd.waves()) waves.push_back(resident(*wave));
-    }
-  }
-  return {by_group(std::move(waves)), dispatcher_.unplaced_groups(), dispatcher_.may_place_more(), now_};
+const TimedLaunch* TimedRun::culprit() const {
+  const auto faulted =
+      std::ranges::find_if(launches_, [](const TimedLaunch& launch) { return launch.run_ahead().has_faulted(); });
+  return faulted != launches_.end() ? &*faulted : examined_;
 }
 
 }  // namespace gcnsim::sim

@@ -1,67 +1,74 @@
 #pragma once
 
+#include <list>
 #include <span>
 #include <vector>
 
-#include "sim/cu/compute_unit.h"
-#include "sim/dispatch/dispatcher.h"
-#include "sim/hang/watchdog.h"
-#include "sim/launch/job.h"
+#include "sim/modes/timed_launch.h"
 
 namespace gcnsim::sim {
 
-// The host's work, in units of one simulated instruction. Instructions alone would undercount waves that poll or sleep.
-std::uint64_t host_effort(const Statistics& run, const Device& device);
-
-// One launch on the timing model. It can be paused after any window.
+// The timing model of a device, with the launches that are on it. It can be paused after any window.
 //
 // CUs interact only through the shared caches and the dispatcher, so each runs a whole window of cycles before the next
 // does, which keeps its state in the host's cache. The dispatcher follows one window behind. A window is no longer than
 // the dispatch latency, so a new wave never has to start in the past.
 class TimedRun {
  public:
-  // `steps` is the issue table, if the caller keeps one.
+  // For launches that overlap. `events` may be null.
+  TimedRun(const Device& device, L2Cache& l2, Cycle start, EventObserver* events)
+      : TimedRun(device, l2, start, events, RunAhead::Company::kOthers, Addresses::kTracked) {}
+  // For one launch alone. `steps` is the issue table, if the caller keeps one.
   TimedRun(const Job& job, L2Cache& l2, Cycle start, std::span<const Step> steps = {});
+  ~TimedRun() { device_.l2.report_to(nullptr); }
   TimedRun(const TimedRun&) = delete;
   TimedRun& operator=(const TimedRun&) = delete;
 
-  bool done() const { return dispatcher_.done(); }
-  std::uint64_t finished_groups() const { return dispatcher_.finished_groups(); }
+  // It starts then, or as soon after as the run has not yet passed.
+  TimedLaunch& add(const Job& job, Cycle start, std::span<const Step> steps);
+  // It must be done.
+  void remove(TimedLaunch& launch);
+
   Cycle now() const { return now_; }
   Dispatcher& dispatcher() { return dispatcher_; }
+  // Runs some windows. It stops early when a launch is done, or when a launch could no longer start at `limit`. Throws
+  // Fault if a kernel faults or hangs, after which the run is of no more use.
+  void resume(Cycle limit = kNever);
 
-  // Runs some windows. Throws Fault if the kernel faults or hangs.
-  void resume();
-  // The statistics so far, or the final ones once done().
-  Statistics statistics() const;
-  // The observer's tallies so far, or none if there is no observer.
-  std::vector<Tally> tallies() const;
+  // Among overlapping launches a standstill is left to the caller, since the host or a new launch may yet end it. This
+  // says whether the latest resume() found one, and the second then throws its Fault.
+  bool is_at_standstill() const { return is_at_standstill_; }
+  [[noreturn]] void report_standstill();
+  // The launch whose Fault was thrown.
+  const TimedLaunch* culprit() const;
+
+  // These are about the first launch.
+  bool done() const { return launches_.front().done(); }
+  std::uint64_t finished_groups() const { return launches_.front().queue().finished_groups; }
+  Statistics statistics() const { return launches_.front().statistics(now_); }
+  std::vector<Tally> tallies() const { return launches_.front().tallies(now_); }
 
  private:
-  void run_window();
-  void answer_global_sync();
-  void watch_for_a_hang();
-  ResidentWave resident(const Wavefront& wave) const;
-  Residents residents() const;
+  TimedRun(const Device& device, L2Cache& l2, Cycle start, EventObserver* events, RunAhead::Company company,
+           Addresses addresses);
 
-  Job job_;
-  Cycle start_;
+  void run_window();
+  void watch_for_a_hang();
+  // Whether it can do nothing unless another launch acts. Throws Fault if it would never end even then.
+  bool only_waits(TimedLaunch& launch);
+  Residents residents(const TimedLaunch& launch) const;
+
+  RunAhead::Company company_;
   Cycle window_;
   Cycle now_;
   bool backwards_ = false;
-  Statistics statistics_;
-  std::vector<Step> own_steps_;
-  std::span<const Step> steps_;
-  RunAhead run_ahead_;
-  EndedWaves ended_;
-  std::vector<Wavefront*> at_global_sync_;
-  std::size_t held_at_global_sync_ = 0;  // how many of the first of those were held when last looked at
-  std::uint64_t global_openings_ = 0;    // at that time
-  LaunchContext context_;
-  ComputeUnits cus_{context_};
+  DeviceContext device_;
+  ComputeUnits cus_{device_};
   Dispatcher dispatcher_;
-  Watchdog watchdog_{job_};
+  std::list<TimedLaunch> launches_;
   std::uint64_t pauses_ = 0;
+  bool is_at_standstill_ = false;
+  const TimedLaunch* examined_ = nullptr;  // by its watchdog
 };
 
 }  // namespace gcnsim::sim

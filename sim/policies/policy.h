@@ -1,15 +1,12 @@
 #pragma once
 
-#include <concepts>
 #include <cstdint>
-#include <memory>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
-#include "sim/device/device.h"
-#include "sim/memory/line.h"
+#include "sim/device/line.h"
+#include "sim/policies/registry.h"
 #include "sim/policies/unit.h"
 
 namespace gcnsim::sim {
@@ -34,11 +31,10 @@ struct LoadOutcome {
   std::span<const Line> missed;  // those that were neither cached nor on their way
 };
 
-// Chooses among a SIMD's ready waves. Each SIMD has its own instance for each launch. It must not use floating
-// point, because the simulated kernel has the host's rounding mode.
-class SchedulingPolicy {
+// Chooses among a SIMD's ready waves. Each SIMD has its own instance.
+class SchedulingPolicy : public Policy {
  public:
-  virtual ~SchedulingPolicy() = default;
+  static constexpr std::string_view kDecision = "scheduler";
 
   // The rank of one of the `ready` waves, which then issues. Any other answer ends the run with an error.
   virtual int pick(const Candidates& candidates) = 0;
@@ -54,34 +50,7 @@ class SchedulingPolicy {
   virtual void departed(int /*wave*/) {}
 };
 
-struct PolicyKind {
-  std::string name;
-  std::string meaning;
-  std::unique_ptr<SchedulingPolicy> (*make)(const Device& device);
-};
-
-// Call while the program starts, as the initialiser of a variable. Throws std::logic_error if the name is taken.
-bool register_policy(PolicyKind kind);
-
-// A policy with tunables has a constructor that takes the Device.
-template <typename Policy>
-bool register_policy(std::string name, std::string meaning = {}) {
-  const auto make = [](const Device& device) -> std::unique_ptr<SchedulingPolicy> {
-    if constexpr (std::constructible_from<Policy, const Device&>) {
-      return std::make_unique<Policy>(device);
-    } else {
-      return std::make_unique<Policy>();
-    }
-  };
-  return register_policy({std::move(name), std::move(meaning), make});
-}
-
 // GCN's own rule, which the core applies without a call.
 inline constexpr std::string_view kOldestFirst = "oldest";
-
-// The registered policies, by name.
-std::vector<Alternative> schedulers();
-// Throws std::out_of_range for a name that validate() would refuse.
-const PolicyKind& find_policy(const std::string& name);
 
 }  // namespace gcnsim::sim

@@ -93,19 +93,19 @@ std::string describe_limit(Limiter limiter, const Footprint& group) {
 
 Occupancy occupancy(const Device& device, const Demand& demand) {
   const Footprint group = footprint(device, demand);
-  CuAllocator cu(device, group);
+  CuAllocator cu(device, allocation_policy(device, Addresses::kOnlyIfTheyMatter));
+  const auto has_room = [&] { return cu.room_for(group) == CuAllocator::Room::kEnough; };
   const int groups_by_scratch = scratch_slots(device, group) / group.waves;
   Occupancy result;
   const auto has_scratch_for_more = [&] { return (result.groups_per_cu + 1) * device.cus <= groups_by_scratch; };
   do {
-    cu.take_group();
-    for (int wave = 0; wave < group.waves; ++wave) cu.take_wave();
+    cu.take_group(group, group.waves, cu.waves());
     ++result.groups_per_cu;
-  } while (cu.has_room() && has_scratch_for_more());
+  } while (has_room() && has_scratch_for_more());
   result.waves_per_cu = result.groups_per_cu * group.waves;
   result.groups_on_device =
-      cu.has_room() ? groups_by_scratch : std::min(groups_by_scratch, result.groups_per_cu * device.cus);
-  result.binding = cu.exhausted();
+      has_room() ? groups_by_scratch : std::min(groups_by_scratch, result.groups_per_cu * device.cus);
+  result.binding = cu.exhausted(group);
   if (!has_scratch_for_more()) result.binding.push_back(Limiter::kScratch);
   std::ranges::sort(result.binding);
   result.limiter = result.binding.front();

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "sim/cu/lds_banks.h"
+#include "sim/device/line.h"
 #include "sim/launch/job.h"
 #include "sim/memory/host_link.h"
-#include "sim/memory/line.h"
 #include "sim/sampling/load.h"
 
 namespace gcnsim::sim {

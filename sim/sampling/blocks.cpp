@@ -10,9 +10,10 @@ namespace {
 // Blocks are kept short so that a walk can stop nearly anywhere in unrolled code.
 constexpr std::size_t kLongestBlock = 64;
 
-Block::Exit exit_at(isa::Cost cost) {
-  if (cost == isa::Cost::kBranch) return Block::Exit::kBranch;
-  return cost == isa::Cost::kEnd || cost == isa::Cost::kRefused ? Block::Exit::kEnd : Block::Exit::kFallsThrough;
+BasicBlock::Exit exit_at(isa::Cost cost) {
+  if (cost == isa::Cost::kBranch) return BasicBlock::Exit::kBranch;
+  return cost == isa::Cost::kEnd || cost == isa::Cost::kRefused ? BasicBlock::Exit::kEnd
+                                                                : BasicBlock::Exit::kFallsThrough;
 }
 
 }  // namespace
@@ -46,14 +47,14 @@ bool Blocks::is_executed(std::size_t index) const {
   return steers && (cost < isa::Cost::kNop || cost == isa::Cost::kRefused);
 }
 
-Block Blocks::make(std::size_t first) const {
+BasicBlock Blocks::make(std::size_t first) const {
   if (!sliced_.foresees(first) && code_[first].cost != isa::Cost::kRefused) throw UnforeseenCode{};
-  Block block;
+  BasicBlock block;
   std::size_t end = first;
-  for (; block.exit == Block::Exit::kFallsThrough && end - first < kLongestBlock; ++end) {
+  for (; block.exit == BasicBlock::Exit::kFallsThrough && end - first < kLongestBlock; ++end) {
     const isa::Instruction& instruction = code_[end];
     if (instruction.cost == isa::Cost::kBarrier) {
-      block.exit = Block::Exit::kBarrier;
+      block.exit = BasicBlock::Exit::kBarrier;
       break;
     }
     if (instruction.cost == isa::Cost::kPriority) block.priority = instruction.immediate & 3;

@@ -11,7 +11,7 @@
 namespace gcnsim::sim {
 
 // A basic block. It ends with a branch or s_endpgm, or just before a barrier.
-struct Block {
+struct BasicBlock {
   enum class Exit : std::uint8_t { kFallsThrough, kBranch, kBarrier, kEnd };
 
   std::vector<const isa::Instruction*> executed;  // the few instructions that a walk cannot skip
@@ -35,15 +35,15 @@ class Blocks {
   Blocks(const SlicedJob& sliced, Accesses accesses);
 
   // Throws UnforeseenCode.
-  const Block& starting_at(const isa::Instruction* first) {
-    std::unique_ptr<Block>& block = blocks_[first - code_.data()];
+  const BasicBlock& starting_at(const isa::Instruction* first) {
+    std::unique_ptr<BasicBlock>& block = blocks_[first - code_.data()];
     if (block == nullptr) [[unlikely]]
-      block = std::make_unique<Block>(make(first - code_.data()));
+      block = std::make_unique<BasicBlock>(make(first - code_.data()));
     return *block;
   }
 
  private:
-  Block make(std::size_t first) const;
+  BasicBlock make(std::size_t first) const;
   bool is_executed(std::size_t index) const;
   Load load_of(std::size_t first, std::size_t end) const;
 
@@ -54,7 +54,7 @@ class Blocks {
   double waves_per_simd_;
   std::vector<std::uint32_t> loops_above_;  // by instruction: the backward branches before it
   std::vector<bool> is_in_loop_;            // by instruction: whether a backward branch spans it
-  std::vector<std::unique_ptr<Block>> blocks_;
+  std::vector<std::unique_ptr<BasicBlock>> blocks_;
 };
 
 }  // namespace gcnsim::sim

@@ -29,7 +29,7 @@ void add_times(CounterTotals& sum, const CounterTotals& part, const Factors& fac
   add_times(sum.statistics.instructions, part.statistics.instructions, factors.counts);
   add_times(sum.statistics.stalls, part.statistics.stalls, factors);
   for (const Counter& counter : counters())
-    add_times(sum.statistics.counters.*counter.field, part.statistics.counters.*counter.field, factors.counts);
+    add_times(counter.in(sum.statistics.counters), counter.in(part.statistics.counters), factors.counts);
   sum.tallies.resize(part.tallies.size());
   for (std::size_t index = 0; index < part.tallies.size(); ++index) {
     Tally& tally = sum.tallies[index];

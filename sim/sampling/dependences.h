@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "sim/memory/line.h"
+#include "sim/device/line.h"
 #include "sim/sampling/sliced_job.h"
 
 namespace gcnsim::sim {

@@ -37,7 +37,7 @@ class GroupSurvey {
 
   // The GroupWalk::Visitor interface.
   void execute(WaveContext& context, const isa::Instruction& instruction);
-  void leave(int wave, const Block& block) { recorder_of(wave).load().add(block.load); }
+  void leave(int wave, const BasicBlock& block) { recorder_of(wave).load().add(block.load); }
 
  private:
   void slice();

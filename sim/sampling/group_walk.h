@@ -27,7 +27,7 @@ class GroupWalk {
       context.wave.next = &instruction;
       isa::step(context.wave);
     }
-    static void leave(int /*wave*/, const Block& /*block*/) {}
+    static void leave(int /*wave*/, const BasicBlock& /*block*/) {}
   };
 
   static constexpr std::uint64_t kNoLimit = std::numeric_limits<std::uint64_t>::max();
@@ -69,17 +69,17 @@ class GroupWalk {
     int unrolled = 0;
     try {
       while (wave.state == State::kRunnable) {
-        const Block& block = blocks_.starting_at(state.next);
+        const BasicBlock& block = blocks_.starting_at(state.next);
         is_short_of_limit = instructions_ + block.instructions / 2 < limit;
         if (!is_short_of_limit) break;
         for (const isa::Instruction* instruction : block.executed) visitor.execute(*wave.context, *instruction);
         instructions_ += block.instructions;
         visitor.leave(index, block);
         if (block.priority) wave.priority = *block.priority;
-        if (block.exit != Block::Exit::kBranch) {
+        if (block.exit != BasicBlock::Exit::kBranch) {
           state.next = block.after;
-          if (block.exit == Block::Exit::kBarrier) wave.state = State::kAtBarrier;
-          if (block.exit == Block::Exit::kEnd) wave.state = State::kEnded;
+          if (block.exit == BasicBlock::Exit::kBarrier) wave.state = State::kAtBarrier;
+          if (block.exit == BasicBlock::Exit::kEnd) wave.state = State::kEnded;
         } else if (state.next < block.after) {
           wave.may_end_phase = true;
           if (instructions_ - start >= kShortestTurn) break;

@@ -26,7 +26,7 @@ constexpr double kScatter = 0.02;
 LaunchProgress::LaunchProgress(const Job& job, const WorkProfile& profile)
     : job_(&job),
       profile_(&profile),
-      ranks_(CuAllocator(job.device, job.setup.footprint()).max_waves() / job.device.cu_simds),
+      ranks_(waves_that_fit(job.device, job.setup.footprint()) / job.device.cu_simds),
       allocator_(job.device, job.setup.footprint()),
       cus_(job.device.cus),
       events_(job.device.cus) {}
@@ -132,7 +132,8 @@ std::uint64_t LaunchProgress::add_group(const DeviceAllocator::Place& place) {
     added.is_crowded = perturbation_.crowds_long_groups && is_straggler && long_waves > 1;
   }
   const int waves = job_->launch.scratch_bytes == 0 ? 0 : job_->setup.waves_in(job_->setup.group_at(next_group_));
-  for (int wave = 0; wave < waves; ++wave) cu.slots.push_back({next_group_, wave, allocator_.take_slot(place.cu)});
+  for (int wave = 0; wave < waves; ++wave)
+    cu.slots.push_back({next_group_, wave, allocator_.placer().take_slot(place.cu)});
   return next_group_++;
 }
 
@@ -147,11 +148,12 @@ bool LaunchProgress::free_waves(Cu& cu, std::size_t index, WaveMask waves) {
     task.waves &= ~(1U << wave);
     --task.wave_count;
     --resident_waves_;
-    allocator_.free_wave(task.place.cu, task.place.simds[wave], is_alone && task.waves == 0);
+    allocator_.free_wave(
+        {task.place.cu, task.place.simds[wave], job_->setup.footprint().vgprs, is_alone && task.waves == 0});
     const auto slot =
         std::ranges::find_if(cu.slots, [&](const Slot& one) { return one.group == task.group && one.wave == wave; });
     if (slot == cu.slots.end()) continue;
-    allocator_.free_slot(task.place.cu, slot->number);
+    allocator_.placer().free_slot(task.place.cu, slot->number);
     cu.slots.erase(slot);
   }
   if (task.waves != 0) return false;

@@ -74,6 +74,14 @@ bool probably_exceeds(const Job& job, double instructions) try {
   return false;
 }
 
+// Whether LaunchProgress, which only counts the room on each CU, would place groups as the dispatcher does.
+bool has_usual_dispatch(const Job& job) {
+  const Device& device = job.device;
+  return job.options.cus.empty() && job.options.counts_room && device.allocation == kFirstFit &&
+         !Chosen<ThrottlePolicy>(device.throttle, device) &&
+         Chosen<PlacementPolicy>(device.placement, device).ask(nullptr, &PlacementPolicy::can_be_projected);
+}
+
 // Runs a few groups in full. They are the same under any register budget, so that a sweep has outputs to compare.
 std::uint64_t complete_some_groups(const Job& job) {
   QuasiRandomOrder order(std::array<std::uint64_t, 3>{job.setup.group_count(), 1, 1});
@@ -94,11 +102,12 @@ const isa::Instruction* Sampler::communication_in(const Launch& launch) {
 }
 
 bool Sampler::is_worthwhile(const Job& job) {
-  return communication_in(job.launch) == nullptr &&
-         probably_exceeds(job, static_cast<double>(job.options.worth_sampling));
+  return !refusal(job) && probably_exceeds(job, static_cast<double>(job.options.worth_sampling));
 }
 
 std::optional<Sampling> Sampler::refusal(const Job& job) {
+  if (EventObservers::are_wanted(job)) return Sampling::in_full(kObserved, job.setup.group_count());
+  if (!has_usual_dispatch(job)) return Sampling::in_full(kUnusualDispatch, job.setup.group_count());
   const isa::Instruction* communication = communication_in(job.launch);
   if (communication == nullptr) return std::nullopt;
   return Sampling::in_full(kGroupsCommunicate, job.setup.group_count(), communication->offset);

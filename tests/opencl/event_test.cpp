@@ -37,6 +37,26 @@ TEST_F(OpenClEvents, AUserEventHoldsUpItsQueueAndWhatWaitsForThat) {
   EXPECT_EQ(clSetUserEventStatus(second, CL_COMPLETE), CL_INVALID_EVENT);
 }
 
+TEST_F(OpenClEvents, KernelsOfTwoQueuesOverlapAndMayWaitForEachOther) {
+  constexpr const char* kHandshake = R"(
+      kernel void meet(global int* flags, int own) {
+        atomic_xchg(flags + own, 1);
+        while (atomic_add(flags + 1 - own, 0) == 0) {}
+        flags[2 + own] = 7;
+      })";
+  cl_mem flags = new_buffer({0, 0, 0, 0});
+  cl_kernel meet = new_kernel("meet", kHandshake);
+  cl_command_queue other = new_queue(CL_QUEUE_PROFILING_ENABLE);
+  cl_event first = launch(with_arguments(meet, flags, 0), {1});
+  cl_event second = nullptr;
+  ASSERT_CL(clEnqueueTask(other, with_arguments(meet, flags, 1), 0, nullptr, &second));
+  own(second, clReleaseEvent);
+  while (status_of(second) != CL_COMPLETE) ASSERT_GE(status_of(first), CL_COMPLETE);
+  EXPECT_THAT(read(flags), ElementsAre(1, 1, 7, 7));
+  EXPECT_LT(query<cl_ulong>(clGetEventProfilingInfo, second, CL_PROFILING_COMMAND_START),
+            query<cl_ulong>(clGetEventProfilingInfo, first, CL_PROFILING_COMMAND_END));
+}
+
 TEST_F(OpenClEvents, OutOfOrderCommandsPassMarkersButNotBarriers) {
   cl_command_queue loose = new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   cl_event gate = user_event();
@@ -44,11 +64,13 @@ TEST_F(OpenClEvents, OutOfOrderCommandsPassMarkersButNotBarriers) {
   cl_event marker = nullptr;
   ASSERT_CL(clEnqueueMarker(loose, &marker));
   own(marker, clReleaseEvent);
-  EXPECT_EQ(status_of(fill(loose, 2)), CL_COMPLETE);
+  cl_event passing = fill(loose, 2);
+  EXPECT_CL(clWaitForEvents(1, &passing));
   ASSERT_CL(clEnqueueBarrier(loose));
   EXPECT_EQ(status_of(fill(loose, 3)), CL_QUEUED);
   EXPECT_EQ(status_of(marker), CL_QUEUED);
   ASSERT_CL(clSetUserEventStatus(gate, CL_COMPLETE));
+  EXPECT_CL(clFinish(loose));
   EXPECT_EQ(status_of(marker), CL_COMPLETE);
   EXPECT_THAT(read(cell), ElementsAre(3));
 
@@ -56,6 +78,7 @@ TEST_F(OpenClEvents, OutOfOrderCommandsPassMarkersButNotBarriers) {
   ASSERT_CL(clEnqueueWaitForEvents(loose, 1, &gate));
   EXPECT_EQ(status_of(fill(loose, 4)), CL_QUEUED);
   ASSERT_CL(clSetUserEventStatus(gate, CL_COMPLETE));
+  EXPECT_CL(clFinish(loose));
   EXPECT_THAT(read(cell), ElementsAre(4));
 }
 

@@ -11,7 +11,7 @@ using OpenClThreads = PlatformTest;
 
 // Builds a program, and adds 1 to the buffer many times through a queue of its own and a shared one.
 void add_ones(cl_context context, cl_device_id device, cl_command_queue shared, cl_mem total, int rounds) {
-  const char* source = "kernel void bump(global int* values) { values[get_global_id(0)] += 1; }";
+  const char* source = "kernel void bump(global int* values) { atomic_inc(values + get_global_id(0)); }";
   cl_program program = clCreateProgramWithSource(context, 1, &source, nullptr, nullptr);
   ASSERT_CL(clBuildProgram(program, 0, nullptr, nullptr, nullptr, nullptr));
   cl_command_queue mine = clCreateCommandQueue(context, device, 0, nullptr);

@@ -145,14 +145,15 @@ TEST(VectorMemory, StoreFinishesAfterAnotherWavesEarlierLoad) {
 }
 
 TEST(Dram, ReadWaitsForAWholeBatchOfWrites) {
+  sim::Counters counters;
   // A line takes a cycle, and a batch has 100.
   sim::DramChannel channel(
       device_with("mi50", {"clock_mhz=1000", "l2.slices=1", "dram.gb_per_s=64", "dram.efficiency=1",
                            "dram.write_efficiency=1", "dram.write_batch_bytes=6400"}));
-  for (int line = 0; line < 99; ++line) EXPECT_EQ(channel.write(0, 0), 0);
-  EXPECT_EQ(channel.read(0, 0), 0);
-  EXPECT_EQ(channel.write(10, 10), 10);
-  EXPECT_EQ(channel.read(10, 10), 110);
+  for (int line = 0; line < 99; ++line) EXPECT_EQ(channel.write(line, 0, 0, counters), 0);
+  EXPECT_EQ(channel.read(0, 0, 0, counters), 0);
+  EXPECT_EQ(channel.write(0, 10, 10, counters), 10);
+  EXPECT_EQ(channel.read(0, 10, 10, counters), 110);
 }
 
 TEST(Dram, OnlyChipsBeforePolarisFetchALineAgainForAStridedLoad) {

@@ -10,7 +10,7 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-constexpr int kShippedLessons = 14;
+constexpr int kShippedLessons = 15;
 
 class ShippedLesson : public ProgramTest, public testing::WithParamInterface<int> {};
 

@@ -107,7 +107,8 @@ TEST_F(Recording, EndsEarlyAndWithoutGapsRatherThanOutgrowItsBound) {
   const sim::Device device = frontend::launch_device(spec);
   const frontend::Build build = frontend::launch_build(spec, *device.target);
   const tools::Window window{.start = 100, .cycles = 1'000'000, .most_stretches = 2000};
-  const tools::Recording recording = tools::observe_launch(spec, build, device, {.window = window}).recording.value();
+  const tools::Recording recording =
+      tools::observe_launches({{&spec, build}}, device, {.window = window}).recording.value();
 
   EXPECT_TRUE(recording.cut_short);
   std::size_t stretches = 0;

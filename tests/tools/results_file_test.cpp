@@ -98,7 +98,7 @@ TEST(ResultsFile, DevicesThatDifferInAnySettingHaveDifferentIds) {
   }
   for (const sim::Parameter& parameter : sim::parameters()) {
     sim::Device changed = usual;
-    std::visit([&](auto field) { changed.*field += 1; }, parameter.field);
+    parameter.set(changed, parameter.get(usual) == parameter.least ? parameter.most : parameter.least);
     EXPECT_NE(device_id(changed), device_id(usual)) << parameter.key;
   }
 }

@@ -96,7 +96,7 @@ bool may_gain_from_waves(const Finding& finding) {
 std::optional<MoreWaves> more_waves(const frontend::RunResult& run, const Diagnosis& diagnosis,
                                     const std::vector<WhatIf>& what_ifs) {
   if (std::ranges::count(diagnosis.remedies, Cause::kTooFewGroups, &Remedy::cause) != 0) return std::nullopt;
-  if (run.groups <= room_for_groups(run) && !leaves_room(run)) return std::nullopt;  // the grid has no more to give
+  if (run.groups <= run.room_for_groups() && !leaves_room(run)) return std::nullopt;  // the grid has no more to give
   const std::optional<Gain> gain =
       leaves_room(run) ? gain_without(Bottleneck::kTooFewGroups, what_ifs)
                        : largest_gain(what_ifs, [](const Idealisation& ideal) { return ideal.adds_waves; });
@@ -107,6 +107,7 @@ std::optional<MoreWaves> more_waves(const frontend::RunResult& run, const Diagno
 }  // namespace
 
 Diagnosis diagnose(const frontend::RunResult& run, const std::vector<WhatIf>& what_ifs) {
+  if (run.alone) return diagnose(*run.alone, what_ifs);  // the rules take every stall to be the launch's own doing
   const Utilisation use = utilisation(run);
   Finding finding = find_bottleneck(run, use);
   std::vector<Remedy> remedies;

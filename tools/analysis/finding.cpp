@@ -67,7 +67,7 @@ double queued_share(const frontend::RunResult& run) {
 bool is_paced_by_fetch(const frontend::RunResult& run) {
   constexpr double kLeastWait = 0.25;
   const sim::Statistics& statistics = run.statistics;
-  const bool has_idle_simds = std::cmp_less(statistics.counters.waves, run.device.cus * run.device.cu_simds);
+  const bool has_idle_simds = std::cmp_less(statistics.counters.waves, run.cus() * run.device.cu_simds);
   return !has_idle_simds && statistics.main_stall() == sim::Stall::kFetch &&
          stall_share(statistics, sim::Stall::kFetch) >= kLeastWait;
 }
@@ -110,7 +110,7 @@ auto suspects(const frontend::RunResult& run, const Utilisation& use) {
       {Bottleneck::kBarrier, stall(kBarrier)},
       {Bottleneck::kSleep, stall(kSleep)},
       {Bottleneck::kDispatch, stall(kLaunch)},
-      {Bottleneck::kTooFewGroups, 1 - share_of(run.groups, room_for_groups(run))},
+      {Bottleneck::kTooFewGroups, 1 - share_of(run.groups, run.room_for_groups())},
       {Bottleneck::kUnevenWork, 1 - sustained_share(run)},
       {Bottleneck::kMatrix, stall(kMatrixBusy)},
   });
@@ -130,15 +130,13 @@ double time_left_without(const Suspect& suspect, const Utilisation& use, double 
 
 }  // namespace
 
-std::uint64_t room_for_groups(const frontend::RunResult& run) { return run.occupancy.groups_on_device; }
-
 bool leaves_room(const frontend::RunResult& run) {
-  return run.groups + (run.device.cus == 1 ? 1 : run.occupancy.groups_per_cu) <= room_for_groups(run);
+  return run.groups + (run.cus() == 1 ? 1 : run.occupancy.groups_per_cu) <= run.room_for_groups();
 }
 
 double sustained_share(const frontend::RunResult& run) {
-  const std::uint64_t waves = std::min(run.groups, room_for_groups(run)) * run.footprint.waves;
-  return share_of(run.achieved_waves_per_cu() * run.device.cus, waves);
+  const std::uint64_t waves = std::min(run.groups, run.room_for_groups()) * run.footprint.waves;
+  return share_of(run.achieved_waves_per_cu() * run.cus(), waves);
 }
 
 double scratch_share(const sim::Counters& counters) {
@@ -186,7 +184,7 @@ Finding find_bottleneck(const frontend::RunResult& run, const Utilisation& use) 
             .partner = partner_of(busiest, use)};
   }
   // With most CUs idle, what holds up the few others matters little.
-  if (2 * run.groups <= static_cast<std::uint64_t>(run.device.cus)) return {Bottleneck::kTooFewGroups};
+  if (2 * run.groups <= static_cast<std::uint64_t>(run.cus())) return {Bottleneck::kTooFewGroups};
 
   if (is_paced_by_fetch(run))
     return {.bottleneck = Bottleneck::kFetch, .wave_share = stall_share(run.statistics, sim::Stall::kFetch)};

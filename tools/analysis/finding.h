@@ -23,8 +23,6 @@ Finding find_bottleneck(const frontend::RunResult& run, const Utilisation& use);
 // Builds a finding for a bottleneck that was identified by other means.
 Finding finding_of(Bottleneck bottleneck, const frontend::RunResult& run, const Utilisation& use);
 
-// The groups that the device has room for at once.
-std::uint64_t room_for_groups(const frontend::RunResult& run);
 // Whether the grid falls short of that by a CU's worth of groups or, on a device with one CU, by any.
 bool leaves_room(const frontend::RunResult& run);
 // The waves that were resident on average, as a share of those that the grid and the occupancy allow.

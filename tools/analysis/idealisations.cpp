@@ -35,7 +35,7 @@ void scale(Device& device, std::initializer_list<std::string_view> keys, double 
 // Doubles the parameters, and returns whether more of the launch's groups are then resident.
 bool double_capacity(Device& device, const RunResult& run, std::initializer_list<std::string_view> keys) {
   scale(device, keys, 2);
-  return run.groups > room_for_groups(run) &&
+  return run.groups > run.room_for_groups() &&
          sim::occupancy(device, run.demand).groups_on_device > run.occupancy.groups_on_device;
 }
 
@@ -127,7 +127,7 @@ bool fill_device(Device& device, const RunResult& run) {
 bool even_out_work(Device& device, const RunResult& run) {
   constexpr int kFiner = 8;
   constexpr double kEven = 0.9;
-  const bool can_slice = device.cus != 1 && run.groups >= room_for_groups(run);
+  const bool can_slice = device.cus != 1 && run.groups >= run.room_for_groups();
   if (!can_slice && find_bottleneck(run, utilisation(run)).bottleneck == Bottleneck::kUnevenWork)
     throw InputError("this takes a grid that fills several CUs");
   if (!can_slice || sustained_share(run) > kEven) return false;

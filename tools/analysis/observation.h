@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <vector>
 
@@ -19,7 +20,8 @@ struct Window {
 // What to find out about a launch, beyond its result.
 struct Observation {
   bool profile = false;
-  std::optional<Window> window;  // this brings a profile too, whose instructions a recording names
+  std::optional<Window> window;        // this brings a profile too, whose instructions a recording names
+  std::filesystem::path memory_trace;  // a file to write each access of DRAM to
 };
 
 }  // namespace gcnsim::tools

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <deque>
 #include <utility>
 
 #include "frontend/launch/bound_launch.h"
+#include "tools/analysis/memory_trace.h"
 #include "tools/analysis/profiler.h"
 #include "tools/analysis/recorder.h"
 #include "tools/analysis/residency_meter.h"
@@ -51,6 +53,8 @@ class LaunchObserver final : public sim::Observer {
     if (recorder_) recorder_->depart(wave, time - start_);
   }
 
+  sim::Cycle followed_cycles() const { return cycles_; }
+
   bool watches(int cu) const override { return recorder_ && recorder_->watches(cu); }
 
   void charged(const sim::Charge& charge) override {
@@ -59,15 +63,16 @@ class LaunchObserver final : public sim::Observer {
     if (recorder_) recorder_->charge(shifted);
   }
 
-  ObservedRun finish(frontend::RunResult run) && {
+  // `end` is that of all the launches.
+  std::pair<Profile, std::optional<Recording>> finish(const frontend::RunResult& run, sim::Cycle end) && {
     Profile profile = profile_code(run.build, tallies());
     profile.cycles = estimated_cycles_.value_or(cycles_);
     profile.resident = meter_.until(profile.cycles);
     profile.followed_cycles = cycles_;
     profile.is_sample = run.statistics.is_estimate();
     std::optional<Recording> recording;
-    if (recorder_) recording = std::move(*recorder_).finish(profile, run.footprint);
-    return {std::move(run), std::move(profile), std::move(recording)};
+    if (recorder_) recording = std::move(*recorder_).finish(profile, run.footprint, end);
+    return {std::move(profile), std::move(recording)};
   }
 
  private:
@@ -89,18 +94,36 @@ void check_window(const Window& window, const sim::Device& device) {
 
 }  // namespace
 
-ObservedRun observe_launch(const frontend::Request& request, const frontend::Build& build, const sim::Device& device,
-                           const Observation& wanted, sim::RunOptions options,
-                           const std::vector<frontend::Assignment>& dumps) {
-  if (!wanted.profile && !wanted.window) return {frontend::run_launch(request, build, device, options, dumps)};
-  if (request.run.mode == sim::Mode::kFunctional) {
+ObservedRun observe_launches(std::vector<frontend::Teammate> team, const sim::Device& device, const Observation& wanted,
+                             sim::RunOptions options, const std::vector<frontend::Assignment>& dumps) {
+  const bool is_observed = wanted.profile || wanted.window;
+  if (team[0].request->run.mode == sim::Mode::kFunctional && (is_observed || !wanted.memory_trace.empty())) {
     throw InputError("a functional run keeps no time, so it has no profile, timeline or trace: use --mode timed");
   }
   if (wanted.window) check_window(*wanted.window, device);
-  LaunchObserver observer(wanted.window);
-  options.observer = &observer;
-  frontend::RunResult run = frontend::run_launch(request, build, device, options, dumps);
-  return std::move(observer).finish(std::move(run));
+  std::deque<LaunchObserver> observers;
+  for (frontend::Teammate& launch : team)
+    if (is_observed) launch.observer = &observers.emplace_back(wanted.window);
+  MemoryTrace trace;
+  if (!wanted.memory_trace.empty()) options.events = &trace;
+  if (team.size() == 1) options.observer = team[0].observer;
+  ObservedRun observed{team.size() == 1 ? frontend::run_launch(*team[0].request, team[0].build, device, options, dumps)
+                                        : frontend::run_together(team, device, options, dumps)};
+  if (!wanted.memory_trace.empty()) trace.write(wanted.memory_trace);
+  sim::Cycle end = 0;
+  for (const LaunchObserver& observer : observers) end = std::max(end, observer.followed_cycles());
+  for (std::size_t launch = 0; launch < observers.size(); ++launch) {
+    auto [profile, recording] =
+        std::move(observers[launch]).finish(launch == 0 ? observed.run : observed.run.launches[launch], end);
+    if (launch == 0) {
+      observed.profile = std::move(profile);
+      observed.recording = std::move(recording);
+    } else {
+      observed.other_profiles.push_back(std::move(profile));
+      if (recording) add_launch(observed.recording.value(), std::move(*recording));
+    }
+  }
+  return observed;
 }
 
 }  // namespace gcnsim::tools

@@ -13,7 +13,7 @@ void add_statistics(sim::Statistics& sum, const sim::Statistics& launch) {
   sum.instructions += launch.instructions;
   sum.wave_cycles += launch.wave_cycles;
   std::ranges::transform(sum.stalls, launch.stalls, sum.stalls.begin(), std::plus());
-  for (const sim::Counter& counter : sim::counters()) sum.counters.*counter.field += launch.counters.*counter.field;
+  for (const sim::Counter& counter : sim::counters()) counter.in(sum.counters) += counter.in(launch.counters);
 }
 
 // Instructions decide where nothing was timed.
@@ -89,6 +89,7 @@ void ProgramSummary::add_launch(const Report& report) {
     if (tally.faults++ == 0) tally.first_fault = report.text;
     return;
   }
+  if (launch.has_overlapped) ++tally.overlapped;
   if (launch.statistics.is_estimate()) ++tally.estimates;
   if (!report.text.empty() && tally.overruns++ == 0) tally.first_overrun = report.text;
   if (!report.capture.file.empty() && keep_if_longer(tally.longest_saved, launch))

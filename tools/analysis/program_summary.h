@@ -31,8 +31,9 @@ struct KernelTally {
   sim::Footprint footprint{};
   sim::Occupancy occupancy;
 
-  std::uint64_t launches = 0;   // with those that faulted
-  std::uint64_t estimates = 0;  // sampled launches, whose results are incomplete
+  std::uint64_t launches = 0;    // with those that faulted
+  std::uint64_t estimates = 0;   // sampled launches, whose results are incomplete
+  std::uint64_t overlapped = 0;  // those that shared the device with another
   std::uint64_t faults = 0;
   std::string first_fault;
   std::uint64_t overruns = 0;  // launches that reached into a buffer's padding

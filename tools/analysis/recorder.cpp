@@ -13,6 +13,15 @@ bool continues(const Stretch& earlier, const Stretch& later) {
          later.instruction == earlier.instruction && later.awaited == earlier.awaited;
 }
 
+// Returns how many stretches it lost.
+std::size_t cut_at(RecordedWave& wave, sim::Cycle end) {
+  const std::size_t lost = std::erase_if(wave.stretches, [&](const Stretch& stretch) { return stretch.start >= end; });
+  if (wave.stretches.empty()) return lost;
+  Stretch& last = wave.stretches.back();
+  last.cycles = std::min(last.cycles, end - last.start);
+  return lost;
+}
+
 }  // namespace
 
 Recorder::Recorder(const Window& window)
@@ -68,16 +77,11 @@ void Recorder::depart(const sim::WaveId& wave, sim::Cycle time) {
 
 void Recorder::end_at(sim::Cycle end) {
   recording_.end = end;
-  for (auto& [number, wave] : waves_) {
-    stretches_ -= std::erase_if(wave.stretches, [&](const Stretch& stretch) { return stretch.start >= end; });
-    if (wave.stretches.empty()) continue;
-    Stretch& last = wave.stretches.back();
-    last.cycles = std::min(last.cycles, end - last.start);
-  }
+  for (auto& [number, wave] : waves_) stretches_ -= cut_at(wave, end);
 }
 
-Recording Recorder::finish(const Profile& profile, const sim::Footprint& held) && {
-  end_at(std::clamp(profile.followed_cycles, recording_.start, recording_.end));
+Recording Recorder::finish(const Profile& profile, const sim::Footprint& held, sim::Cycle end) && {
+  end_at(std::clamp(end, recording_.start, recording_.end));
   const auto index_at = [&](std::uint32_t offset) {
     return static_cast<std::uint32_t>(profile.at(offset) - profile.instructions.data());
   };
@@ -90,8 +94,18 @@ Recording Recorder::finish(const Profile& profile, const sim::Footprint& held) &
     }
     recording_.waves.push_back(std::move(wave));
   }
-  recording_.held = held;
+  recording_.held = {held};
   return std::move(recording_);
+}
+
+void add_launch(Recording& all, Recording launch) {
+  for (RecordedWave& wave : launch.waves) all.waves.emplace_back(std::move(wave)).launch = all.held.size();
+  all.held.push_back(launch.held.front());
+  all.cut_short |= launch.cut_short;
+  all.end = std::min(all.end, launch.end);
+  std::erase_if(all.waves, [&](const RecordedWave& wave) { return wave.start >= all.end; });
+  for (RecordedWave& wave : all.waves) cut_at(wave, all.end);
+  std::ranges::sort(all.waves, {}, &RecordedWave::number);
 }
 
 }  // namespace gcnsim::tools

@@ -19,7 +19,8 @@ class Recorder {
   void charge(const sim::Charge& charge);
   void depart(const sim::WaveId& wave, sim::Cycle time);
 
-  Recording finish(const Profile& profile, const sim::Footprint& held) &&;
+  // `end` is where timing stopped.
+  Recording finish(const Profile& profile, const sim::Footprint& held, sim::Cycle end) &&;
 
  private:
   void end_at(sim::Cycle end);
@@ -30,5 +31,8 @@ class Recorder {
   // The waves by number. Until finish(), a stretch refers to instructions by offset, not by index.
   std::map<std::uint64_t, RecordedWave> waves_;
 };
+
+// Adds the waves of the next of the launches that ran together.
+void add_launch(Recording& all, Recording launch);
 
 }  // namespace gcnsim::tools

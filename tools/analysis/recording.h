@@ -15,7 +15,7 @@ namespace gcnsim::tools {
 struct Stretch {
   sim::Cycle start = 0;
   sim::Cycle cycles = 0;
-  std::uint32_t instruction = 0;  // indexes Profile::instructions
+  std::uint32_t instruction = 0;  // indexes its launch's Profile::instructions
   sim::Stall reason = sim::Stall::kIssue;
   std::optional<std::uint32_t> awaited;  // in a wait for memory, the access that ends it; indexed likewise
   bool began_earlier = false;            // than the window
@@ -25,6 +25,7 @@ struct Stretch {
 
 struct RecordedWave {
   std::uint64_t number = 0;  // in order of dispatch
+  std::size_t launch = 0;    // of those that ran together
   sim::Dim3 group{};
   int index_in_group = 0;
   int cu = 0;
@@ -42,8 +43,8 @@ struct Recording {
   sim::Cycle start = 0;
   sim::Cycle end = 0;      // no later than the launch's
   bool cut_short = false;  // by Window::most_stretches
-  // Each wave holds these VGPRs and SGPRs. Its group holds the LDS until its last wave ends.
-  sim::Footprint held{};
+  // By launch. Each wave holds these VGPRs and SGPRs. Its group holds the LDS until its last wave ends.
+  std::vector<sim::Footprint> held;
   std::vector<RecordedWave> waves;  // those resident in the window, in order of dispatch
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "frontend/device/plugins.h"
 #include "frontend/launch/bound_arguments.h"
 #include "frontend/launch/bound_launch.h"
 #include "frontend/options/parsed_launch.h"
@@ -24,15 +25,17 @@ Result result_of(const frontend::RunResult& run, const std::vector<tools::WhatIf
                 .lds_bytes = run.demand.lds_bytes,
                 .scratch_bytes = kernel.scratch_bytes,
                 .waves_per_cu = run.occupancy.waves_per_cu,
-                .cycles = run.statistics.cycles,
+                .cycles = run.cycles(),
                 .attribute = run.build.attribute,
                 .output_hash = run.output_hash,
                 .printed_text = run.printed_text,
                 .notes = run.notes()};
   for (const sim::Counter& counter : sim::counters())
-    result.counters.emplace(counter.key, run.statistics.counters.*counter.field);
+    result.counters.emplace(counter.key, counter.in(run.statistics.counters));
   for (const tools::WhatIf& outcome : what_ifs)
     if (outcome.failure.empty()) result.what_if.emplace(outcome.ideal->key, outcome.speed_up);
+  for (const frontend::RunResult& launch : run.launches) result.launches.push_back(result_of(launch));
+  result.slowdown = run.slowdown();
   if (run.mode == Mode::kFunctional) return result;
   result.seconds = run.seconds();
   result.bottleneck = tools::diagnose(run, what_ifs).finding.bottleneck;
@@ -63,6 +66,8 @@ std::vector<Assignment> distinct_arrays(const LaunchSpec& launch) {
 }  // namespace
 
 Assignment argument(std::string name, double number) { return {std::move(name), fmt::format("{:#}", number)}; }
+
+void load_plugin(const std::filesystem::path& file) { frontend::load_plugin(file); }
 
 Result run(const Request& request, const Options& options) {
   tools::Point point{.request = evaluated(request), .observation = options.observation, .dumps = options.dumps};

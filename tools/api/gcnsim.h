@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <filesystem>
 #include <map>
 #include <memory>
 #include <optional>
@@ -38,6 +39,7 @@ using frontend::Request;
 using frontend::RunSpec;
 using sim::Dim3;
 using sim::Mode;
+using sim::Priority;
 using tools::Bottleneck;
 
 // A number, which is converted to the parameter's type, and refused if it does not fit.
@@ -92,6 +94,8 @@ struct Result {
   std::string output_hash;
   std::string printed_text;
   std::vector<Note> notes;
+  std::vector<Result> launches;    // with RunSpec::with, each launch's own result; `cycles` and `seconds` are of all
+  std::optional<double> slowdown;  // of one of those, if it can run alone
   std::shared_ptr<const tools::RunReport> report;  // for gcnsim's own views; null in a sweep
 };
 
@@ -110,6 +114,9 @@ struct SweepResult {
   Dim3 advised_local{};
   std::shared_ptr<const tools::Sweep> report;  // for gcnsim's own views
 };
+
+// Adds a plug-in's policies, parameters and counters to the process. Throws InputError.
+void load_plugin(const std::filesystem::path& file);
 
 // Both throw InputError for bad input, and Fault if the kernel faults or hangs.
 Result run(const Request& request, const Options& options = {});

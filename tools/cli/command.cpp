@@ -112,7 +112,7 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
                                  arguments.operands[most], arguments.operands[most - 1], command.name,
                                  command.operand));
   }
-  if (arguments.operands.empty() && !command.operand.starts_with('[')) {
+  if (arguments.operands.empty() && std::isupper(command.operand.front()) != 0) {
     throw InputError(fmt::format("'{0}' needs a {1}, as in: gcnsim {0} {2}", command.name,
                                  frontend::split(command.operand, " ").front(), command.examples.front()));
   }

@@ -31,6 +31,7 @@ void save_rows(const Arguments& arguments, const frontend::ParsedLaunch& spec, P
   const std::filesystem::path path = arguments.value("hdf5").value();
   provenance.add_source(arguments.operands.front());
   provenance.add_launch(spec.compile);
+  for (const std::shared_ptr<const frontend::Request>& other : spec.run.with) provenance.add_launch(other->compile);
   ResultsWriter writer(path, std::move(provenance));
   writer.add_device(device);
   for (const Row& row : rows) writer.add(row);

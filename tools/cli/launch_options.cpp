@@ -60,7 +60,10 @@ OptionGroup launch_options() {
            {"mode", "MODE", "timed, sampled, functional (results only), or auto (default): sampled if long"},
            {"warm", "", "Time a second launch, which finds the caches warm"},
            check_option(),
-           {"max-cycles", "N", "Stop a kernel that runs longer than this"}}};
+           {"max-cycles", "N", "Stop a kernel that runs longer than this"},
+           {"with", "'FILE [OPTIONS]'", "Another launch to run at the same time, on the same device; may be repeated"},
+           {"priority", "LEVEL", "low, normal or high, against the launches of --with"},
+           {"cu-mask", "CUS", "Use only these CUs, such as 0-7,12 or 0xff"}}};
 }
 
 OptionGroup device_options() {

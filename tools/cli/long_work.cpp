@@ -39,6 +39,8 @@ std::optional<SlurmOptions> read_slurm(const Arguments& arguments, std::uint64_t
   SlurmOptions slurm{.tasks = static_cast<int>(std::min<std::uint64_t>(tasks, points)),
                      .command = {std::filesystem::canonical("/proc/self/exe").string()}};
   slurm.command.insert(slurm.command.end(), words.begin(), words.end());
+  for (const std::string& file : arguments.values("plugin"))
+    slurm.command.push_back("--plugin=" + std::filesystem::absolute(file).string());
   for (const std::string& text : arguments.values("sbatch"))
     std::ranges::copy(frontend::split_words(text), std::back_inserter(slurm.sbatch_options));
   return slurm;

@@ -108,7 +108,8 @@ bool outputs_agree(Engine& engine, const sim::Dim3& grid, const frontend::Reques
 std::optional<CapTrial> try_raising(Engine& engine, const RegisterCap& cap, const frontend::Request& request,
                                     const frontend::RunResult& run) {
   const auto executable = engine.executable(request.compile, *run.device.target);
-  if (run.mode == sim::Mode::kFunctional || executable->module() == nullptr) return std::nullopt;
+  if (run.mode == sim::Mode::kFunctional || executable->module() == nullptr || !run.launches.empty())
+    return std::nullopt;
   const std::vector<sim::Dim3> groups = groups_to_try(cap, executable->declaration(request.compile.kernel), run);
   std::vector<Point> points;
   const std::string failure = failure_of([&] { points = plan_attempts(engine, cap, groups, request, run); });

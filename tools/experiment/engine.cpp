@@ -144,12 +144,17 @@ void Engine::simulate(const Point& point, const JobReport& report, Outcome& outc
   if (options_.on_build_notes && !point.build) options_.on_build_notes(build.notes);
   build.require_budget_met();
 
+  std::vector<frontend::Teammate> team{{&point.request, build}};
+  for (const std::shared_ptr<const frontend::Request>& other : point.request.run.with) {
+    team.push_back({other.get(), build_of({.request = *other}, device)});
+    team.back().build.require_budget_met();
+  }
   sim::RunOptions options = point.tuning;
   options.progress = [&](std::uint64_t done, std::uint64_t total) {
     report(static_cast<double>(done) / static_cast<double>(total));
   };
   const frontend::Stopwatch stopwatch;
-  outcome.observed = observe_launch(point.request, build, device, point.observation, options, point.dumps);
+  outcome.observed = observe_launches(std::move(team), device, point.observation, options, point.dumps);
   // Includes making and freeing the device and its buffers, which is much of a small point's time.
   outcome.observed->run.simulate_seconds = stopwatch.seconds();
 }

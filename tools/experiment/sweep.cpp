@@ -9,7 +9,7 @@
 #include "frontend/launch/bound_launch.h"
 #include "frontend/runtime/rebudget.h"
 #include "frontend/support/limits.h"
-#include "sim/modes/timed_run.h"
+#include "sim/modes/timed_launch.h"
 #include "sim/sampling/shared_censuses.h"
 #include "tools/analysis/contenders.h"
 #include "tools/analysis/residency.h"
@@ -158,7 +158,7 @@ class Sweeper {
   // The earliest of those with the fewest cycles.
   std::size_t fastest() const {
     const auto cycles = [](const SweepPoint& point) {
-      return point.run ? point.run->statistics.cycles : std::numeric_limits<sim::Cycle>::max();
+      return point.run ? point.run->cycles() : std::numeric_limits<sim::Cycle>::max();
     };
     return std::ranges::min_element(points_, {}, cycles) - points_.begin();
   }

@@ -90,13 +90,18 @@ std::vector<WhatIf> what_if(Engine& engine, const frontend::Request& request, co
 }
 
 RunReport investigate(Engine& engine, Point point, bool wants_what_ifs) {
+  if (wants_what_ifs && !(point.request.run.with.empty() && point.request.run.cus.empty()))
+    throw InputError(
+        "--what-if lifts the limits of a launch that has the whole device, so not with --with or --cu-mask");
   const auto observe = [&](const Point& wanted) {
     return std::move(engine.evaluate("Simulating", {&wanted, 1})[0]).take();
   };
   if (std::optional<Window>& window = point.observation.window; window && window->start_share) {
     const ObservedRun first =
         observe({.request = point.request, .device = point.device, .observation = {.profile = true}});
-    window->start = static_cast<sim::Cycle>(*window->start_share * static_cast<double>(first.profile.value().cycles));
+    window->start = static_cast<sim::Cycle>(
+        *window->start_share *
+        static_cast<double>(first.run.launches.empty() ? first.profile.value().cycles : first.run.cycles()));
     point.build = first.run.build;
   }
   RunReport report{observe(point)};

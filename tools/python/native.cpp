@@ -287,6 +287,7 @@ PYBIND11_MODULE(_native, module) {
       .def("disasm", disassemble_job)
       .def("devices", list_devices)
       .def("read_results", results_report, py::call_guard<py::gil_scoped_release>())
+      .def("load_plugin", [](const std::string& file) { gcnsim::load_plugin(file); })
       .def("installed", [](const std::string& path) { return py::bytes(installed(path).string()); });
   module.attr("version") = gcnsim_version();
 }

@@ -137,7 +137,7 @@ const Fields<sim::Statistics>& work_fields() {
                });
     fields.add("counters", "", "Every [counter](counters.md)", [](const sim::Statistics& statistics) {
       Json counters;
-      for (const sim::Counter& counter : sim::counters()) counters[counter.key] = statistics.counters.*counter.field;
+      for (const sim::Counter& counter : sim::counters()) counters[counter.key] = counter.in(statistics.counters);
       return counters;
     });
   });
@@ -157,8 +157,9 @@ const Fields<RunFacts>& run_fields() {
     fields.splice(code_fields(), [](F f) -> const Kernel& { return f.run.build.kernel; });
     fields.splice(allocation_fields(), [](F f) { return Allocation{f.run.demand, f.run.footprint}; });
     fields.nest("occupancy", "What a CU holds", achieved_occupancy_fields(), [](F f) { return &f.run; });
-    fields.add("cycles", "cycles", "From dispatch to the last wave's end; 0 in functional mode",
-               [](F f) { return f.run.statistics.cycles; });
+    fields.add("cycles", "cycles",
+               "From dispatch to the last wave's end, with `--with` of any launch; 0 in functional mode",
+               [](F f) { return f.run.cycles(); });
     fields.add("seconds", "s", "The same plus the fixed cost of a launch, as a profiling event would report",
                [](F f) { return f.diagnosis ? f.run.seconds() : 0; });
     fields.add("bottleneck", "", "The name of what bounds the launch; null in functional mode",
@@ -176,6 +177,19 @@ const Fields<RunFacts>& run_fields() {
                [](F f) { return f.run.check ? check_tree(*f.run.check) : left_out(); });
     fields.add("notes", "", "On the build and the launch, each with `kind` and `text`",
                [](F f) { return notes_tree(f.run.notes()); });
+    fields.add("cu_mask", "", "Only with `--cu-mask`: the CUs that it could use",
+               [](F f) { return f.run.cu_mask.empty() ? left_out() : Json(f.run.cu_mask); });
+    fields.add("alone_cycles", "cycles", "Only with `--with`, for a launch that can end alone: what it then takes",
+               [](F f) { return f.run.alone ? Json(f.run.alone->cycles()) : left_out(); });
+    fields.add("slowdown", "1", "Likewise: the launch's own cycles, over those",
+               [](F f) { return f.run.alone ? or_null(f.run.slowdown()) : left_out(); });
+    fields.add("launches", "", "Only with `--with`: these fields for each launch, with its own `cycles` and `seconds`",
+               [](F f) {
+                 Json launches;
+                 for (const RunResult& launch : f.run.launches)
+                   launches.push_back(Json::parse(run_json(launch, nullptr, {})));
+                 return launches.empty() ? left_out() : launches;
+               });
     fields.nest("host", "All that may differ between two runs", host_fields(), [](F f) { return &f.run; });
   });
   return all;

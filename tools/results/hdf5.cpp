@@ -187,10 +187,22 @@ void write_values(const Handle& dataset, std::size_t first, std::span<const Valu
   });
 }
 
-std::vector<Value> read_values(const Handle& dataset) {
-  return load(
-      {H5Dget_type(dataset.id()), H5Tclose}, {H5Dget_space(dataset.id()), H5Sclose},
-      [&](hid_t type, void* array) { return H5Dread(dataset.id(), type, H5S_ALL, H5S_ALL, H5P_DEFAULT, array); });
+std::vector<Value> read_values(const Handle& dataset, Range range) {
+  const Handle from(H5Dget_space(dataset.id()), H5Sclose);
+  const Handle type(H5Dget_type(dataset.id()), H5Tclose);
+  const auto read_into = [&](const Handle& to) {
+    return load(type, to, [&](hid_t form, void* array) {
+      return H5Dread(dataset.id(), form, to.id(), from.id(), H5P_DEFAULT, array);
+    });
+  };
+  const hsize_t size = checked(H5Sget_simple_extent_npoints(from.id()));
+  if (checked(H5Sget_simple_extent_ndims(from.id())) != 1 || (range.first == 0 && range.most >= size))
+    return read_into(from);
+  const hsize_t start = range.first;
+  if (start >= size) return {};
+  const hsize_t count = std::min<hsize_t>(range.most, size - start);
+  checked(H5Sselect_hyperslab(from.id(), H5S_SELECT_SET, &start, nullptr, &count, nullptr));
+  return read_into(list_space(count));
 }
 
 void write_attribute(const Handle& owner, const std::string& name, const Value& value) {

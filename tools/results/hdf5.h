@@ -53,7 +53,11 @@ std::vector<std::string> member_names(const Handle& group);
 
 // `missing` is stored for each missing value, and has the dataset's type.
 void write_values(const Handle& dataset, std::size_t first, std::span<const Value> values, const Value& missing);
-std::vector<Value> read_values(const Handle& dataset);
+struct Range {
+  std::size_t first = 0;
+  std::size_t most = SIZE_MAX;
+};
+std::vector<Value> read_values(const Handle& dataset, Range range = {});
 
 void write_attribute(const Handle& owner, const std::string& name, const Value& value);
 void write_text_list(const Handle& owner, const std::string& name, const std::vector<std::string>& texts);

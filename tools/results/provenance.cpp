@@ -1,5 +1,6 @@
 #include "tools/results/provenance.h"
 
+#include "frontend/device/plugins.h"
 #include "frontend/runtime/input_file.h"
 #include "frontend/support/files.h"
 
@@ -23,6 +24,7 @@ void Provenance::add_compiler(std::string_view name) {
 }
 
 void Provenance::add_launch(const frontend::CompileSpec& spec) {
+  for (const auto& [file, contents] : frontend::outside_code()) sources[file] = contents.hex();
   add_source(spec.file);
   if (frontend::source_language(spec.file)) add_compiler(spec.compiler);
 }

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,9 +33,11 @@ struct ResultsTable {
   Value at(std::size_t row, std::string_view name) const;
 };
 
-// Both throw InputError if the file is missing, damaged, not gcnsim's or of a newer format.
+// All throw InputError if the file is missing, damaged, not gcnsim's or of a newer format.
 Provenance read_provenance(const std::filesystem::path& path);
 // Reads every column, or those of `only` that the file has.
 ResultsTable read_points(const std::filesystem::path& path, const std::vector<std::string>& only = {});
+// Gives each point as it was written, with its profile, in memory that does not grow with the points.
+void for_each_row(const std::filesystem::path& path, const std::function<void(Row)>& visit);
 
 }  // namespace gcnsim::tools

@@ -28,7 +28,10 @@ Value json_value(const Json& json) {
 // Nested keys are joined with dots. A null has no cell, since it may stand for a whole object.
 void add_cells(Cells& cells, const Json& object, const std::string& prefix = {}) {
   for (const auto& [key, json] : object.get_ref<const Json::object_t&>()) {
-    if (json.is_object()) {
+    if (key == "launches") {
+      for (std::size_t launch = 0; launch < json.size(); ++launch)
+        add_cells(cells, json[launch], fmt::format("{}.{}.", key, launch));
+    } else if (json.is_object()) {
       add_cells(cells, json, prefix + key + '.');
     } else if (!json.is_null()) {
       cells.push_back({prefix + key, json_value(json)});
@@ -149,12 +152,16 @@ std::vector<Row> sweep_rows(std::string_view launch, const Sweep& sweep) {
   return rows;
 }
 
+Value parameter_value(const sim::Parameter& parameter, const sim::Device& device) {
+  const double value = parameter.get(device);
+  return parameter.is_whole() ? Value(static_cast<std::int64_t>(value)) : Value(value);
+}
+
 Cells device_cells(const sim::Device& device) {
   Cells cells{{"device_id", device_id(device)}, {"name", device.name}, {"target", std::string(device.target->name)}};
   for (const sim::Choice& choice : sim::choices()) cells.push_back({std::string(choice.key), device.*choice.field});
   for (const sim::Parameter& parameter : sim::parameters())
-    cells.push_back(
-        {std::string(parameter.key), std::visit([&](auto field) { return Value(device.*field); }, parameter.field)});
+    cells.push_back({std::string(parameter.key), parameter_value(parameter, device)});
   return cells;
 }
 

@@ -69,6 +69,7 @@ Row failed_row(std::string_view launch, const Cells& settings, std::string_view 
 // The points of `sweep --json`.
 std::vector<Row> sweep_rows(std::string_view launch, const Sweep& sweep);
 
+Value parameter_value(const sim::Parameter& parameter, const sim::Device& device);
 // The name and every parameter, and the `device_id` that its points have too.
 Cells device_cells(const sim::Device& device);
 std::string device_id(const sim::Device& device);

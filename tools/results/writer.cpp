@@ -40,6 +40,8 @@ void write_provenance(const hdf5::Handle& file, const Provenance& provenance) {
   write_text("fingerprint", provenance.fingerprint);
   write_text("study", provenance.study);
   hdf5::write_text_list(file, "varied", provenance.varied);
+  if (!provenance.axis_values.empty())
+    write_text("axis_values", fmt::format("{}", fmt::join(provenance.axis_values, "\n")));
 }
 
 // Syncs the file, so that it survives a power cut: a study deletes its journal once the results file is in place.

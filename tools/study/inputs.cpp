@@ -5,19 +5,22 @@
 #include <algorithm>
 #include <array>
 #include <mutex>
+#include <nlohmann/json.hpp>
 #include <set>
 
 #include "frontend/arguments/buffer_limits.h"
 #include "frontend/arguments/placement.h"
 #include "frontend/compiler/clang.h"
 #include "frontend/device/device_file.h"
+#include "frontend/device/plugins.h"
 #include "frontend/launch/launch_build.h"
 #include "frontend/runtime/input_file.h"
 #include "frontend/support/binary.h"
 #include "frontend/support/files.h"
-#include "frontend/support/installation.h"
 #include "frontend/support/strings.h"
 #include "tools/experiment/engine.h"
+#include "tools/results/documents.h"
+#include "tools/results/model_digest.h"
 #include "tools/results/row.h"
 #include "tools/text/text.h"
 
@@ -27,7 +30,7 @@ namespace {
 // A fingerprint has a part for each, so that a message can say what has changed.
 enum FingerprintPart : std::uint8_t { kSettings, kFiles, kDevices, kPrograms };
 constexpr auto kFingerprintParts = std::to_array<std::string_view>(
-    {"its settings", "its source or data files", "its devices", "its build of gcnsim or of the compiler"});
+    {"its settings", "its source or data files", "its devices", "gcnsim's model, the plug-ins or the compiler"});
 constexpr std::size_t kDigitsInPart = 12;
 
 std::string base_device_key(const frontend::Request& spec) {
@@ -54,10 +57,13 @@ class Surveyor {
     add_axes();
     for (std::size_t launch = 0; launch < study_.launches.size(); ++launch) add_launch(launch);
     add_headers();
-    // Hashes gcnsim's own binaries, since a rebuilt model or policy has the same version but different results.
-    for (const std::filesystem::path& code : {library_file(), {"/proc/self/exe"}})
-      parts_[kPrograms].add(frontend::hash_file(code).hex());
-
+    parts_[kPrograms].add(model_digest());
+    std::set<frontend::Hash> policies;
+    for (const auto& [file, contents] : frontend::outside_code()) {
+      inputs_.provenance.sources[file] = contents.hex();
+      policies.insert(contents);
+    }
+    for (const frontend::Hash& contents : policies) parts_[kPrograms].add(contents.hex());
     std::vector<std::string> digits;
     for (const frontend::Hash& part : parts_) digits.push_back(part.hex().substr(0, kDigitsInPart));
     inputs_.provenance.fingerprint = fmt::to_string(fmt::join(digits, "-"));
@@ -74,6 +80,7 @@ class Surveyor {
       parts_[kSettings].add(axis.key).add(axis.values.size());
       for (const std::string& value : axis.values) parts_[kSettings].add(value);
       inputs_.provenance.varied.push_back(setting_column(axis.key));
+      inputs_.provenance.axis_values.push_back(one_line(axis.values));
     }
   }
 
@@ -114,25 +121,48 @@ class Surveyor {
         .add(spec.run.check ? "check" : "");
     hash.add(spec.run.mode ? frontend::bytes_of(*spec.run.mode) : "");
     if (spec.launch.code_address != 0) hash.add(spec.launch.code_address);
+    const frontend::Budget& budget = spec.compile.budget;
+    hash.add(budget.vgprs.value_or(0)).add(budget.sgprs.value_or(0)).add(budget.by_rewriting ? "rewrite" : "");
+    hash.add(spec.run.reserve_vgprs.value_or(0))
+        .add(frontend::bytes_of(spec.run.priority))
+        .add(std::as_bytes(std::span(spec.run.cus)));
+  }
+
+  // A launch of `with`.
+  void add_companion(std::size_t launch, const frontend::Request& other, const isa::Target& target) {
+    add_settings({other});
+    add_files(launch, other);
+    parts_[kFiles].add(assembled_identity(other, target));
+    if (!is_preprocessed(other.compile.file)) return;
+    for (const std::filesystem::path& file : frontend::included_files(other.compile, target))
+      parts_[kFiles].add(add_file(launch, file));
   }
 
   void add_named_things(const StudyPoint& point) {
     const frontend::ParsedLaunch spec = study_.spec(point);
+    add_files(point.launch, spec);
+    add_device(spec);
+    for (const std::shared_ptr<const frontend::Request>& other : spec.run.with) {
+      const isa::Target& target = *inputs_.unchecked_device(spec).target;
+      if (companions_.emplace(other, &target).second) add_companion(point.launch, *other, target);
+    }
+  }
+
+  void add_files(std::size_t launch, const frontend::Request& spec) {
     // Checks the size first, since hashing a huge file would take minutes.
     if (!spec.compile.text) frontend::require_input_within_limit(spec.compile.file);
     if (frontend::Request sized; failure_of([&] { sized = evaluated(spec); }).empty())
       frontend::require_buffers_within_limits(sized.launch.args, sized.launch.buffers);
-    parts_[kFiles].add(spec.compile.text ? *spec.compile.text : add_file(point.launch, spec.compile.file));
+    parts_[kFiles].add(spec.compile.text ? *spec.compile.text : add_file(launch, spec.compile.file));
     for (const std::filesystem::path& file : {spec.compile.stands_for, spec.launch.heap})
-      if (!file.empty()) parts_[kFiles].add(add_file(point.launch, file));
+      if (!file.empty()) parts_[kFiles].add(add_file(launch, file));
     for (const auto* assignments : {&spec.launch.args, &spec.launch.buffers}) {
       for (const auto& [name, value, place, input, output] : *assignments) {
-        if (const auto file = frontend::named_file(value)) parts_[kFiles].add(add_file(point.launch, *file));
+        if (const auto file = frontend::named_file(value)) parts_[kFiles].add(add_file(launch, *file));
       }
     }
     if (frontend::source_language(spec.compile.file) || frontend::is_assembly_file(spec.compile.file))
       add_compiler(spec.compile.compiler);
-    add_device(spec);
   }
 
   // Returns its hash.
@@ -211,6 +241,7 @@ class Surveyor {
   const JobOptions& options_;
   Purpose purpose_;
   StudyInputs inputs_;
+  std::set<std::pair<std::shared_ptr<const frontend::Request>, const isa::Target*>> companions_;
   std::array<frontend::Hash, kFingerprintParts.size()> parts_;
 };
 

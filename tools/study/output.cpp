@@ -7,6 +7,7 @@
 
 #include "frontend/support/draft_file.h"
 #include "isa/error.h"
+#include "tools/experiment/engine.h"
 #include "tools/results/reader.h"
 #include "tools/results/writer.h"
 #include "tools/study/journal.h"
@@ -27,16 +28,6 @@ std::string objection_to_fingerprint(std::string_view found, std::string_view wa
   return "holds the results of another study, which differs in " + fingerprint_difference(found, wanted);
 }
 
-StudyTally tally_journals(const JournalReader& journals, std::uint64_t points, Shard shard) {
-  StudyTally tally;
-  for (std::uint64_t point = shard.number - 1; point < points; point += shard.count) {
-    ++tally.points;
-    if (journals.has(point)) ++tally.finished;
-    if (journals.has_failed(point)) ++tally.failed;
-  }
-  return tally;
-}
-
 }  // namespace
 
 StudyOutput::StudyOutput(const Study& study, const StudyInputs& inputs, const fs::path& file, bool overwrite)
@@ -54,6 +45,8 @@ StudyOutput::StudyOutput(const Study& study, const StudyInputs& inputs, const fs
     const LockedFile unless_running(journal.path, LockedFile::Sharing::kExclusive);
     fs::remove(journal.path);
   }
+  if (!objection_to_file().empty() && inputs.provenance.command == "study")
+    failure_of([&] { earlier_ = find_earlier_study(study, read_provenance(file_)); });
   if (const std::string objection = objection_to_file(); !objection.empty()) {
     if (!overwrite) refuse_output(file_, objection);
     fs::remove(file_);
@@ -63,7 +56,27 @@ StudyOutput::StudyOutput(const Study& study, const StudyInputs& inputs, const fs
 fs::path StudyOutput::parts_folder() const { return file_.string() + ".parts"; }
 
 // An empty file, such as mktemp leaves, counts as absent and may be overwritten.
-bool StudyOutput::is_merged() const { return fs::exists(file_) && !fs::is_empty(file_); }
+bool StudyOutput::is_merged() const { return fs::exists(file_) && !fs::is_empty(file_) && !holds_earlier_study(); }
+
+bool StudyOutput::holds_earlier_study() const {
+  return earlier_ && fs::exists(file_) && read_provenance(file_).fingerprint == earlier_->fingerprint;
+}
+
+void StudyOutput::add_earlier_points_to_journal() const {
+  // Shard 0 is no run's, so this can go on beside them.
+  JournalWriter journal(parts_folder(), inputs_.provenance.fingerprint, {0, 1});
+  const JournalReader saved(parts_folder(), inputs_.provenance.fingerprint, study_.size());
+  std::size_t next = 0;
+  for_each_row(file_, [&](Row row) {
+    const std::uint64_t point = earlier_->points.at(next++);
+    if (saved.has(point)) return;
+    // A new value may have turned an axis of numbers into one of texts.
+    for (const Cell& setting : setting_cells(study_.settings(study_.point(point))))
+      if (const auto old = std::ranges::find(row.cells, setting.column, &Cell::column); old != row.cells.end())
+        *old = setting;
+    journal.add(point, value_text(value_in(row.cells, "status")) != kStatusOk, row_line(row));
+  });
+}
 
 std::string StudyOutput::objection_to_file() const try {
   if (!is_merged()) return {};
@@ -74,14 +87,31 @@ std::string StudyOutput::objection_to_file() const try {
   return "is not a results file that this gcnsim can read";
 }
 
+StudyOutput::PointStates StudyOutput::point_states() const {
+  PointStates states(study_.size(), PointState::kMissing);
+  const bool is_whole = is_merged();
+  if (is_whole || holds_earlier_study()) {
+    const ResultsTable table = read_points(file_, {"status"});
+    for (std::size_t row = 0; row < table.rows; ++row) {
+      const std::uint64_t point = is_whole ? row : earlier_->points.at(row);
+      if (point < states.size())
+        states[point] = value_text(table.at(row, "status")) == kStatusOk ? PointState::kDone : PointState::kFailed;
+    }
+  }
+  if (is_whole) return states;
+  const JournalReader journals(parts_folder(), inputs_.provenance.fingerprint, states.size());
+  for (std::uint64_t point = 0; point < states.size(); ++point)
+    if (journals.has(point)) states[point] = journals.has_failed(point) ? PointState::kFailed : PointState::kDone;
+  return states;
+}
+
 StudyTally StudyOutput::tally(Shard shard) const {
-  if (!is_merged())
-    return tally_journals({parts_folder(), inputs_.provenance.fingerprint, study_.size()}, study_.size(), shard);
+  const PointStates states = point_states();
   StudyTally tally;
-  const ResultsTable table = read_points(file_, {"status"});
-  for (std::uint64_t point = shard.number - 1; point < table.rows; point += shard.count) {
-    tally.points = ++tally.finished;
-    if (value_text(table.columns.at(0).values[point]) != kStatusOk) ++tally.failed;
+  for (std::uint64_t point = shard.number - 1; point < states.size(); point += shard.count) {
+    ++tally.points;
+    if (states[point] != PointState::kMissing) ++tally.finished;
+    if (states[point] == PointState::kFailed) ++tally.failed;
   }
   return tally;
 }
@@ -89,8 +119,8 @@ StudyTally StudyOutput::tally(Shard shard) const {
 std::vector<bool> StudyOutput::finished_points() const {
   std::vector<bool> finished(study_.size(), true);
   if (is_merged()) return finished;
-  const JournalReader journals(parts_folder(), inputs_.provenance.fingerprint, finished.size());
-  for (std::uint64_t point = 0; point < finished.size(); ++point) finished[point] = journals.has(point);
+  const PointStates states = point_states();
+  for (std::size_t point = 0; point < states.size(); ++point) finished[point] = states[point] != PointState::kMissing;
   return finished;
 }
 
@@ -104,6 +134,7 @@ std::vector<int> StudyOutput::incomplete_shards(int count) const {
 }
 
 StudyTally StudyOutput::merge(const JobOptions& options) const {
+  if (holds_earlier_study()) add_earlier_points_to_journal();
   if (!fs::exists(parts_folder())) {
     if (is_merged()) return tally();
     throw InputError(fmt::format("there is nothing to merge: no shard has made {}", parts_folder().string()));
@@ -123,7 +154,7 @@ StudyTally StudyOutput::merge(const JobOptions& options) const {
 
 StudyTally StudyOutput::write_results(const JobOptions& options) const {
   JournalReader journals(parts_folder(), inputs_.provenance.fingerprint, study_.size());
-  const StudyTally done = tally_journals(journals, study_.size(), {});
+  const StudyTally done = tally();
   if (done.finished != done.points) refuse_incomplete(done);
 
   // A killed merge's temporary files are deleted with this folder, or by the next attempt.

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/study/earlier_study.h"
 #include "tools/study/inputs.h"
 #include "tools/study/shard.h"
 #include "tools/study/study.h"
@@ -22,7 +23,8 @@ struct StudyTally {
 class StudyOutput {
  public:
   // Throws InputError if either holds anything but the results of these very inputs, unless `overwrite` lets it
-  // delete them. The study and its inputs must outlive it.
+  // delete them. The file may lack some values of the axes, and then stays until the merge replaces it. The study and
+  // its inputs must outlive it.
   StudyOutput(const Study& study, const StudyInputs& inputs, const std::filesystem::path& file, bool overwrite = false);
 
   const std::filesystem::path& file() const { return file_; }
@@ -40,14 +42,21 @@ class StudyOutput {
   StudyTally merge(const JobOptions& options = {}) const;
 
  private:
+  enum class PointState : std::uint8_t { kMissing, kDone, kFailed };
+  using PointStates = std::vector<PointState>;
+
+  PointStates point_states() const;
   // Why the results file may not be kept; empty if it is absent or this study's.
   std::string objection_to_file() const;
+  bool holds_earlier_study() const;
+  void add_earlier_points_to_journal() const;
   StudyTally write_results(const JobOptions& options) const;
   [[noreturn]] void refuse_incomplete(const StudyTally& done) const;
 
   const Study& study_;
   const StudyInputs& inputs_;
   std::filesystem::path file_;
+  std::optional<EarlierStudy> earlier_;
 };
 
 }  // namespace gcnsim::tools

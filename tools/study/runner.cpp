@@ -58,7 +58,7 @@ class StudyRunner {
       const std::string kernel = outcome.build ? outcome.build->kernel.name : study_.spec(point).compile.kernel;
       return failed_row(launch, setting_cells(study_.settings(point)), kernel, outcome.failure);
     }
-    auto& [run, profile, recording] = *outcome.observed;
+    auto& [run, profile, recording, other_profiles] = *outcome.observed;
     add_new_notes(run.launch_notes, study_notes_);
     return point_row(launch, setting_cells(study_.settings(point)), run, profile ? &*profile : nullptr);
   }

@@ -267,6 +267,8 @@ void check_problem(const TuningProblem& problem) {
   };
   if (study.launches.front().spec.run.mode == sim::Mode::kFunctional || std::ranges::any_of(study.axes, has_functional))
     throw InputError("a functional run keeps no time, so it cannot be tuned");
+  if (!study.launches.front().spec.run.with.empty())
+    throw InputError("a search judges one launch alone; to compare settings beside another, use a sweep or a study");
 }
 
 }  // namespace

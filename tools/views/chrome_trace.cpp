@@ -18,7 +18,7 @@ std::string compact(const TraceEvent& event) {
 // A CU is a process, and each wave that a SIMD holds at once has a thread. Perfetto hides the number 0.
 class TraceWriter {
  public:
-  TraceWriter(const Profile& profile, const Recording& recording) : profile_(profile), recording_(recording) {}
+  explicit TraceWriter(const ObservedRun& observed) : observed_(observed), recording_(observed.recording.value()) {}
 
   void add_cu(int cu) {
     process_ = cu + 1;
@@ -76,14 +76,17 @@ class TraceWriter {
 
   void add_wave(const RecordedWave& wave) {
     const int thread = thread_for(wave);
-    add_slice(thread, "wave", fmt::format("wave {}", wave.number), std::max(wave.start, recording_.start),
-              std::min(wave.end, recording_.end),
-              {{"group", wave.group}, {"index_in_group", wave.index_in_group}, {"slot", wave.slot}});
+    const Profile& profile = observed_.profile_of(wave.launch);
+    const std::string owner = observed_.run.launches.empty() ? "" : " of " + observed_.kernel_of(wave.launch);
+    add_slice(
+        thread, "wave", fmt::format("wave {}{}", wave.number, owner), std::max(wave.start, recording_.start),
+        std::min(wave.end, recording_.end),
+        {{"group", wave.group}, {"index_in_group", wave.index_in_group}, {"slot", wave.slot}, {"launch", wave.launch}});
     for (const Stretch& stretch : wave.stretches) {
-      const ListedInstruction& code = profile_.instructions[stretch.instruction].code;
+      const ListedInstruction& code = profile.instructions[stretch.instruction].code;
       TraceEvent args{{"at", quote(code)}};
       if (code.source) args["source"] = fmt::format("{}:{}", code.source->file, code.source->line);
-      if (stretch.awaited) args["awaits"] = quote(profile_.instructions[*stretch.awaited].code);
+      if (stretch.awaited) args["awaits"] = quote(profile.instructions[*stretch.awaited].code);
       const bool issues = stretch.reason == sim::Stall::kIssue;
       const std::string_view name = issues ? std::string_view(code.text).substr(0, code.text.find(' '))
                                            : sim::stall_reasons()[static_cast<std::size_t>(stretch.reason)].label;
@@ -93,7 +96,7 @@ class TraceWriter {
 
   static std::string quote(const ListedInstruction& code) { return fmt::format("{:06x} {}", code.offset, code.text); }
 
-  const Profile& profile_;
+  const ObservedRun& observed_;
   const Recording& recording_;
   int process_ = 0;
   std::map<int, std::vector<sim::Cycle>> rows_free_at_;  // by SIMD
@@ -105,7 +108,7 @@ class TraceWriter {
 std::string chrome_trace(const ObservedRun& observed) {
   constexpr int kTraceSchema = 1;
   const Recording& recording = observed.recording.value();
-  TraceWriter writer(observed.profile.value(), recording);
+  TraceWriter writer(observed);
   for (const int cu : recording.cus) writer.add_cu(cu);
   const TraceEvent about{{"schema", kTraceSchema},
                          {"kernel", observed.run.build.kernel.name},

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tools/results/fields.h"
+#include "tools/results/row.h"
 #include "tools/views/advice_report.h"
 #include "tools/views/lesson_article.h"
 #include "tools/views/program_report.h"
@@ -62,6 +63,7 @@ Json tally_fields(const KernelTally& tally, double all_seconds) {
               {"device", device.name},
               {"launches", tally.launches},
               {"estimates", tally.estimates},
+              {"overlapped", tally.overlapped},
               {"faults", tally.faults},
               {"first_fault", tally.faults != 0 ? Json(tally.first_fault) : Json()},
               {"overruns", tally.overruns},
@@ -75,7 +77,7 @@ Json tally_fields(const KernelTally& tally, double all_seconds) {
               {"scratch_bytes", shape.scratch_bytes}};
   fields.update(allocation_fields().of({shape.demand, tally.footprint}));
   fields["occupancy"] = occupancy_fields().of(tally.occupancy);
-  fields["occupancy"]["achieved_waves_per_cu"] = statistics.achieved_waves_per_cu(device);
+  fields["occupancy"]["achieved_waves_per_cu"] = statistics.achieved_waves_per_cu(device.cus);
   fields["cycles"] = statistics.cycles;
   fields["seconds"] = tally.seconds;
   fields["share"] = share_of(tally.seconds, all_seconds);
@@ -181,9 +183,8 @@ std::string devices_json(const std::vector<frontend::DeviceFile>& devices) {
     const sim::Device& device = file.device;
     Json parameters;
     for (const sim::Choice& choice : sim::choices()) parameters[choice.key] = device.*choice.field;
-    for (const sim::Parameter& parameter : sim::parameters()) {
-      std::visit([&](auto field) { parameters[parameter.key] = device.*field; }, parameter.field);
-    }
+    for (const sim::Parameter& parameter : sim::parameters())
+      parameters[parameter.key] = value_json(parameter_value(parameter, device));
     list.push_back({{"name", device.name},
                     {"chip", file.chip},
                     {"target", device.target->name},

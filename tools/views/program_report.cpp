@@ -64,6 +64,9 @@ class ProgramReporter {
       const int vgprs = sim::combined_vgprs(tally->device->target->registers.agprs, shape.vgprs, shape.agprs);
       if (vgprs > budget.vgprs.value_or(vgprs) || shape.sgprs > budget.sgprs.value_or(shape.sgprs))
         own.push_back({kBudget, fmt::format("{} did not keep to the budget.", label_of(*tally))});
+      if (tally->overlapped != 0)
+        own.push_back({kOverlap, fmt::format("{} of {} shared the device with other kernels, so their times overlap.",
+                                             launch_count(tally->overlapped), label_of(*tally))});
       add_new_notes(all, own);
     }
     return all;

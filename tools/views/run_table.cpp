@@ -9,6 +9,7 @@
 #include "tools/text/text.h"
 #include "tools/views/source_files.h"
 #include "tools/views/tables.h"
+#include "tools/views/team_report.h"
 #include "tools/wording/diagnosis_text.h"
 #include "tools/wording/phrases.h"
 
@@ -136,6 +137,12 @@ std::string hot_lines_text(const Profile& profile) {
 }  // namespace
 
 std::string run_text(const frontend::RunResult& run, const Profile* profile, const Experiments& experiments) {
+  if (!run.launches.empty()) {
+    std::string text = article_text({.title = launch_heading(run), .blocks = team_blocks(run)});
+    for (const frontend::RunResult& launch : run.launches)
+      text += '\n' + run_text(launch, &launch == run.launches.data() ? profile : nullptr, {});
+    return text;
+  }
   std::string summary = paragraph(launch_heading(run)) + '\n' + summary_table(run);
   if (run.mode == sim::Mode::kFunctional) return summary;
 
@@ -174,10 +181,18 @@ std::string what_if_text(const std::vector<WhatIf>& outcomes) {
   return text;
 }
 
-std::string counters_text(const sim::Counters& counters) {
-  Table table({{"counter"}, {"value", Table::kRight}, {"meaning"}});
+std::string counters_text(const frontend::RunResult& run) {
+  const std::span<const frontend::RunResult> launches = run.launches.empty() ? std::span(&run, 1) : run.launches;
+  std::vector<Table::Column> columns{{"counter"}};
+  for (std::size_t launch = 0; launch < launches.size(); ++launch)
+    columns.push_back({launches.size() == 1 ? "value" : launch_letter(launch), Table::kRight});
+  columns.push_back({"meaning"});
+  Table table(columns);
   for (const sim::Counter& counter : sim::counters()) {
-    table.add({std::string(counter.key), grouped(counters.*counter.field), std::string(counter.meaning)});
+    std::vector cells{std::string(counter.key)};
+    for (const frontend::RunResult& launch : launches) cells.push_back(grouped(counter.in(launch.statistics.counters)));
+    cells.emplace_back(counter.meaning);
+    table.add(cells);
   }
   return table.text();
 }

@@ -19,7 +19,7 @@ std::string sweep_text(const Sweep& sweep);
 // The verdict, and the figures behind it. A profile adds the hottest source lines.
 std::string run_text(const frontend::RunResult& run, const Profile* profile, const Experiments& experiments);
 std::string what_if_text(const std::vector<WhatIf>& outcomes);
-std::string counters_text(const sim::Counters& counters);
+std::string counters_text(const frontend::RunResult& run);
 
 std::string residency_text(const Residency& residency);
 

@@ -1,9 +1,10 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "tools/text/text.h"
 #include "tools/views/observations.h"
+#include "tools/wording/phrases.h"
 
 namespace gcnsim::tools {
 namespace {
@@ -16,7 +17,7 @@ constexpr int kColumnsPerTick = 16;
 constexpr std::string_view kTimelineRow = "{:>4} {:>4} {:>5}  {:{}}  {}";
 
 // The timeline's marks, in the order of Stall. A lower-case letter means waiting for the unit of that capital.
-constexpr std::string_view kStallMarks = "=vsml.,:'|fjz_tx";
+constexpr std::string_view kStallMarks = "=vsml.,:'|fjz_txr";
 static_assert(kStallMarks.size() == sim::kStallReasons);
 
 char issue_mark(isa::Cost cost) {
@@ -31,7 +32,8 @@ char issue_mark(isa::Cost cost) {
   return cost == kEnd ? 'E' : 'W';
 }
 
-std::string timeline_legend(bool has_matrix_unit) {
+std::string timeline_legend(const frontend::RunResult& run) {
+  const bool has_matrix_unit = run.device.target->has(isa::Feature::kMatrix);
   constexpr std::size_t kPerRow = 5;
   std::vector<std::string> entries{"V vector ALU",  "S scalar",  "M vector memory", "L LDS",          "J jump",
                                    "W wait or nop", "B barrier", "E end",           "= still issuing"};
@@ -39,6 +41,7 @@ std::string timeline_legend(bool has_matrix_unit) {
   entries.resize(2 * kPerRow);
   for (const sim::StallReason& reason : sim::stall_reasons().subspan(1)) {
     if (reason.stall == Stall::kMatrixBusy && !has_matrix_unit) continue;
+    if (reason.stall == Stall::kRegisterFile && run.statistics.stall(reason.stall) == 0) continue;
     entries.push_back(fmt::format("{} {}", kStallMarks[static_cast<std::size_t>(reason.stall)], reason.label));
   }
   std::string text;
@@ -56,9 +59,7 @@ std::string timeline_legend(bool has_matrix_unit) {
 class TimelinePainter {
  public:
   explicit TimelinePainter(const ObservedRun& observed)
-      : profile_(observed.profile.value()),
-        recording_(observed.recording.value()),
-        turn_(observed.run.device.cu_simds) {}
+      : observed_(observed), recording_(observed.recording.value()), turn_(observed.run.device.cu_simds) {}
 
   std::string paint(int cu) const {
     std::vector<const RecordedWave*> waves;
@@ -88,36 +89,39 @@ class TimelinePainter {
 
   // Empty if the wave is not there in this block.
   std::string row(const RecordedWave& wave, Cycle from) const {
+    const Profile& profile = observed_.profile_of(wave.launch);
     std::string marks;
     const Stretch* last = nullptr;
     Cycle now = from + ((wave.simd - from) & (turn_ - 1));
     for (int column = 0; column < kBlockColumns; ++column, now += turn_) {
       const auto stretch = std::ranges::upper_bound(wave.stretches, now, {}, &Stretch::end);
       const bool is_resident = stretch != wave.stretches.end() && stretch->start <= now;
-      marks += is_resident ? mark(*stretch, now) : ' ';
+      marks += is_resident ? mark(profile, *stretch, now) : ' ';
       if (is_resident) last = &*stretch;
     }
     if (last == nullptr) return {};
-    return fmt::format(kTimelineRow, wave.simd, wave.slot, wave.number, marks, kBlockColumns, whereabouts(*last)) +
+    const std::string name =
+        (observed_.run.launches.empty() ? "" : launch_letter(wave.launch)) + std::to_string(wave.number);
+    return fmt::format(kTimelineRow, wave.simd, wave.slot, name, marks, kBlockColumns, whereabouts(profile, *last)) +
            '\n';
   }
 
-  char mark(const Stretch& stretch, Cycle now) const {
+  static char mark(const Profile& profile, const Stretch& stretch, Cycle now) {
     if (stretch.reason != Stall::kIssue || stretch.start != now || stretch.began_earlier) {
       return kStallMarks[static_cast<std::size_t>(stretch.reason)];
     }
-    const std::uint32_t offset = profile_.instructions[stretch.instruction].code.offset;
-    return issue_mark(profile_.listing.build.object->program()->at(offset)->cost);
+    const std::uint32_t offset = profile.instructions[stretch.instruction].code.offset;
+    return issue_mark(profile.listing.build.object->program()->at(offset)->cost);
   }
 
-  std::string whereabouts(const Stretch& stretch) const {
-    const ListedInstruction& code = profile_.instructions[stretch.instruction].code;
+  static std::string whereabouts(const Profile& profile, const Stretch& stretch) {
+    const ListedInstruction& code = profile.instructions[stretch.instruction].code;
     std::string place = fmt::format("{:06x} {}", code.offset, code.text.substr(0, code.text.find(' ')));
     if (!stretch.awaited) return place;
-    return fmt::format("{} for {:06x}", place, profile_.instructions[*stretch.awaited].code.offset);
+    return fmt::format("{} for {:06x}", place, profile.instructions[*stretch.awaited].code.offset);
   }
 
-  const Profile& profile_;
+  const ObservedRun& observed_;
   const Recording& recording_;
   Cycle turn_;
 };
@@ -130,7 +134,11 @@ std::string timeline_text(const ObservedRun& observed) {
       "Timeline of cycles {} to {}{}. A column is {}, in which each SIMD has one turn to issue.",
       grouped(recording.start), grouped(recording.end - 1),
       observed.run.statistics.is_estimate() ? " of the sample" : "", counted(observed.run.device.cu_simds, "cycle")));
-  text += '\n' + timeline_legend(observed.run.device.target->has(isa::Feature::kMatrix));
+  text += '\n' + timeline_legend(observed.run);
+  std::vector<std::string> kernels;
+  for (std::size_t launch = 0; launch < observed.run.launches.size(); ++launch)
+    kernels.push_back(fmt::format("{} {}", launch_letter(launch), observed.kernel_of(launch)));
+  if (!kernels.empty()) text += fmt::format("Waves:  {}\n", fmt::join(kernels, ", "));
   const TimelinePainter painter(observed);
   for (const int cu : recording.cus) text += painter.paint(cu);
   return text;

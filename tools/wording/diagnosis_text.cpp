@@ -84,7 +84,7 @@ class Explainer {
         return {
             fmt::format("On average only {} of the waves that could be resident are: some run long after the "
                         "rest have ended. The grid fills the device {:.1f} times.",
-                        percent(sustained_share(run_), 1), share_of(run_.groups, room_for_groups(run_)))};
+                        percent(sustained_share(run_), 1), share_of(run_.groups, run_.room_for_groups()))};
       case Cause::kDispatch:
         return {fmt::format("{} A wave runs only {:.0f} instructions.", load("being set up"),
                             share_of(run_.statistics.instructions, counters_.waves))};
@@ -93,7 +93,7 @@ class Explainer {
     }
     return {fmt::format("The kernel runs for {}, and any launch costs {:g} us more.{}",
                         duration(device_.seconds(run_.statistics.cycles)), device_.launch_overhead_us,
-                        run_.groups < room_for_groups(run_) ? " It has too few groups to fill the device." : "")};
+                        run_.groups < run_.room_for_groups() ? " It has too few groups to fill the device." : "")};
   }
 
  private:
@@ -132,7 +132,7 @@ class Explainer {
   }
 
   std::string too_few_groups() const {
-    const auto cus = static_cast<std::uint64_t>(device_.cus);
+    const auto cus = static_cast<std::uint64_t>(run_.cus());
     if (run_.groups < cus)
       return fmt::format("{} So {} of its {} CUs get no work.", small_grid_warning(run_), cus - run_.groups, cus);
     const sim::Stall stall = run_.statistics.main_stall();
@@ -151,6 +151,12 @@ class Explainer {
 }  // namespace
 
 DiagnosisText diagnosis_text(const frontend::RunResult& run, const Experiments& experiments) {
+  if (run.alone) {
+    DiagnosisText alone = diagnosis_text(*run.alone);
+    alone.headline.front() = static_cast<char>(std::tolower(alone.headline.front()));
+    alone.headline.insert(0, "Alone, ");
+    return alone;
+  }
   const Diagnosis diagnosis = diagnose(run, experiments.what_ifs);
   const Finding& finding = diagnosis.finding;
   auto [evidence, bound_by] = Explainer(run, finding).explain(diagnosis.cause);

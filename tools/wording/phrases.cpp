@@ -41,6 +41,10 @@ std::string sampling_sentence(const frontend::RunResult& run) {
     }
     case sim::Sampling::Outcome::kPathsVary:
       return in_full + "the paths of its waves depend on timing, or cannot be told from its code.";
+    case sim::Sampling::Outcome::kUnusualDispatch:
+      return in_full + "a CU mask or a policy decides where its groups go, which a sample cannot foresee.";
+    case sim::Sampling::Outcome::kObserved:
+      return in_full + "an observer must see all of it.";
     case sim::Sampling::Outcome::kEstimated:
       break;
   }
@@ -99,22 +103,36 @@ std::string occupancy_summary(const sim::Occupancy& occupancy, const sim::Device
                      waves_per_simd(occupancy, device), counted(occupancy.groups_per_cu, "group"), listed(limiters));
 }
 
+std::string launch_letter(std::size_t launch) {
+  constexpr std::size_t kLetters = 26;
+  return (launch < kLetters ? "" : launch_letter(launch / kLetters - 1)) + static_cast<char>('A' + launch % kLetters);
+}
+
+std::string other_kernels(const frontend::RunResult& run) {
+  std::vector<std::string> names;
+  for (std::size_t other = 1; other < run.launches.size(); ++other)
+    names.push_back(run.launches[other].build.kernel.name);
+  return listed(names);
+}
+
 std::string launch_heading(const frontend::RunResult& run) {
-  return fmt::format("{} on {} ({}, {}): {} work-items in {} of {}", run.build.kernel.name, run.device.name,
-                     run.device.target->name, counted(run.device.cus, "CU"), extent(run.global),
-                     counted(run.groups, "group"), extent(run.local));
+  return fmt::format("{} on {} ({}, {}{}): {} work-items in {} of {}{}", run.build.kernel.name, run.device.name,
+                     run.device.target->name, run.cu_mask.empty() ? "" : fmt::format("{} of ", run.cus()),
+                     counted(run.device.cus, "CU"), extent(run.global), counted(run.groups, "group"), extent(run.local),
+                     run.launches.empty() ? "" : ", beside " + other_kernels(run));
 }
 
 int resident_groups(const frontend::RunResult& run) {
-  const std::uint64_t available = (run.groups + run.device.cus - 1) / run.device.cus;
+  const std::uint64_t available = (run.groups + run.cus() - 1) / run.cus();
   return static_cast<int>(std::min<std::uint64_t>(run.occupancy.groups_per_cu, available));
 }
 
 std::string small_grid_warning(const frontend::RunResult& run) {
-  const std::uint64_t room = run.occupancy.groups_on_device;
-  if (run.groups >= room) return {};
+  const std::uint64_t room = run.room_for_groups();
+  if (run.groups >= room || !run.launches.empty()) return {};
   return fmt::format("The grid is too small to fill the device: it has {}, and {} has room for {} at once.",
-                     counted(run.groups, "group"), run.device.name, grouped(room));
+                     counted(run.groups, "group"), run.cu_mask.empty() ? run.device.name : "its CU mask",
+                     grouped(room));
 }
 
 }  // namespace gcnsim::tools

@@ -34,4 +34,9 @@ int resident_groups(const frontend::RunResult& run);
 // A sentence, or nothing if the grid fills the device.
 std::string small_grid_warning(const frontend::RunResult& run);
 
+// "A" for the first of the launches that ran together, and so on.
+std::string launch_letter(std::size_t launch);
+// The names of those that ran beside it, as a list in words.
+std::string other_kernels(const frontend::RunResult& run);
+
 }  // namespace gcnsim::tools

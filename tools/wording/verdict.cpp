@@ -92,6 +92,32 @@ std::vector<std::string> rivals_of_the_best(const Sweep& sweep, std::vector<cons
   return rivals;
 }
 
+std::string sentence_for_company(const Sweep& sweep) {
+  const RunResult& own = sweep.baseline();
+  const RunResult& best = sweep.best_run();
+  std::string text = fmt::format("Beside {}, {} ends all the launches soonest", other_kernels(own),
+                                 short_setting(sweep.points[sweep.best]));
+  if (sweep.best != 0) {
+    const auto waves_of_others = [](const RunResult& run) {
+      double waves = 0;
+      for (const RunResult& other : std::span(run.launches).subspan(1)) waves += other.achieved_waves_per_cu();
+      return waves;
+    };
+    text += fmt::format(
+        ", {:.2f} times as fast as the compiler's own choice. The kernel then averages {:.1f} waves per CU in place of "
+        "{:.1f}, and what runs beside it {:.1f} in place of {:.1f}",
+        sweep.speed_up(best), best.achieved_waves_per_cu(), own.achieved_waves_per_cu(), waves_of_others(best),
+        waves_of_others(own));
+  }
+  const auto cycles_alone = [](const SweepPoint& point) {
+    return point.run && point.run->alone ? point.run->alone->cycles() : std::numeric_limits<sim::Cycle>::max();
+  };
+  const SweepPoint& alone = *std::ranges::min_element(sweep.points, {}, cycles_alone);
+  if (!best.alone) return text + '.';
+  if (cycles_alone(alone) == best.alone->cycles()) return text + ". That is also the fastest alone.";
+  return text + fmt::format(". Alone, {} is fastest.", short_setting(alone));
+}
+
 std::string main_sentence(const Sweep& sweep) {
   const RunResult& own = sweep.baseline();
   if (own.mode == sim::Mode::kFunctional) return "Nothing was timed, so no budget is named the fastest.";
@@ -99,6 +125,7 @@ std::string main_sentence(const Sweep& sweep) {
                            [](const auto& point) { return !!point.run; })) {
     return "Only the compiler's own choice ran, so there is nothing to compare.";
   }
+  if (!own.launches.empty()) return sentence_for_company(sweep);
   const auto is_tied = [&](const RunResult& run) { return time_range(run).overlaps(time_range(sweep.best_run())); };
   if (std::vector<std::string> tied = rivals_of_the_best(sweep, {&sweep.best_run()}, is_tied); !tied.empty()) {
     tied.insert(tied.begin(), short_setting(sweep.points[sweep.best]));

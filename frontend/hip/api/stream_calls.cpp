@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <numeric>
 
 #include "frontend/hip/api/entry.h"
 #include "frontend/hip/objects/event.h"
+#include "sim/device/dies.h"
 
 namespace gcnsim::frontend::hip {
 
@@ -10,6 +12,21 @@ namespace {
 // A lower number is a higher priority.
 constexpr int kLeastPriority = 1;
 constexpr int kGreatestPriority = -1;
+
+constexpr std::size_t kMaskWordBits = 32;
+
+// The driver deals a mask's bits round the dies and then their shader engines, so that any run of bits is spread
+// evenly.
+std::vector<int> cus_by_mask_bit() {
+  const sim::Device& device = Device::get().hardware();
+  std::vector<int> cus(device.cus);
+  std::iota(cus.begin(), cus.end(), 0);
+  std::ranges::stable_sort(cus, {}, [&](int cu) {
+    const int on_die = cu - sim::first_cu_of(device, sim::die_of(device, cu));
+    return std::pair(on_die % sim::cus_per_engine(device), on_die / sim::cus_per_engine(device));
+  });
+  return cus;
+}
 
 }  // namespace
 
@@ -25,6 +42,30 @@ hipError_t hipStreamCreateWithPriority(hipStream_t* stream, unsigned flags, int 
     *stream = Stream::create(flags, std::clamp(priority, kGreatestPriority, kLeastPriority));
   });
 }
+hipError_t hipExtStreamCreateWithCUMask(hipStream_t* stream, std::uint32_t words, const std::uint32_t* mask) {
+  return api([&] {
+    require(stream != nullptr && words != 0 && mask != nullptr, hipErrorInvalidValue);
+    const std::vector<int> by_bit = cus_by_mask_bit();
+    std::vector<int> cus;
+    for (std::size_t bit = 0; bit < by_bit.size() && bit / kMaskWordBits < words; ++bit)
+      if ((mask[bit / kMaskWordBits] >> bit % kMaskWordBits & 1) != 0) cus.push_back(by_bit[bit]);
+    std::ranges::sort(cus);
+    *stream = Stream::create(hipStreamDefault, 0, std::move(cus));
+  });
+}
+
+hipError_t hipExtStreamGetCUMask(hipStream_t stream, std::uint32_t words, std::uint32_t* mask) {
+  return api([&] {
+    const std::vector<int> by_bit = cus_by_mask_bit();
+    require(mask != nullptr && words * kMaskWordBits >= by_bit.size(), hipErrorInvalidValue);
+    const std::vector<int>& cus = Stream::named(stream).cus();
+    std::fill_n(mask, sim::divide_up(by_bit.size(), kMaskWordBits), 0);
+    for (std::size_t bit = 0; bit < by_bit.size(); ++bit)
+      if (cus.empty() || std::ranges::binary_search(cus, by_bit[bit]))
+        mask[bit / kMaskWordBits] |= 1U << bit % kMaskWordBits;
+  });
+}
+
 hipError_t hipStreamDestroy(hipStream_t stream) {
   return api([&] { Stream::from(stream).destroy(); });
 }
@@ -96,7 +137,9 @@ hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
 }
 hipError_t hipEventQuery(hipEvent_t event) {
   return api([&] {
-    require(Event::from(event).has_happened(), hipErrorNotReady);
+    const Event& awaited = Event::from(event);
+    Device::get().agenda().poll([&] { return awaited.has_happened(); });
+    require(awaited.has_happened(), hipErrorNotReady);
     Device::get().report_failure();
   });
 }
@@ -108,8 +151,11 @@ hipError_t hipEventSynchronize(hipEvent_t event) {
 }
 hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t start, hipEvent_t stop) {
   return api([&] {
+    const auto first = Event::from(start).shared_from_this();
+    const auto last = Event::from(stop).shared_from_this();
+    Device::get().agenda().run_until([&] { return first->has_happened() && last->has_happened(); });
     Device::get().report_failure();
-    given(milliseconds) = static_cast<float>(Event::from(stop).seconds_since(Event::from(start)) * 1000);
+    given(milliseconds) = static_cast<float>(last->seconds_since(*first) * 1000);
   });
 }
 }

@@ -1,8 +1,6 @@
 #include "frontend/hip/objects/callback_thread.h"
 
-#include <csignal>
 #include <deque>
-#include <thread>
 #include <utility>
 
 #include "frontend/runtime/api_lock.h"
@@ -20,11 +18,6 @@ thread_local bool serves_callbacks = false;
 
 [[noreturn]] void serve_callbacks(std::deque<DueCall>& due) {
   serves_callbacks = true;
-  // The program's signals are for its own threads.
-  sigset_t signals;
-  sigfillset(&signals);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-
   const ApiLock::Call lock;
   for (;; due.pop_front()) {
     ApiLock::get().wait_until([&] { return !due.empty(); });
@@ -38,7 +31,7 @@ thread_local bool serves_callbacks = false;
 void call_on_callback_thread(std::function<void()> function, std::function<void()> afterwards) {
   static std::deque<DueCall>& due = *[] {
     auto* calls = new std::deque<DueCall>;
-    std::thread(serve_callbacks, std::ref(*calls)).detach();
+    start_runtime_thread([calls] { serve_callbacks(*calls); });
     return calls;
   }();
   due.push_back({std::move(function), std::move(afterwards)});

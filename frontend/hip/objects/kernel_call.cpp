@@ -93,13 +93,13 @@ KernelCall cooperative(KernelCall launch) try {
                  fmt::format("kernel '{}': {}", launch.function->kernel().name, error.what()));
 }
 
-DeviceWork device_work(const KernelCall& launch) {
-  return {[launch] {
+DeviceWork device_work(const KernelCall& launch, const Share& share) {
+  return {[launch, share] {
     Device& device = Device::get();
     Function& function = *launch.function;
     const Module& module = function.module();
     return device.launch({module.executable(), function.build(), launch.call, &device.memory(), module.address()},
-                         std::bind_front(&Function::warn_once, &function));
+                         std::bind_front(&Function::warn_once, &function), share);
   }};
 }
 

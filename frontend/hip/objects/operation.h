@@ -6,7 +6,7 @@
 #include <variant>
 
 #include "frontend/hip/objects/module.h"
-#include "frontend/runtime/kernel_launch.h"
+#include "frontend/runtime/runtime.h"
 
 // What a stream can be given to do, and what a graph's node holds.
 namespace gcnsim::frontend::hip {
@@ -74,13 +74,13 @@ Copy copy_to_symbol(const void* symbol, const void* from, std::size_t bytes, std
 Copy copy_from_symbol(void* to, const void* symbol, std::size_t bytes, std::size_t offset, hipMemcpyKind kind);
 Fill pitched_fill(const hipMemsetParams& rows);
 
-// The work of an operation on the device, which returns how many seconds it takes.
+// The work of an operation on the device.
 struct DeviceWork {
-  std::function<double()> run = [] { return 0.0; };
+  Work run = no_work;
   bool uses_pageable_memory = false;  // which the program may reuse as soon as its call returns
 };
 // These throw if the operation names memory that it cannot use.
-DeviceWork device_work(const KernelCall& launch);
+DeviceWork device_work(const KernelCall& launch, const Share& share);
 DeviceWork device_work(const Copy& copy);
 DeviceWork device_work(const Fill& fill);
 

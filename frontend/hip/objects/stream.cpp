@@ -1,7 +1,6 @@
 #include "frontend/hip/objects/stream.h"
 
 #include <algorithm>
-#include <chrono>
 #include <cstdio>
 
 #include "frontend/hip/objects/callback_thread.h"
@@ -14,10 +13,6 @@
 namespace gcnsim::frontend::hip {
 
 namespace {
-
-// A call waits this long for the host function that it enqueued, so that the order of commands, and with it every
-// simulated time, does not depend on the host's scheduler. One that takes longer may be waiting for the caller.
-constexpr std::chrono::milliseconds kHostCallPatience{50};
 
 // The streams that may have unfinished commands, which keeps them alive.
 std::vector<std::shared_ptr<Stream>>& busy_streams() {
@@ -75,14 +70,22 @@ Overloaded(Cases...) -> Overloaded<Cases...>;
 
 void wait_for(const CommandEvents& commands) {
   const auto have_ended = [&] { return std::ranges::all_of(commands, &CommandEvent::has_ended); };
-  if (is_callback_thread() && !have_ended()) refuse_unsupported("waiting for the device in a host function");
-  ApiLock::get().wait_until(have_ended);
+  if (have_ended()) return;
+  if (is_callback_thread()) refuse_unsupported("waiting for the device in a host function");
+  Device::get().agenda().wait_until(have_ended);
 }
 
-Stream::Stream(unsigned flags, int priority)
+Stream::Stream(unsigned flags, int priority, std::vector<int> cus)
     : CommandQueue(Device::get(), {.failed_wait = hipErrorLaunchFailure, .after_fault = hipErrorLaunchFailure}),
       flags_(flags),
-      priority_(priority) {}
+      priority_(priority),
+      cus_(std::move(cus)) {
+  if ((flags_ & hipStreamNonBlocking) != 0) ++non_blocking_streams_;
+}
+
+Stream::~Stream() {
+  if ((flags_ & hipStreamNonBlocking) != 0) --non_blocking_streams_;
+}
 
 Stream& Stream::named(hipStream_t handle) {
   if (handle == hipStreamPerThread || (handle == nullptr && PerThreadDefault::is_active())) {
@@ -129,41 +132,46 @@ void Stream::perform(const Operation& operation) {
 
 void Stream::run(const Operation& operation, bool may_block) {
   Allocations& allocations = Device::get().allocations();
-  const Overloaded cases{[](const Nothing&) {},
-                         [&](const HostCall& call) { run_host_call(call); },
-                         [&](const EventRecord& record) {
-                           add_command(DeviceWork().run);
-                           record.event->record(latest_);
-                         },
-                         [&](const EventWait& wait) {
-                           if (wait.event->marker() != nullptr) add_command(DeviceWork().run, {wait.event->marker()});
-                         },
-                         [&](const ChildGraph& child) {
-                           for (const std::shared_ptr<Node>& node : child.graph->in_order())
-                             if (node->is_enabled) run(node->operation, false);
-                         },
-                         [&](const Allocate& allocate) { allocations.add(allocate.allocation); },
-                         [&](const Free& free) {
-                           // The command keeps the memory until those before it have run.
-                           const std::shared_ptr<Allocation> allocation = allocations.find(free.pointer);
-                           require(allocation != nullptr && allocation->kind() == Allocation::Kind::kDevice &&
-                                       allocations.remove(free.pointer) != nullptr,
-                                   hipErrorInvalidValue);
-                           add_command([allocation] { return 0.0; });
-                         },
-                         [&](const auto& on_device) {
-                           DeviceWork work = device_work(on_device);
-                           add_command(std::move(work.run));
-                           if (work.uses_pageable_memory && may_block) wait_for({latest_});
-                         }};
+  const Overloaded cases{
+      [](const Nothing&) {},
+      [&](const HostCall& call) { run_host_call(call); },
+      [&](const EventRecord& record) {
+        add_command(no_work);
+        record.event->record(latest_);
+      },
+      [&](const EventWait& wait) {
+        if (wait.event->marker() != nullptr) add_command(no_work, {wait.event->marker()});
+      },
+      [&](const ChildGraph& child) {
+        for (const std::shared_ptr<Node>& node : child.graph->in_order())
+          if (node->is_enabled) run(node->operation, false);
+      },
+      [&](const Allocate& allocate) { allocations.add(allocate.allocation); },
+      [&](const Free& free) {
+        // The command keeps the memory until those before it have run.
+        const std::shared_ptr<Allocation> allocation = allocations.find(free.pointer);
+        require(allocation != nullptr && allocation->kind() == Allocation::Kind::kDevice &&
+                    allocations.remove(free.pointer) != nullptr,
+                hipErrorInvalidValue);
+        add_command([allocation] { return no_work(); });
+      },
+      [&](const KernelCall& launch) {
+        // In HIP, a lower number is a higher priority.
+        run_on_device(device_work(launch, {may_overlap(), static_cast<sim::Priority>(-priority_), cus_}), may_block);
+      },
+      [&](const auto& transfer) { run_on_device(device_work(transfer), may_block); }};
   std::visit(cases, operation);
+}
+
+void Stream::run_on_device(DeviceWork work, bool may_block) {
+  add_command(std::move(work.run));
+  if (work.uses_pageable_memory && may_block) wait_for({latest_});
 }
 
 void Stream::run_host_call(const HostCall& call) {
   Device& device = Device::get();
   const auto returned = std::make_shared<CommandEvent>(device, CommandEvent::Stage::kSubmitted);
-  add_command(DeviceWork().run);
-  const bool starts_now = latest_->has_ended();
+  add_command(no_work);
   latest_->on_stage(CommandEvent::Stage::kEnded, [call, returned, &device] {
     const auto function = [call, status = device.failure()] {
       if (call.callback) call.callback(status);
@@ -171,21 +179,21 @@ void Stream::run_host_call(const HostCall& call) {
     };
     call_on_callback_thread(function, [returned, &device] {
       returned->advance_to(CommandEvent::Stage::kEnded);
-      device.run_unblocked();
+      device.agenda().start_unblocked();
     });
+    device.agenda().expect_of_host([returned] { return returned->has_ended(); });
   });
-  add_command(DeviceWork().run, {returned});
-  if (starts_now && !is_callback_thread())
-    ApiLock::get().wait_until([&] { return returned->has_ended(); }, kHostCallPatience);
+  add_command(no_work, {returned});
+  if (!is_callback_thread()) device.agenda().wait_for_what_is_expected();
 }
 
-void Stream::add_command(std::function<double()> work, CommandEvents waits) {
+void Stream::add_command(Work work, CommandEvents waits) {
   std::erase_if(busy_streams(), [](const std::shared_ptr<Stream>& stream) { return stream->latest_->has_ended(); });
   std::ranges::move(implicit_waits(), std::back_inserter(waits));
   Device& device = Device::get();
   latest_ = std::make_shared<CommandEvent>(device, CommandEvent::Stage::kQueued);
   submit(
-      Role::kOther, [work = std::move(work), &device] { return device.failure() == hipSuccess ? work() : 0; },
+      Role::kOther, [work = std::move(work), &device] { return device.failure() == hipSuccess ? work() : no_work(); },
       std::move(waits), latest_);
   if (!latest_->has_ended() && std::ranges::count(busy_streams(), shared_from_this()) == 0)
     busy_streams().push_back(shared_from_this());
@@ -210,19 +218,25 @@ CommandEvents Stream::unfinished_work() {
 }
 
 void Stream::synchronise() {
+  const auto keep_alive = shared_from_this();
   wait_for(unfinished_work());
   Device::get().report_failure();
 }
 
 bool Stream::is_idle() {
+  const auto keep_alive = shared_from_this();
+  const CommandEvents work = unfinished_work();
+  const auto has_ended = [&] { return std::ranges::all_of(work, &CommandEvent::has_ended); };
+  Device::get().agenda().poll(has_ended);
   Device::get().report_failure();
-  return unfinished_work().empty();
+  return has_ended();
 }
 
 int Stream::report_failure(const std::exception& error) {
   std::fprintf(stderr, "gcnsim: %s\n", error.what());
   const auto* fault = dynamic_cast<const Fault*>(&error);
-  Device::get().fail(code_of(fault != nullptr ? fault->cause() : Fault::Cause::kOther));
+  if (Device::get().failure() == hipSuccess)
+    Device::get().fail(code_of(fault != nullptr ? fault->cause() : Fault::Cause::kOther));
   return Device::get().failure();
 }
 

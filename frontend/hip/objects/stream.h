@@ -24,10 +24,12 @@ class PerThreadDefault {
   inline static thread_local bool is_active_ = false;
 };
 
-// Its operations run in order. Each runs as it is enqueued, unless a host function holds it up.
+// Its operations run in order. Those of different streams may overlap.
 class Stream : public Object<Stream, hipStream_t>, private CommandQueue {
  public:
-  Stream(unsigned flags, int priority);
+  // `cus` are in ascending order, and none means all.
+  Stream(unsigned flags, int priority, std::vector<int> cus = {});
+  ~Stream() override;
 
   // Also takes the null stream and hipStreamPerThread.
   static Stream& named(hipStream_t handle);
@@ -36,6 +38,7 @@ class Stream : public Object<Stream, hipStream_t>, private CommandQueue {
 
   unsigned flags() const { return flags_; }
   int priority() const { return priority_; }
+  const std::vector<int>& cus() const { return cus_; }
   bool is_null_stream() const { return is_null_stream_; }
 
   // Runs the operation in its turn, or adds it to the graph that the stream is captured into.
@@ -55,15 +58,19 @@ class Stream : public Object<Stream, hipStream_t>, private CommandQueue {
   friend class StreamCapture;
 
   void run(const Operation& operation, bool may_block);
+  void run_on_device(DeviceWork work, bool may_block);
   void run_host_call(const HostCall& call);
-  void add_command(std::function<double()> work, CommandEvents waits = {});
+  void add_command(Work work, CommandEvents waits = {});
   // The latest commands of the streams that this one follows by HIP's rule for the null stream.
   CommandEvents implicit_waits() const;
   CommandEvents unfinished_work();
   int report_failure(const std::exception& error) override;
+  bool has_rivals() const override { return !is_null_stream_ || non_blocking_streams_ != 0; }
 
+  inline static int non_blocking_streams_ = 0;
   unsigned flags_;
   int priority_;
+  std::vector<int> cus_;
   bool is_null_stream_ = false;
   std::shared_ptr<CommandEvent> latest_;
   std::shared_ptr<StreamCapture> capture_;

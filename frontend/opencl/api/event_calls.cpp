@@ -14,7 +14,7 @@ void set_user_event_status(Event& event, cl_int status) {
   require(status <= CL_COMPLETE, CL_INVALID_VALUE);
   require(!event.has_ended(), CL_INVALID_OPERATION);
   event.advance_to(Event::Stage::kEnded, status);
-  Device::get().run_unblocked();
+  Device::get().agenda().start_unblocked();
 }
 
 void wait_for_events(cl_uint count, const cl_event* handles) {
@@ -38,6 +38,7 @@ Info event_info(Event& event, cl_event_info name) {
     case CL_EVENT_COMMAND_TYPE:
       return Info::of<cl_command_type>(event.type());
     case CL_EVENT_COMMAND_EXECUTION_STATUS:
+      Device::get().agenda().poll([kept = event.shared_from_this()] { return kept->has_ended(); });
       return Info::of<cl_int>(event.reveal_status());
     case CL_EVENT_REFERENCE_COUNT:
       return Info::of<cl_uint>(event.references());
@@ -62,6 +63,7 @@ cl_int profiled_status(cl_profiling_info name) {
 }
 
 Info profiling_info(Event& event, cl_profiling_info name) {
+  Device::get().agenda().run_until([kept = event.shared_from_this()] { return kept->has_ended(); });
   const std::optional<cl_ulong> time = event.profiled_time(profiled_status(name));
   require(time.has_value(), CL_PROFILING_INFO_NOT_AVAILABLE);
   return Info::of<cl_ulong>(*time);

@@ -51,8 +51,9 @@ Command launch_range(Queue& queue, KernelObject& kernel, cl_uint dimensions, con
     grid.offset[axis] = offset[axis];
   }
   grid.local = group_for(kernel, dimensions, grid.global, local);
-  return {CL_COMMAND_NDRANGE_KERNEL, [shared, record = kernel.record_launch(grid)] {
-            return Device::get().launch(record, std::bind_front(&KernelObject::warn_once, shared));
+  return {CL_COMMAND_NDRANGE_KERNEL, [shared, record = kernel.record_launch(grid), &queue] {
+            return Device::get().launch(record, std::bind_front(&KernelObject::warn_once, shared),
+                                        {queue.may_overlap()});
           }};
 }
 

@@ -111,7 +111,12 @@ Command fill_buffer(Queue& queue, Buffer& buffer, const void* pattern, std::size
 // Mapping moves nothing, but takes the time in which a card would move these bytes.
 Command mapping_command(cl_command_type type, const std::shared_ptr<Buffer>& buffer, std::size_t bytes,
                         cl_bool blocking) {
-  return {type, [buffer, bytes] { return Device::get().host_link_seconds(bytes); }, blocking != CL_FALSE};
+  return {type,
+          [type, buffer, bytes] {
+            using enum Occupation::Engine;
+            return Device::get().over_host_link(bytes, type == CL_COMMAND_MAP_BUFFER ? kToHost : kToDevice);
+          },
+          blocking != CL_FALSE};
 }
 
 void* map_buffer(Queue& queue, Buffer& buffer, cl_bool blocking, cl_map_flags flags, std::size_t offset,

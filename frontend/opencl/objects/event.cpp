@@ -37,7 +37,7 @@ cl_int Event::reveal_status() const {
 }
 
 cl_int Event::wait() const {
-  ApiLock::get().wait_until([&] { return has_ended(); });
+  Device::get().agenda().wait_until([&] { return has_ended(); });
   return reveal_status();
 }
 

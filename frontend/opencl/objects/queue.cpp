@@ -37,6 +37,7 @@ Queue::Queue(Context& context, cl_command_queue_properties properties)
                    {.failed_wait = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, .after_fault = kFaultStatus}),
       context_(context.shared_from_this()) {
   set_properties(properties);
+  ++count_;
 }
 
 void Queue::set_properties(cl_command_queue_properties properties) {

@@ -10,8 +10,7 @@ namespace gcnsim::frontend::icd {
 
 struct Command {
   cl_command_type type;
-  // Runs the command, and returns how many seconds the device would take. It owns the objects that it uses.
-  std::function<double()> work = [] { return 0.0; };
+  Work work = no_work;  // it owns the objects that it uses
   bool is_blocking = false;
 };
 
@@ -28,6 +27,7 @@ class Queue : public Object<Queue, cl_command_queue, CL_INVALID_COMMAND_QUEUE>, 
       CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
 
   Queue(Context& context, cl_command_queue_properties properties);
+  ~Queue() override { --count_; }
 
   Context& context() const { return *context_; }
   cl_command_queue_properties properties() const { return properties_; }
@@ -40,14 +40,16 @@ class Queue : public Object<Queue, cl_command_queue, CL_INVALID_COMMAND_QUEUE>, 
     return object.shared_from_this();
   }
 
-  // Runs the command now, or when the user events that hold it up are set. Throws if it blocks and fails.
+  // Starts the command now, or when what holds it up has ended. Throws if it blocks and fails.
   void enqueue(Command command, const EventArguments& events);
   // Waits for every command so far. Throws after a fault.
   void finish();
 
  private:
   int report_failure(const std::exception& error) override;
+  bool has_rivals() const override { return count_ > 1; }
 
+  inline static int count_ = 0;
   std::shared_ptr<Context> context_;
   cl_command_queue_properties properties_ = 0;
 };

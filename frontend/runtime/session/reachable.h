@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "frontend/runtime/session/session.h"
+#include "frontend/runtime/session/launch_record.h"
 #include "isa/memory/buffer.h"
 
 // For launches whose arguments may hold addresses anywhere, as HIP's do. Their LaunchRecord has the device's memory.

@@ -54,6 +54,7 @@ struct Report {
     sim::Dim3 local{};
     sim::Statistics statistics;
     double seconds = 0;
+    bool has_overlapped = false;  // another launch
   };
 
   Figures figures;

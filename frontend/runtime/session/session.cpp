@@ -1,8 +1,5 @@
 #include "frontend/runtime/session/session.h"
 
-#include "frontend/runtime/session/capture.h"
-#include "frontend/runtime/session/report.h"
-
 namespace gcnsim::frontend {
 
 namespace {
@@ -26,29 +23,34 @@ Session::Session(const SessionOptions& options, std::string_view default_device)
 
 Session::~Session() = default;
 
-KernelLaunch::Outcome Session::run(const LaunchRecord& launch, const std::function<KernelLaunch::Outcome()>& simulate) {
+Session::Entry Session::begin(const LaunchRecord& launch) {
   Report report{
       .figures = figures_before_running(launch), .device = settings_.device_name, .kernel = launch.build.kernel.name};
-  Report::Figures& figures = report.figures;
-  figures.occurrence = count_launch(report.kernel);
-  Capture::Pending pending = capture_ ? capture_->begin(launch, figures.occurrence) : Capture::Pending{};
-  const auto finish = [&](Report::Event event, std::string text) {
-    figures.event = event;
-    report.text = std::move(text);
-    if (capture_) report.capture = capture_->end(launch, std::move(pending), event == Report::Event::kFaulted);
-    send_report(mailbox_, report);
-  };
-  try {
-    KernelLaunch::Outcome outcome = simulate();
-    figures.statistics = outcome.statistics;
-    if (settings_.run.mode != sim::Mode::kFunctional)
-      figures.seconds = settings_.device.device.launch_seconds(outcome.statistics.cycles);
-    finish(Report::Event::kRan, outcome.first_overrun);
-    return outcome;
-  } catch (const Fault& fault) {
-    finish(Report::Event::kFaulted, fault.what());
-    throw;
-  }
+  const std::uint64_t occurrence = report.figures.occurrence = count_launch(report.kernel);
+  return {std::move(report), capture_ ? capture_->begin(launch, occurrence) : Capture::Pending{}};
+}
+
+void Session::end(const LaunchRecord& launch, Entry entry, const KernelLaunch::Outcome& outcome) {
+  Report::Figures& figures = entry.report.figures;
+  figures.statistics = outcome.statistics;
+  if (settings_.run.mode != sim::Mode::kFunctional)
+    figures.seconds = settings_.device.device.launch_seconds(outcome.statistics.cycles);
+  entry.report.text = outcome.first_overrun;
+  send(launch, std::move(entry));
+}
+
+void Session::end(const LaunchRecord& launch, Entry entry, const Fault& fault) {
+  entry.report.figures.event = Report::Event::kFaulted;
+  entry.report.text = fault.what();
+  send(launch, std::move(entry));
+}
+
+void Session::send(const LaunchRecord& launch, Entry entry) {
+  auto& [report, pending] = entry;
+  if (report.figures.has_overlapped) pending.outputs.reset();  // they hold what the others wrote too
+  if (capture_)
+    report.capture = capture_->end(launch, std::move(pending), report.figures.event == Report::Event::kFaulted);
+  send_report(mailbox_, report);
 }
 
 void Session::refuse(std::string_view reason) const {

@@ -1,30 +1,17 @@
 #pragma once
 
-#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <string>
 #include <string_view>
 
-#include "frontend/runtime/executable.h"
-#include "frontend/runtime/kernel_launch.h"
+#include "frontend/runtime/session/capture.h"
+#include "frontend/runtime/session/report.h"
 #include "frontend/runtime/session/settings.h"
 #include "sim/launch/statistics.h"
 
 namespace gcnsim::frontend {
-
-class Capture;
-
-// A launch that a program has enqueued, with its arguments as they then were.
-struct LaunchRecord {
-  std::shared_ptr<const Executable> program;
-  Build build;
-  LaunchCall call;
-  // Set if the program holds device addresses, and so may pass them in any argument, or in memory.
-  isa::AddressSpace* memory = nullptr;
-  isa::Address code = 0;  // where the build's code object lies there
-};
 
 // The driver's side of `gcnsim exec`. Several threads may share one.
 class Session {
@@ -36,13 +23,21 @@ class Session {
 
   const SessionSettings& settings() const { return settings_; }
 
-  // Captures the launch if the user asked, calls `simulate`, and reports its result. A Fault is reported and rethrown.
-  KernelLaunch::Outcome run(const LaunchRecord& launch, const std::function<KernelLaunch::Outcome()>& simulate);
-
+  // A launch between its start and its end.
+  struct Entry {
+    Report report;
+    Capture::Pending capture;
+  };
+  // Captures the launch, if the user asked.
+  Entry begin(const LaunchRecord& launch);
+  // Each reports it.
+  void end(const LaunchRecord& launch, Entry entry, const KernelLaunch::Outcome& outcome);
+  void end(const LaunchRecord& launch, Entry entry, const Fault& fault);
   // Reports that the program's kernels cannot be run. The caller tells the user why.
   void refuse(std::string_view reason) const;
 
  private:
+  void send(const LaunchRecord& launch, Entry entry);
   std::uint64_t count_launch(const std::string& kernel);
 
   SessionSettings settings_;

@@ -7,6 +7,7 @@
 #include <iomanip>
 #include <sstream>
 
+#include "frontend/device/plugins.h"
 #include "frontend/options/parsed_launch.h"
 #include "frontend/support/byte_size.h"
 #include "frontend/support/strings.h"
@@ -38,6 +39,8 @@ SessionSettings SessionOptions::settings(std::string_view default_device) const 
     if (text.empty()) throw InputError(fmt::format("--{} needs a value", name));
     if (name == "capture") {
       capture.folder = directory / text;
+    } else if (name == "plugin") {
+      load_plugin(directory / text);
     } else if (name == "advise") {
       folder_for_advice = text;
     } else if (name == "capture-kernel") {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "frontend/runtime/session/session.h"
+#include "frontend/runtime/session/launch_record.h"
 #include "frontend/runtime/session/settings.h"
 #include "frontend/support/hash.h"
 

@@ -1,4 +1,4 @@
-// What must hold under every scheduler, placement and replacement. A new one is tested here by being registered.
+// What must hold under every policy of every kind. A new one is tested here by being registered.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
@@ -8,7 +8,7 @@
 #include <numeric>
 #include <random>
 
-#include "sim/policies/policy.h"
+#include "sim/policies/plugin.h"
 #include "tests/sim/kernel_bench.h"
 
 namespace gcnsim::test {
@@ -33,16 +33,33 @@ struct Faulty final : sim::SchedulingPolicy {
 };
 const bool kFaultyRegistered = sim::register_policy<Faulty>("faulty");
 
+// Counts what it sees, so that the suite compares that too.
+const sim::DeclaredCounter kSeenIssues =
+    sim::declare_counter({"seen_issues", "instructions", "By the test's observer"});
+const sim::DeclaredCounter kSeenLines = sim::declare_counter({"seen_lines", "lines", "Loaded from L1, likewise"});
+const sim::DeclaredCounter kSeenBlocks = sim::declare_counter({"seen_blocks", "waves", "Given VGPRs, likewise"});
+struct Counting final : sim::EventObserver {
+  void issued(const sim::IssueEvent& /*event*/) override { add_to(kSeenIssues); }
+  void accessed(const sim::AccessEvent& event) override {
+    if (event.level == sim::MemoryLevel::kL1 && event.access.kind == sim::AccessKind::kLoad) add_to(kSeenLines);
+  }
+  void allocated(const sim::AllocationEvent& event) override {
+    if (event.storage == sim::Storage::kVgprs && !event.blocks.empty()) add_to(kSeenBlocks);
+  }
+};
+const bool kCountingRegistered = sim::register_policy<Counting>("counting");
+
 // Calls `check` with the default device, and with each other alternative of each choice. The device is small, so that
 // groups queue for its CUs and lines for its caches.
 template <typename Check>
 void for_every_policy(Check check) {
-  const sim::Device usual = device_with(
-      "mi50", {"cus=2", "l1.kib=2", "l2.slices=1", "l2.slice_kib=8", "policy.hold_limit=301", "two_level.waves=3"});
+  const sim::Device usual =
+      device_with("mi50", {"cus=2", "l1.kib=2", "l2.slices=1", "l2.slice_kib=8", "policy.hold_limit=301",
+                           "two_level.waves=3", "dispatch.throttle_groups=2", "simd.vgprs=128"});
   check(usual);
   for (const sim::Choice& choice : sim::choices()) {
     for (const std::string& name : choice.names()) {
-      if (name == usual.*choice.field || name == "faulty") continue;
+      if (name == usual.*choice.field || name.starts_with("faulty")) continue;
       SCOPED_TRACE(fmt::format("{}={}", choice.key, name));
       sim::Device device = usual;
       device.*choice.field = name;
@@ -95,6 +112,7 @@ sim::Statistics expect_exact_accounts(const sim::Device& device, const std::vect
   EXPECT_EQ(quick, run({}));
   EXPECT_EQ(quick, run({.skip_idle_time = false}));
   EXPECT_EQ(quick, run({.run_ahead = false}));
+  EXPECT_EQ(quick, run({.counts_room = false}));
   EXPECT_EQ(quick, run({.observer = &timeline}));
   EXPECT_EQ(quick.instructions, run({.mode = Mode::kFunctional}).instructions);
   EXPECT_EQ(std::reduce(quick.stalls.begin(), quick.stalls.end()), quick.wave_cycles);
@@ -229,7 +247,8 @@ TEST(EveryPolicy, PriorityOutranksThePick) {
       s_cbranch_scc0 low
       s_setprio 2
     low:)";
-  for_every_policy([&](const sim::Device& device) {
+  for_every_policy([&](sim::Device device) {
+    device.register_file_latency = 0;  // or the wave would not be ready for its next turn
     const std::vector<std::uint64_t> order = winners(device, 12, kRaiseOneWave, repeat(3, "v_rcp_f32 v1, v1"));
     ASSERT_EQ(order.size(), 9);
     EXPECT_THAT(std::span(order).first(3), testing::ElementsAre(4, 4, 4));
@@ -250,6 +269,17 @@ TEST(PolicyContract, PickingAWaveThatIsNotReadyIsAnError) {
     EXPECT_THAT([&] { bench.run(1, 8 * 64); }, testing::ThrowsMessage<std::logic_error>(testing::HasSubstr(fmt::format(
                                                    "scheduler 'faulty' picked wave {}, which is not ready", wave))));
   }
+}
+
+TEST(PolicyContract, AnObserverSeesEverythingAndChangesNothing) {
+  const std::string source =
+      "v_lshlrev_b32 v1, 4, v0\n" + loop(5, "global_load_dword v2, v1, s[4:5]\ns_waitcnt vmcnt(0)");
+  sim::Statistics seen = KernelBench(device_with("mi50", {"cus=2", "observer=counting"}), source).run(30, 128);
+  EXPECT_EQ(seen.counters.declared[kSeenIssues.slot], seen.instructions);
+  EXPECT_EQ(seen.counters.declared[kSeenLines.slot], 60 * 5 * 64 * 16 / 64);
+  EXPECT_EQ(seen.counters.declared[kSeenBlocks.slot], 60);
+  seen.counters.declared = {};
+  EXPECT_EQ(seen, KernelBench(device_with("mi50", {"cus=2"}), source).run(30, 128));
 }
 
 TEST(PolicyContract, NameCannotBeTakenTwice) {

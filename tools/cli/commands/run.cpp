@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "frontend/support/files.h"
 #include "tools/api/gcnsim.h"
 #include "tools/cli/commands/commands.h"
@@ -37,11 +39,12 @@ std::optional<Window> choose_window(const Arguments& arguments, bool keeps_time)
 void check_recording(const ObservedRun& observed) {
   const Recording& recording = observed.recording.value();
   const Profile& profile = observed.profile.value();
-  if (recording.start >= profile.followed_cycles) {
+  const sim::Cycle followed = observed.run.launches.empty() ? profile.followed_cycles : observed.run.cycles();
+  if (recording.start >= followed) {
     const bool is_cut_off = profile.followed_cycles < profile.cycles;
     throw InputError(fmt::format("--from {} is past the end of the {}, which takes {}{}", recording.start,
-                                 is_cut_off ? "sample's first part" : "launch",
-                                 counted(profile.followed_cycles, "cycle"), is_cut_off ? "; use --mode timed" : ""));
+                                 is_cut_off ? "sample's first part" : "launch", counted(followed, "cycle"),
+                                 is_cut_off ? "; use --mode timed" : ""));
   }
   if (recording.cut_short) {
     fmt::print(stderr, "gcnsim: note: The window ends early, at cycle {}, to bound its size.\n",
@@ -61,7 +64,9 @@ std::string run_one_launch(const Arguments& arguments) {
   const frontend::ParsedLaunch spec = read_launch_to_run(arguments);
   const bool keeps_time = spec.run.mode != sim::Mode::kFunctional;
   const bool shows_hot_lines = !arguments.has("json") && keeps_time;
-  const Observation observation{shows_hot_lines || arguments.has("profile"), choose_window(arguments, keeps_time)};
+  const Observation observation{shows_hot_lines || arguments.has("profile"), choose_window(arguments, keeps_time),
+                                arguments.value("memory-trace").value_or("")};
+  check_output_file(arguments, "memory-trace");
   check_output_file(arguments, "trace");
   check_output_file(arguments, "html");
   check_hdf5_file(arguments);
@@ -69,9 +74,14 @@ std::string run_one_launch(const Arguments& arguments) {
   const ObservedRun& observed = *report;
   const Experiments& experiments = report->experiments;
   const frontend::RunResult& result = observed.run;
-  print_notes(result.launch_notes);
+  std::vector<frontend::Note> notes = result.launch_notes;
+  for (const frontend::RunResult& other : result.launches | std::views::drop(1)) add_new_notes(notes, other.notes());
+  print_notes(notes);
   fmt::print(stderr, "{}", result.printed_text);
   if (result.check) fmt::print(stderr, "gcnsim: {}\n", result.check->text());
+  for (const frontend::RunResult& other : result.launches | std::views::drop(1)) {
+    if (other.check) fmt::print(stderr, "gcnsim: for kernel '{}', {}\n", other.build.kernel.name, other.check->text());
+  }
   if (observation.window) check_recording(observed);
   if (const std::optional<std::string> path = arguments.value("trace")) {
     frontend::write_file_atomically(*path, {chrome_trace(observed)});
@@ -86,7 +96,7 @@ std::string run_one_launch(const Arguments& arguments) {
   if (arguments.has("json")) return run_json(result, full_profile, experiments);
   std::string text = run_text(result, profile, experiments);
   if (arguments.has("what-if")) text += '\n' + what_if_text(experiments.what_ifs);
-  if (arguments.has("counters")) text += '\n' + counters_text(result.statistics.counters);
+  if (arguments.has("counters")) text += '\n' + counters_text(result);
   if (arguments.has("profile")) text += '\n' + profile_text(observed.profile.value());
   if (arguments.has("timeline")) text += '\n' + timeline_text(observed);
   return text;
@@ -117,7 +127,8 @@ Command run_command() {
                  {"profile", "",
                   "Also list the code, with each instruction's count, stalls, active lanes and bank conflicts"},
                  {"timeline", "", "Also draw a CU's waves cycle by cycle, with why each did not issue"},
-                 {"trace", "FILE", "Write a trace for Perfetto"}}},
+                 {"trace", "FILE", "Write a trace for Perfetto"},
+                 {"memory-trace", "FILE", "Write each read and write of DRAM, for a simulator of memory"}}},
                window_options()},
           .examples = {"gemm.cl --global 512,512 --local 16,16 --arg n=256", "gemm.toml --vgprs 64 --set cus=8 --json",
                        "gemm.toml --profile", "spmv.toml --what-if", "spmv.toml --timeline --from 50%",

@@ -37,7 +37,7 @@ std::optional<ObservedRun> observe_best(const frontend::Request& request, const 
 // Errors have ended the sweep, and warnings seldom differ between its points.
 void print_check(const Sweep& result) {
   const auto has_warnings = [](const SweepPoint& point) {
-    return point.run && !point.run->check.value().findings.empty();
+    return point.run && point.run->check && !point.run->check->findings.empty();
   };
   const auto warned = std::ranges::find_if(result.points, has_warnings);
   const bool is_clean = warned == result.points.end();
@@ -52,7 +52,7 @@ std::string sweep_budgets(const Arguments& arguments) {
   const SweepResult swept = sweep_with_progress(spec, arguments);
   const Sweep& result = *swept.report;
   print_notes(result.notes());
-  if (spec.run.check) print_check(result);
+  if (result.baseline().check) print_check(result);
   save_hdf5(arguments, spec, result);
   if (const std::optional<std::string> path = arguments.value("html")) {
     frontend::write_file_atomically(*path, {sweep_html(result, observe_best(spec, result, arguments))});

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from . import _native
 from ._calls import devices, disasm, occupancy, run, sweep
+from ._launch import load_plugin
 from ._native import Fault, InputError
 from ._results import Record, Result, Results, RunResult, SweepResult, TuneResult
 from ._searches import read_results, study, tune
@@ -32,6 +33,7 @@ __all__ = [
     "TuneResult",
     "devices",
     "disasm",
+    "load_plugin",
     "occupancy",
     "read_results",
     "run",

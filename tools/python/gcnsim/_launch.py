@@ -15,9 +15,9 @@ Path = Union[str, "os.PathLike[str]"]
 Progress = Callable[[str, float], object]
 
 EXTENSIONS = {"opencl": ".cl", "cl": ".cl", "hip": ".hip", "cuda": ".hip", "llvm": ".ll", "ll": ".ll"}
-# The first is a word that Python keeps for itself.
-KEYS = {"grid": "global", "group": "local"}
-REPEATED_KEYS = {"args", "buffers", "dumps", "defines", "includes", "build_options", "set"}
+# Python keeps the words global and with for itself.
+KEYS = {"grid": "global", "group": "local", "with_": "with"}
+REPEATED_KEYS = {"args", "buffers", "dumps", "defines", "includes", "build_options", "set", "with"}
 MOST_JOBS = 65536
 
 
@@ -73,6 +73,12 @@ def host(jobs: int | None, progress: Progress | None = None) -> _native.Host:
     return _native.Host(None if jobs is None else whole_number("jobs", jobs, 1, MOST_JOBS), progress)
 
 
+def load_plugin(*files: Path) -> None:
+    """Adds the policies, parameters and counters of plug-ins to this process, for every later call."""
+    for file in files:
+        _native.load_plugin(path_bytes(file))
+
+
 def open_job(file: Path | None, keywords: dict[str, Any]) -> _native.Job:
     language = keywords.pop("language", None)
     if file is None:
@@ -95,6 +101,7 @@ class Launch:
     """A file or a source text, with the keywords applied over it."""
 
     def __init__(self, file: Path | None, keywords: dict[str, Any]) -> None:
+        load_plugin(*entries("plugin", keywords.pop("plugin", None) or []))
         self.job = open_job(file, keywords)
         self.arrays: list[LentArray] = []
         for keyword, value in keywords.items():

@@ -9,6 +9,7 @@
 #include "tools/views/html/document.h"
 #include "tools/views/json.h"
 #include "tools/views/source_files.h"
+#include "tools/views/team_report.h"
 #include "tools/wording/diagnosis_text.h"
 #include "tools/wording/phrases.h"
 #include "tools/wording/verdict.h"
@@ -69,6 +70,7 @@ PageData wave_data(const RecordedWave& wave) {
     if (stretch.awaited) entry.push_back(*stretch.awaited);
   }
   return {{"number", wave.number},
+          {"launch", wave.launch},
           {"group", wave.group},
           {"cu", wave.cu},
           {"simd", wave.simd},
@@ -79,14 +81,31 @@ PageData wave_data(const RecordedWave& wave) {
           {"stretches", std::move(stretches)}};
 }
 
-PageData recording_data(const Recording& recording) {
+// The first launch's instructions are in its profile.
+PageData recorded_launch_data(const ObservedRun& observed, std::size_t launch) {
+  const sim::Footprint& held = observed.recording->held[launch];
+  PageData instructions = PageData::array();
+  for (const ProfiledInstruction& instruction : observed.profile_of(launch).instructions)
+    if (launch != 0) instructions.push_back({{"text", instruction.code.text}});
+  return {{"label", observed.run.launches.empty() ? "" : launch_letter(launch)},
+          {"kernel", observed.kernel_of(launch)},
+          {"vgprs", held.vgprs},
+          {"sgprs", held.sgprs},
+          {"lds_bytes", held.lds_bytes},
+          {"instructions", instructions}};
+}
+
+PageData recording_data(const ObservedRun& observed) {
+  const Recording& recording = observed.recording.value();
   PageData waves = PageData::array();
   for (const RecordedWave& wave : recording.waves) waves.push_back(wave_data(wave));
-  const sim::Footprint& held = recording.held;
+  PageData launches;
+  for (std::size_t launch = 0; launch < recording.held.size(); ++launch)
+    launches.push_back(recorded_launch_data(observed, launch));
   return {{"cus", recording.cus},
           {"start", recording.start},
           {"end", recording.end},
-          {"held", {{"vgprs", held.vgprs}, {"sgprs", held.sgprs}, {"lds_bytes", held.lds_bytes}}},
+          {"launches", std::move(launches)},
           {"waves", std::move(waves)}};
 }
 
@@ -96,7 +115,7 @@ PageData run_data(const ObservedRun& observed, const Experiments* experiments = 
           {"result", investigation_tree(observed.run, profile, experiments != nullptr ? *experiments : Experiments())},
           {"facts", run_facts(observed.run, experiments)},
           {"sources", profile != nullptr ? sources_data(*profile) : PageData::object()},
-          {"recording", observed.recording ? recording_data(*observed.recording) : PageData()}};
+          {"recording", observed.recording ? recording_data(observed) : PageData()}};
 }
 
 struct BlockData {
@@ -144,8 +163,11 @@ std::string page_of(std::string_view title, std::string_view subtitle, PageData 
 }  // namespace
 
 std::string run_html(const ObservedRun& observed, const Experiments& experiments) {
-  return page_of(observed.run.build.kernel.name, launch_heading(observed.run),
-                 PageData::array({run_data(observed, &experiments)}));
+  PageData blocks = PageData::array();
+  if (!observed.run.launches.empty())
+    for (const Article::Block& block : team_blocks(observed.run)) blocks.push_back(std::visit(BlockData{}, block));
+  blocks.push_back(run_data(observed, &experiments));
+  return page_of(observed.run.build.kernel.name, launch_heading(observed.run), std::move(blocks));
 }
 
 std::string sweep_html(const Sweep& sweep, const std::optional<ObservedRun>& best) {

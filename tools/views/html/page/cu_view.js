@@ -1,21 +1,36 @@
 // One compute unit in one cycle: its wave slots, register files and LDS, and the cycles around that one.
 
+/** @param {number} launch */
+function launchColour(launch) {
+  return `var(--${["accent", "best", "issue", "lds_wait"][launch % 4]})`;
+}
+
 /**
- * A resource, with a cell for each holder.
- * @param {string} name @param {number} holders @param {number} each @param {number} capacity
+ * A resource, with a cell for each holder in the colour of its launch.
+ * @param {string} name @param {Wave[]} holders @param {number[]} each by launch @param {number} capacity
  * @param {(amount: number) => string} wording
  */
 function gauge(name, holders, each, capacity, wording = String) {
-  const cells = indices(each ? holders : 0).map(() => html("i", {style: `width:${(100 * each) / capacity}%`}));
+  const users = holders.map((wave) => wave.launch).filter((launch) => each[launch]).sort((a, b) => a - b);
+  const cells = users.map(
+    (launch) => html("i", {style: `width:${(100 * each[launch]) / capacity}%;background:${launchColour(launch)}`}));
+  const used = users.reduce((sum, launch) => sum + each[launch], 0);
   return html(
     "div", {class: "gauge"}, name, html("span", {}, ...cells),
-    html("output", {}, `${wording(holders * each)} / ${wording(capacity)}`));
+    html("output", {}, `${wording(used)} / ${wording(capacity)}`));
 }
 
-/** @param {Wave | undefined} wave @param {number} cycle @param {Instruction[]} instructions */
-function slotView(wave, cycle, instructions) {
+/**
+ * @param {Wave | undefined} wave @param {number} cycle @param {RecordedLaunch[]} launches
+ * @param {Instruction[]} firstInstructions
+ */
+function slotView(wave, cycle, launches, firstInstructions) {
   if (!wave) return html("li", {class: "slot"});
-  const name = html("small", {}, `wave ${wave.number}`);
+  const launch = launches[wave.launch];
+  const instructions = wave.launch === 0 ? firstInstructions : launch.instructions;
+  const name = launch.label ?
+    html("small", {style: `color:${launchColour(wave.launch)}`}, `${launch.kernel} ${launch.label}${wave.number}`) :
+    html("small", {}, `wave ${wave.number}`);
   if (cycle >= wave.recorded_until) return html("li", {class: "slot held"}, "stalled past the sample", name);
   const [start, reasonIndex, instruction, awaited] = wave.stretches[stretchIndex(wave, cycle)];
   const reason = page.glossary.stalls[reasonIndex];
@@ -30,22 +45,27 @@ function slotView(wave, cycle, instructions) {
 
 /**
  * @param {Wave[]} waves the residents
- * @param {number} cycle @param {Recording["held"]} held @param {Instruction[]} instructions
+ * @param {number} cycle @param {RecordedLaunch[]} launches @param {Instruction[]} instructions
  * @param {Device} device
  */
-function cuView(waves, cycle, held, instructions, device) {
+function cuView(waves, cycle, launches, instructions, device) {
+  /** @param {"vgprs" | "sgprs" | "lds_bytes"} resource */
+  const each = (resource) => launches.map((launch) => launch[resource]);
   const simds = indices(device.simds).map((simd) => {
     const own = waves.filter((wave) => wave.simd === simd);
     const bySlot =
       new Map(own.map((wave) => [wave.slot, wave]));  // a newcomer hides one that is only draining its stores
     return html(
-      "div", {class: "simd"}, html("h3", {}, `SIMD ${simd}`), gauge("VGPRs", own.length, held.vgprs, device.vgprs),
-      gauge("SGPRs", own.length, held.sgprs, device.sgprs),
-      html("ol", {}, ...indices(device.wave_slots).map((slot) => slotView(bySlot.get(slot), cycle, instructions))));
+      "div", {class: "simd"}, html("h3", {}, `SIMD ${simd}`), gauge("VGPRs", own, each("vgprs"), device.vgprs),
+      gauge("SGPRs", own, each("sgprs"), device.sgprs),
+      html(
+        "ol", {},
+        ...indices(device.wave_slots).map((slot) => slotView(bySlot.get(slot), cycle, launches, instructions))));
   });
-  const groups = new Set(waves.map((wave) => wave.group.join()));
+  const groups = new Map(waves.map((wave) => [[wave.launch, ...wave.group].join(), wave]));
   return [
-    html("div", {class: "simds"}, ...simds), gauge("LDS", groups.size, held.lds_bytes, device.lds_bytes, byteSize)
+    html("div", {class: "simds"}, ...simds),
+    gauge("LDS", [...groups.values()], each("lds_bytes"), device.lds_bytes, byteSize)
   ];
 }
 
@@ -83,6 +103,10 @@ function drawTimeline(plot, waves, cycle, recording, device, seek) {
         x(Math.max(start, from)), y, x(Math.min(end, to)), y + ROW_HEIGHT - 1,
         stallColour(page.glossary.stalls[reason]));
     }
+    if (recording.launches.length === 1) continue;
+    plot.box(
+      x(Math.max(wave.start, from)), y + ROW_HEIGHT - 2, x(Math.min(wave.end, to)), y + ROW_HEIGHT,
+      launchColour(wave.launch));
   }
   plot.line([[x(cycle + 0.5), top - 5], [x(cycle + 0.5), plot.bottom]], "var(--ink)");
   const target = plot.target(plot.left, plot.right, top, "seek");

@@ -94,7 +94,7 @@ class Player {
 
   /** @param {number} cycle */
   showUnit(cycle) {
-    const {start, end, held} = this.recording;
+    const {start, end, launches} = this.recording;
     this.cycle = clamped(Math.floor(cycle), start, end - 1);
     this.slider.valueAsNumber = this.cycle;
     this.clock.textContent = `cycle ${grouped(this.cycle)}`;
@@ -104,7 +104,7 @@ class Player {
       element.setAttribute("aria-disabled", String((this.replay.landmarks[landmark].at(-1) ?? start) <= this.cycle));
     }
     this.unit.replaceChildren(
-      ...cuView(this.replay.residents(this.cycle), this.cycle, held, this.instructions, this.device));
+      ...cuView(this.replay.residents(this.cycle), this.cycle, launches, this.instructions, this.device));
   }
 
   /** @param {number} cycle */

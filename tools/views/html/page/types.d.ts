@@ -120,8 +120,18 @@ interface RunFacts {
 // It lasts until the next one starts. `reason` indexes the glossary's stalls, and the last two the instructions.
 type Stretch = [start: number, reason: number, instruction: number, awaited?: number];
 
+interface RecordedLaunch {
+  label: string;  // empty if it ran alone
+  kernel: string;
+  vgprs: number;
+  sgprs: number;
+  lds_bytes: number;
+  instructions: {text: string}[];  // empty for the first, whose profile has them
+}
+
 interface Wave {
   number: number;
+  launch: number;
   group: number[];
   cu: number;
   simd: number;
@@ -136,7 +146,7 @@ interface Recording {
   cus: number[];
   start: number;
   end: number;
-  held: {vgprs: number; sgprs: number; lds_bytes: number};
+  launches: RecordedLaunch[];
   waves: Wave[];
 }
 

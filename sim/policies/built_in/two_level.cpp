@@ -2,8 +2,8 @@
 #include <bit>
 #include <limits>
 
+#include "sim/policies/built_in/rotation.h"
 #include "sim/policies/policy.h"
-#include "sim/policies/rotation.h"
 
 namespace gcnsim::sim {
 namespace {

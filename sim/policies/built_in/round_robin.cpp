@@ -1,7 +1,7 @@
 #include <array>
 
+#include "sim/policies/built_in/rotation.h"
 #include "sim/policies/policy.h"
-#include "sim/policies/rotation.h"
 
 namespace gcnsim::sim {
 namespace {
