@@ -29,7 +29,8 @@ sim/sampling
 sim/check
 sim/gpu
 frontend/support frontend/spec
-frontend/code_object frontend/device
+frontend/code_object
+frontend/device
 frontend/compiler frontend/arguments
 frontend/options
 frontend/runtime

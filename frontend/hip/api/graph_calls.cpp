@@ -138,7 +138,14 @@ hipError_t hipGraphUpload(hipGraphExec_t instance, hipStream_t stream) {
   });
 }
 hipError_t hipGraphLaunch(hipGraphExec_t instance, hipStream_t stream) {
-  return api([&] { Stream::named(stream).enqueue(ChildGraph{GraphExec::from(instance).graph()}); });
+  return api([&] {
+    const GraphExec& launched = GraphExec::from(instance);
+    Stream& queue = Stream::named(stream);
+    if (queue.capture() != nullptr) return queue.enqueue(ChildGraph{launched.graph()});
+    queue.enqueue(EventWait{launched.latest_launch()});
+    queue.enqueue(ChildGraph{launched.graph()});
+    queue.enqueue(EventRecord{launched.latest_launch()});
+  });
 }
 hipError_t hipGraphExecUpdate(hipGraphExec_t instance, hipGraph_t graph, hipGraphNode_t* culprit,
                               hipGraphExecUpdateResult* result) {

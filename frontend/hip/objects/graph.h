@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "frontend/hip/objects/event.h"
 #include "frontend/hip/objects/operation.h"
 
 namespace gcnsim::frontend::hip {
@@ -57,11 +58,14 @@ class GraphExec : public Object<GraphExec, hipGraphExec_t, hipErrorInvalidValue>
   explicit GraphExec(const Graph& graph);
 
   const std::shared_ptr<Graph>& graph() const { return graph_; }
+  // Its launches never overlap, whichever streams they are in: each waits for this, and then records it.
+  const std::shared_ptr<Event>& latest_launch() const { return latest_launch_; }
   // Takes the operations of a graph with the same shape. If the shape differs, it says how, and at which node if any.
   hipGraphExecUpdateResult update(const Graph& newer, hipGraphNode_t& culprit);
 
  private:
   std::shared_ptr<Graph> graph_;
+  std::shared_ptr<Event> latest_launch_ = std::make_shared<Event>(hipEventDisableTiming);
 };
 
 }  // namespace gcnsim::frontend::hip
