@@ -9,6 +9,7 @@ from pathlib import Path
 # stands for the files directly in it.
 ORDER = """
 isa
+isa/host
 isa/instruction
 isa/execution
 isa/memory
@@ -21,7 +22,7 @@ sim/device
 sim/policies
 sim/residency
 sim/launch
-sim/memory
+sim/memory sim/threads
 sim/cu
 sim/dispatch sim/hang
 sim/modes

@@ -102,6 +102,6 @@ foreach(page parameters counters fields)
 endforeach()
 
 # The portable path as a host without FMA or SSE4.1 runs it: on the C library's own fma and rounding routines.
-add_test(NAME VectorRows.BothHostPathsAgreeOnOldHosts COMMAND isa_tests --gtest_filter=VectorRows.BothHostPaths*)
-set_tests_properties(VectorRows.BothHostPathsAgreeOnOldHosts
+add_test(NAME VectorRows.AllHostPathsAgreeOnOldHosts COMMAND isa_tests --gtest_filter=VectorRows.AllHostPaths*)
+set_tests_properties(VectorRows.AllHostPathsAgreeOnOldHosts
                      PROPERTIES ENVIRONMENT "GLIBC_TUNABLES=glibc.cpu.hwcaps=-FMA,-FMA4,-AVX2,-SSE4_1")

@@ -1,20 +1,15 @@
 find_package(Boost REQUIRED COMPONENTS program_options)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(HDF5 REQUIRED IMPORTED_TARGET hdf5>=1.10.7)
-find_package(TBB REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
 gcnsim_sources(sources text analysis experiment wording results study tune lesson scaffold views api cli)
 gcnsim_library(tools ${sources})
 target_link_libraries(gcnsim_tools PUBLIC gcnsim_frontend fmt::fmt
-                      PRIVATE Boost::program_options nlohmann_json::nlohmann_json TBB::tbb tomlplusplus::tomlplusplus)
+                      PRIVATE Boost::program_options nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 target_link_libraries(gcnsim_tools PRIVATE PkgConfig::HDF5)
 set_property(SOURCE results/provenance.cpp PROPERTY COMPILE_DEFINITIONS GCNSIM_VERSION="${PROJECT_VERSION}")
 gcnsim_optimise_moderately(gcnsim_tools)
-if(GCNSIM_INSTRUMENT STREQUAL thread)
-  # TBB's templates would seem to race with the rest of TBB, which is not instrumented.
-  set_source_files_properties(experiment/parallel.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
-endif()
 set(model_folders isa sim frontend tools/analysis tools/experiment tools/results tools/study tools/tune)
 list(TRANSFORM model_folders PREPEND ${PROJECT_SOURCE_DIR}/)
 set(model_files "")

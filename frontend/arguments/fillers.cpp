@@ -6,7 +6,8 @@
 #include <memory>
 #include <type_traits>
 
-#include "isa/execution/host_float_mode.h"
+#include "isa/host/float_mode.h"
+#include "isa/host/numbers.h"
 
 namespace gcnsim::frontend {
 
@@ -92,7 +93,7 @@ auto with_host_type(ScalarType type, Visitor&& visit) {
     case 1:
       return visit(std::uint8_t{});
     case 2:
-      return type.is_float() ? visit(_Float16{}) : visit(std::uint16_t{});
+      return type.is_float() ? visit(isa::Float16{}) : visit(std::uint16_t{});
     case 4:
       return type.is_float() ? visit(float{}) : visit(std::uint32_t{});
     default:

@@ -14,6 +14,7 @@
 #include "frontend/support/suggestion.h"
 #include "isa/count_of.h"
 #include "isa/error.h"
+#include "isa/host/numbers.h"
 #include "sim/arithmetic.h"
 
 namespace gcnsim::frontend {
@@ -30,7 +31,7 @@ std::optional<std::string> encode_float(std::string_view text, ScalarType type) 
   const auto number = parse_number<double>(text);
   if (!number) return std::nullopt;
   if (type.bytes == sizeof(double)) return bytes_of(*number);
-  const auto half = static_cast<_Float16>(*number);
+  const auto half = static_cast<isa::Float16>(*number);
   return std::isinf(static_cast<float>(half)) == std::isinf(*number) ? std::optional(bytes_of(half)) : std::nullopt;
 }
 
@@ -95,7 +96,7 @@ std::string scalar_text(std::string_view bytes, ScalarType type) {
   if (!type.is_float()) return fmt::to_string(bits);
   if (type.bytes == sizeof(double)) return fmt::to_string(read_at<double>(bytes, 0));
   return fmt::to_string(type.bytes == sizeof(float) ? read_at<float>(bytes, 0)
-                                                    : static_cast<float>(read_at<_Float16>(bytes, 0)));
+                                                    : static_cast<float>(read_at<isa::Float16>(bytes, 0)));
 }
 
 // Braces only group; a struct is flattened anyway.

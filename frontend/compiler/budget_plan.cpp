@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "frontend/support/strings.h"
-#include "isa/instruction/lanes.h"
+#include "isa/lanes.h"
 #include "sim/arithmetic.h"
 
 namespace gcnsim::frontend {

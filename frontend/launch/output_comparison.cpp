@@ -10,6 +10,7 @@
 #include "frontend/arguments/fillers.h"
 #include "frontend/support/binary.h"
 #include "isa/error.h"
+#include "isa/host/numbers.h"
 
 namespace gcnsim::frontend {
 namespace {
@@ -24,7 +25,7 @@ struct ComparedPart {
 double float_at(std::string_view bytes, std::size_t offset, ScalarType type) {
   if (type.bytes == sizeof(double)) return read_at<double>(bytes, offset);
   return type.bytes == sizeof(float) ? read_at<float>(bytes, offset)
-                                     : static_cast<float>(read_at<_Float16>(bytes, offset));
+                                     : static_cast<float>(read_at<isa::Float16>(bytes, offset));
 }
 
 double usual_tolerance(ScalarType type) {

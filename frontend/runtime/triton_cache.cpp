@@ -5,7 +5,7 @@
 
 #include "frontend/support/files.h"
 #include "frontend/support/strings.h"
-#include "isa/instruction/lanes.h"
+#include "isa/lanes.h"
 
 namespace gcnsim::frontend {
 

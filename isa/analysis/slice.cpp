@@ -61,8 +61,9 @@ Handler handler_without_results(const Instruction& instruction) {
   if (is_alu(instruction.cost) || instruction.cost == Cost::kLdsCrossbar) return do_nothing;
   // A scalar access is simply executed, since finding its address costs as much.
   if (instruction.cost < Cost::kVectorLoad) return instruction.run;
-  return instruction.run == instruction.opcode->handlers.avx2 ? locate_with<&Handlers::avx2>
-                                                              : locate_with<&Handlers::portable>;
+  const Handlers& handlers = instruction.opcode->handlers;
+  if (instruction.run == handlers.avx512) return locate_with<&Handlers::avx512>;
+  return instruction.run == handlers.avx2 ? locate_with<&Handlers::avx2> : locate_with<&Handlers::portable>;
 }
 
 }  // namespace

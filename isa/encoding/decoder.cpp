@@ -185,11 +185,10 @@ Instruction Decoder::decode(std::span<const std::byte> code) const {
   const auto [row, form] = slot ? entries_[slot->index()] : Entry{};
   if (row == nullptr) return unknown;
 
-  const bool avx2 = path_ == HostPath::kAvx2 && row->handlers.avx2 != nullptr;
   Decoding decoding{.target = target_,
                     .row = *row,
                     .word = word,
-                    .instruction = {.run = avx2 ? row->handlers.avx2 : row->handlers.portable,
+                    .instruction = {.run = row->handlers.on(path_),
                                     .cost = row->cost,
                                     .opcode = row,
                                     .generation = target_.generation,

@@ -1,9 +1,7 @@
 #include "isa/instruction/program.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <limits>
-#include <string_view>
 
 #include "isa/encoding/decoder.h"
 #include "isa/error.h"
@@ -18,14 +16,6 @@ void refuse_to_pass_the_end(Wave& /*wave*/, const Instruction& /*instruction*/) 
 }
 
 }  // namespace
-
-HostPath best_host_path() {
-  const char* portable = std::getenv("GCNSIM_PORTABLE");
-  if (portable != nullptr && std::string_view(portable) == "1") return HostPath::kPortable;
-  const bool capable =
-      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
-  return capable ? HostPath::kAvx2 : HostPath::kPortable;
-}
 
 Program::Program(const Target& target, std::span<const std::byte> code, std::span<const std::uint32_t> entries,
                  HostPath path, std::span<const Gap> gaps)

@@ -8,18 +8,19 @@
 #include <span>
 
 #include "isa/execution/global_wave_sync.h"
-#include "isa/execution/host_float_mode.h"
+#include "isa/host/float_mode.h"
 #include "isa/instruction/access.h"
 #include "isa/instruction/instruction.h"
-#include "isa/instruction/lanes.h"
+#include "isa/lanes.h"
 
 namespace gcnsim::isa {
 
+class AccessMarks;
 class AddressSpace;
 class HostService;
 class Program;
 
-// What all the waves of one launch share.
+// What the waves of one launch share, on one host thread.
 struct Machine {
   AddressSpace& memory;
   const Program& program;
@@ -35,6 +36,7 @@ struct Machine {
   MemoryAccess access;
   HostService* host = nullptr;  // answers s_sendmsg's interrupt; null if the kernel cannot call the host
   GlobalWaveSync global_sync;
+  AccessMarks* marks = nullptr;  // null unless other host threads run waves of the launch too
 };
 
 // The MODE register.

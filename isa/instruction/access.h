@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "isa/instruction/lanes.h"
+#include "isa/lanes.h"
 
 namespace gcnsim::isa {
 

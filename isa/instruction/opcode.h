@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 
+#include "isa/host/path.h"
 #include "isa/instruction/matrix.h"
 #include "isa/target.h"
 
@@ -195,6 +196,7 @@ enum class Trait : std::uint64_t {
   kWritesEarly = 1ULL << 37,       // `dst` must not overlap a source: v_qsad_pk_u16_u8
   kTraps = 1ULL << 38,             // s_trap
   kSkipsVectors = 1ULL << 39,      // s_setvskip
+  kCommutes = 1ULL << 40,          // an atomic that leaves the same value in whatever order it is repeated
 };
 
 constexpr Trait operator|(Trait a, Trait b) {
@@ -233,13 +235,7 @@ enum class Affinity : std::uint8_t {
 // What an instruction does to a wave. On entry `wave.next` already points past the instruction.
 using Handler = void (*)(Wave&, const Instruction&);
 
-// The host code that runs lane loops. Both give the same bits.
-enum class HostPath : std::uint8_t { kPortable, kAvx2 };
-
-struct Handlers {
-  Handler portable = nullptr;
-  Handler avx2 = nullptr;
-};
+using Handlers = ByPath<Handler>;
 
 inline constexpr int kAbsent = -1;
 

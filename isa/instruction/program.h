@@ -11,9 +11,6 @@
 
 namespace gcnsim::isa {
 
-// kAvx2 where the host has AVX2 and FMA, unless the environment sets GCNSIM_PORTABLE=1.
-HostPath best_host_path();
-
 // Machine code, decoded once. It is immutable and independent of where it is loaded, so simulations
 // on several threads can share it.
 class Program {

@@ -8,6 +8,7 @@
 
 #include "isa/count_of.h"
 #include "isa/error.h"
+#include "isa/memory/access_marks.h"
 
 namespace gcnsim::isa {
 namespace {
@@ -97,6 +98,10 @@ AddressSpace::Trial::Trial(AddressSpace& memory, Scratch scratch) {
 
 AddressSpace::Trial::~Trial() {
   for (Buffer* buffer : buffers_) buffer->undo_trial();
+}
+
+void AddressSpace::Trial::keep() {
+  for (Buffer* buffer : std::exchange(buffers_, {})) buffer->keep_trial();
 }
 
 bool AddressSpace::Trial::has_changed_memory() const {
@@ -227,16 +232,19 @@ std::uint32_t AddressSpace::without_overrun(Address address, std::uint32_t size,
   if (!is_widened) {
     if (!ends_within(overrun_granule_)) return size;
     if (first_overrun_.empty())
-      first_overrun_ = fmt::format("{} {}; it works only because drivers pad their allocations",
-                                   describe_access(intent, address, size), describe_miss(*buffer, address, size));
+      note_overrun(fmt::format("{} {}; it works only because drivers pad their allocations",
+                               describe_access(intent, address, size), describe_miss(*buffer, address, size)));
   }
   return static_cast<std::uint32_t>(end - std::min(address, end));
 }
 
 std::span<std::byte> AddressSpace::bytes(Address address, std::uint64_t size) {
-  Buffer& buffer = buffer_for(address, size, Intent::kLoad);
-  if (size != 0) buffer.touch(address, size, Intent::kLoad);
-  return {buffer.host(address), size};
+  return buffer_for(address, size, Intent::kLoad).lend(address, size);
+}
+
+void AddressSpace::note_overrun(std::string description) {
+  if (has_several_threads_) throw NeedsOneThread{};
+  first_overrun_ = std::move(description);
 }
 
 PhysicalAddress AddressSpace::physical(Address address) const {

@@ -35,6 +35,8 @@ class AddressSpace {
 
     // Whether there is anything to undo.
     bool has_changed_memory() const;
+    // Ends it, and leaves the stores as they are.
+    void keep();
 
    private:
     std::vector<Buffer*> buffers_;
@@ -87,8 +89,9 @@ class AddressSpace {
   std::uint32_t without_overrun(Address address, std::uint32_t size, Intent intent);
   // Describes the first overrun since forgive_overruns(); empty if there was none.
   const std::string& first_overrun() const { return first_overrun_; }
-  // Records an overrun in LDS. Call it only if first_overrun() is empty.
-  void note_overrun(std::string description) { first_overrun_ = std::move(description); }
+  // Call it only if first_overrun() is empty. Throws NeedsOneThread while several run, since none is then the first.
+  void note_overrun(std::string description);
+  void set_has_several_threads(bool has_several) { has_several_threads_ = has_several; }
 
  private:
   // While there are slots to spare, each buffer has one to itself, with at least kMargin unused on either side.
@@ -114,6 +117,7 @@ class AddressSpace {
   PhysicalAddress next_physical_ = 0;
   std::uint64_t overrun_granule_ = 1;
   std::string first_overrun_;
+  bool has_several_threads_ = false;
 };
 
 // "1 byte", "4 bytes".

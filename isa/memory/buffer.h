@@ -1,9 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <mutex>
 #include <span>
 #include <string>
 #include <utility>
@@ -16,7 +18,7 @@
 namespace gcnsim::isa {
 
 // Writes the initial values of a buffer's bytes from `offset`, which is a multiple of 4,096. It may be called in any
-// order, and under any host rounding mode.
+// order, more than once, on several threads at a time, and under any host rounding mode.
 using Filler = std::function<void(std::uint64_t offset, std::span<std::byte> bytes)>;
 using PageVisitor = std::function<void(std::uint64_t offset, std::span<const std::byte> bytes)>;
 
@@ -37,6 +39,7 @@ struct BufferRequest {
 enum class Intent : std::uint8_t { kLoad, kStore, kAtomic };
 
 // One allocation of device memory. Each page gets host memory and its first values when it is first touched.
+// Several threads may touch it at once.
 class Buffer {
  public:
   struct Position {
@@ -86,40 +89,56 @@ class Buffer {
     for (const std::uint32_t distance : distances) touch(first + distance, bytes, intent);
   }
 
+  // Touches a range for the host, which may change it at any time after.
+  std::span<std::byte> lend(Address first, std::uint64_t bytes);
+
   // The host's view of bytes past the end, within the last page. They start as zeros, and only kernels see them.
   std::span<std::byte> padding(Address first, std::uint32_t bytes);
 
   void for_each_written_page(const PageVisitor& visit) const;
-  void forget_writes() { written_ = PageSet(size() / kPageBytes + 1); }
+  void forget_writes() { written_ = no_pages(); }
   std::uint64_t touched_extent() const { return touched_extent_; }
 
-  // Stores between these two are undone. Trials may nest.
+  // Stores from the first of these on can be undone. Trials may nest.
   void begin_trial();
   void undo_trial();
+  void keep_trial();
   // Whether any byte has changed since the latest trial began.
   bool changed_on_trial() const;
 
  private:
+  struct SavedPage {
+    std::uint64_t number;
+    std::vector<std::byte> bytes;  // none if it had its first values, which can be made again
+  };
   struct Trial {
     PageSet written_before;
     std::vector<std::byte> original_padding;
-    std::vector<std::pair<std::uint64_t, std::vector<std::byte>>> original_pages;
+    std::vector<SavedPage> saved_pages;
   };
 
   const PageSet& ready_for(Intent intent) const { return intent == Intent::kLoad ? touched_ : written_; }
   std::uint64_t page(Address at) const { return (at - address()) / kPageBytes; }
   std::span<std::byte> page_bytes(std::uint64_t number) const;
   void touch_pages(std::uint64_t first, std::uint64_t last, Intent intent);
+  void fill_page(std::uint64_t number);
+  void save_page(std::uint64_t number);
+  void recall(const SavedPage& saved, std::span<std::byte> bytes) const;
+  PageSet no_pages() const { return PageSet(size() / kPageBytes + 1); }
 
   Position start_;
   BufferRequest request_;
   Address writable_from_ = address() + (contents() == Contents::kReadOnly ? size() : request_.constant_bytes);
   HostStorage storage_;
   std::vector<std::byte> padding_;  // separate, as the storage may be borrowed; empty until it is used
-  PageSet touched_{request_.bytes / kPageBytes + 1};
-  PageSet written_{request_.bytes / kPageBytes + 1};
+  std::once_flag padding_made_;
+  PageSet touched_ = no_pages();
+  PageSet written_ = no_pages();
+  PageSet altered_ = no_pages();  // those that may have lost their first values
   std::uint64_t touched_extent_ = 0;
-  std::vector<Trial> trials_;  // the innermost last
+  std::vector<Trial> trials_;                // the innermost last
+  std::mutex mutex_;                         // for `storage_`, `touched_extent_` and the saved pages
+  std::array<std::mutex, 16> page_mutexes_;  // by page number, so that threads fill different pages side by side
 };
 
 }  // namespace gcnsim::isa

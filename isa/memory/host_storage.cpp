@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <new>
 #include <utility>
 
@@ -15,8 +16,11 @@ constexpr std::uint64_t kLargestHeapBuffer = 128 << 10;
 // Smaller chunks would take more system calls and mappings; larger ones would waste the data limit.
 constexpr std::uint64_t kChunkBytes = 64 << 10;
 constexpr std::uint64_t kLargestDenseBuffer = 256 << 20;
-// An inaccessible guard on either side of a reservation. It is one huge page, to keep the huge pages aligned.
-constexpr std::uint64_t kGuardBytes = 2 << 20;
+constexpr std::uint64_t kHugePageBytes = 2 << 20;
+// Room for an inaccessible guard on either side of a reservation, and for aligning it to a huge page.
+constexpr std::uint64_t kSlackBytes = 3 * kHugePageBytes;
+// How much of a buffer whose size the user chose is committed in huge pages before its use has shown that to pay.
+constexpr std::uint64_t kTrustedBytes = 32 << 20;
 constexpr std::uint64_t kHostPageBytes = 4096;
 
 // Each isolated run of committed chunks (an island) costs two mappings, and Linux allows 65,530 by default.
@@ -34,9 +38,10 @@ HostStorage::HostStorage(std::uint64_t size) {
     return;
   }
   committed_chunks_.resize(size / kChunkBytes + 1);
-  void* start = mmap(nullptr, size + 2 * kGuardBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void* start = mmap(nullptr, size + kSlackBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (start == MAP_FAILED) throw std::bad_alloc();
-  bytes_ = {static_cast<std::byte*>(start) + kGuardBytes, size};
+  reservation_ = static_cast<std::byte*>(start);
+  bytes_ = {reservation_ + 2 * kHugePageBytes - std::bit_cast<std::uintptr_t>(start) % kHugePageBytes, size};
   ASAN_POISON_MEMORY_REGION(bytes_.data() + size, kHostPageBytes);
 }
 
@@ -44,7 +49,7 @@ HostStorage::~HostStorage() {
   if (committed_chunks_.empty()) return;
   islands_in_process -= islands_;
   ASAN_UNPOISON_MEMORY_REGION(bytes_.data() + bytes_.size(), kHostPageBytes);
-  munmap(bytes_.data() - kGuardBytes, bytes_.size() + 2 * kGuardBytes);
+  munmap(reservation_, bytes_.size() + kSlackBytes);
 }
 
 void HostStorage::expect_dense_use() {
@@ -56,12 +61,27 @@ void HostStorage::expect_dense_use() {
 
 void HostStorage::commit(std::uint64_t offset) {
   const std::uint64_t chunk = offset / kChunkBytes;
-  if (committed_chunks_.empty() || committed_chunks_[chunk]) return;
+  used_bytes_ += kHostPageBytes;
+  if (committed_chunks_.empty() || committed_chunks_[chunk] || commit_huge_page(offset)) return;
   if (is_committed(chunk - 1) || is_committed(chunk + 1)) return commit_chunks(chunk, 1);
   if (islands_ != 0 && islands_in_process >= kMostIslands) return join_nearest_island(chunk);
   commit_chunks(chunk, 1);
   ++islands_;
   ++islands_in_process;
+}
+
+// One fault for a huge page costs far less than 512 for small ones. They may take up to twice the memory that is used.
+bool HostStorage::commit_huge_page(std::uint64_t offset) {
+  constexpr std::uint64_t kChunks = kHugePageBytes / kChunkBytes;
+  const std::uint64_t start = offset / kHugePageBytes * kHugePageBytes;
+  const std::uint64_t allowed = 2 * used_bytes_ + (bytes_.size() <= kLargestDenseBuffer ? kTrustedBytes : 0);
+  if (start + kHugePageBytes > bytes_.size() || huge_bytes_ + kHugePageBytes > allowed) return false;
+  for (std::uint64_t chunk = 0; chunk < kChunks; ++chunk)
+    if (committed_chunks_[start / kChunkBytes + chunk]) return false;
+  madvise(bytes_.data() + start, kHugePageBytes, MADV_HUGEPAGE);
+  commit_chunks(start / kChunkBytes, kChunks);
+  huge_bytes_ += kHugePageBytes;
+  return true;
 }
 
 // Commits the gap to the nearest island. The gap uses no memory, as long as the host backs none of it with huge pages.

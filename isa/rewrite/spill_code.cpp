@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "isa/analysis/register_use.h"
-#include "isa/instruction/lanes.h"
+#include "isa/lanes.h"
 
 namespace gcnsim::isa::rewrite {
 namespace {

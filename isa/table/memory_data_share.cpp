@@ -86,15 +86,7 @@ void add_ds_transfers(Table& table) {
       .with(Trait::kReadsM0);
 }
 
-// LDS adds floats in the wave's denormal mode, but always rounds to nearest.
-template <const Accessor& kAccessor>
-Handlers float_add_handlers() {
-  const Handler handler = [](Wave& wave, const Instruction& instruction) {
-    wave.machine->float_mode.use({Rounding::kNearestEven, wave.mode.f32().denormals});
-    run_transfer<kAccessor, Atomic<atomics::kFloatAdd, std::uint32_t>>(wave, instruction);
-  };
-  return {handler, handler};
-}
+Denormals by_f32_mode(const Wave& wave) { return wave.mode.f32().denormals; }
 
 // The rows of one atomic operation at one width.
 struct DsAtomic {
@@ -165,8 +157,10 @@ void add_ds_atomics(Table& table) {
   ds_atomic<kConditionalExchange, std::uint64_t>().add_returning(table, "condxchg32_rtn_b64",
                                                                  numbered_from(kGfx7, 126));
 
-  const DsAtomic float_add{Type::kU32, 1, float_add_handlers<kDataShareAccessor>(),
-                           float_add_handlers<kSecondSourceAccessor>()};
+  const DsAtomic float_add{Type::kU32,
+                           1,
+                           {run_float_atomic<kDataShareAccessor, F32Add, by_f32_mode>},
+                           {run_float_atomic<kSecondSourceAccessor, F32Add, by_f32_mode>}};
   float_add.add_all(table, "add", "f32", numbered_from(kGfx8, 21));
 }
 
@@ -180,7 +174,7 @@ void add_ds_synchronisation(Table& table) {
         .with(Trait::kGdsOnly | Trait::kReadsM0);
   };
   const auto barrier = [&](const std::string& name, Numbers numbers, Handler handler) {
-    add_ds(table, name, numbers, {.src = {Type::kU32}}, Cost::kGlobalSync, {handler, handler})
+    add_ds(table, name, numbers, {.src = {Type::kU32}}, Cost::kGlobalSync, {handler})
         .with(Trait::kGdsOnly | Trait::kReadsM0);
   };
   // Their one argument is encoded where an address would be.
@@ -203,9 +197,7 @@ void add_data_share_rows(Table& table) {
   add_ds_synchronisation(table);
 
   const auto add = [&](const std::string& name, Numbers numbers, Signature signature, Cost cost,
-                       Handler handler) -> Opcode& {
-    return add_ds(table, name, numbers, signature, cost, {handler, handler});
-  };
+                       Handler handler) -> Opcode& { return add_ds(table, name, numbers, signature, cost, {handler}); };
   add("consume", {61, 61, 189, 189}, {.dst = kU32}, Cost::kLdsAtomic, consume_from_counter).with(Trait::kReadsM0);
   add("append", {62, 62, 190, 190}, {.dst = kU32}, Cost::kLdsAtomic, append_to_counter).with(Trait::kReadsM0);
   add("swizzle_b32", {53, 53, 61, 61}, {.dst = kU32, .src = {kU32}}, Cost::kLdsCrossbar, swizzle_lanes)

@@ -37,7 +37,22 @@ constexpr Type type_holding(int bytes) {
 template <typename Operation>
 constexpr Trait traits_of_transfer() {
   if constexpr (requires { requires Operation::kKeepsOtherHalf; }) return Trait::kReadsDestination;
+  if constexpr (requires { requires Operation::kCommutes; }) return Trait::kCommutes;
   return Trait::kNone;
+}
+
+template <Denormals kDenormals>
+using F32Add = Atomic<atomics::kFloatAdd<kDenormals>, U32>;
+
+// A float atomic, which rounds to nearest, in the denormal mode that `kDenormalsOf(wave)` gives.
+template <const Accessor& kAccessor, template <Denormals> typename Operation, auto kDenormalsOf>
+void run_float_atomic(Wave& wave, const Instruction& instruction) {
+  using enum Denormals;
+  constexpr std::array<Handler, 4> kByMode{
+      run_transfer<kAccessor, Operation<kFlush>>, run_transfer<kAccessor, Operation<kKeepInputs>>,
+      run_transfer<kAccessor, Operation<kKeepOutputs>>, run_transfer<kAccessor, Operation<kKeep>>};
+  wave.machine->float_mode.use({});
+  kByMode.at(static_cast<std::size_t>(kDenormalsOf(wave)))(wave, instruction);
 }
 
 // The same opcode number in generation `first` and all later ones.

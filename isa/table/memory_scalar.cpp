@@ -9,7 +9,7 @@ namespace {
 
 Opcode& add_smem(Table& table, const std::string& name, Numbers numbers, Signature signature, Cost cost,
                  Handler handler) {
-  return table.add(Encoding::kSmem, name, numbers, signature, cost, {handler, handler});
+  return table.add(Encoding::kSmem, name, numbers, signature, cost, {handler});
 }
 
 // Adds a row for each width from one dword to `widest`; they are numbered in that order.

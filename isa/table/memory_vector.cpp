@@ -96,7 +96,7 @@ void add_formatted_row(Table& table, Encoding encoding, const std::string& name,
                        FormatRegisters registers, int components) {
   const Handler handler = formatted_handler(intent, registers);
   Opcode& row = table.add(encoding, name, numbers, vector_memory_signature(intent, components * 4),
-                          vector_memory_cost(intent), {handler, handler});
+                          vector_memory_cost(intent), {handler});
   if (registers == FormatRegisters::kHalves) row.with(Trait::kD16Format);
   // An odd number of packed halves leaves the other half of a register alone.
   if (intent == Intent::kLoad && registers != FormatRegisters::kDwords && components % 2 == 1)

@@ -146,7 +146,7 @@ struct Rows {
 
   [[gnu::noinline]] Opcode& add(std::string_view mnemonic, Numbers numbers, Signature signature,
                                 Handler handler) const {
-    return table.add(encoding, std::string(mnemonic), numbers, signature, cost, {handler, handler});
+    return table.add(encoding, std::string(mnemonic), numbers, signature, cost, {handler});
   }
 };
 

@@ -1,6 +1,7 @@
 // Conversions between types, and packing.
 
 #include "isa/execution/vector/f16.h"
+#include "isa/execution/vector/flushing.h"
 #include "isa/execution/vector/integer_math.h"
 #include "isa/table/vector_rows.h"
 
@@ -84,14 +85,15 @@ template <typename Expression>
 void add_f16_conversion(VectorRows& rows, std::string_view name, Numbers numbers, Expression) {
   using Loop = LaneLoop<Expression>;
   rows.add(Encoding::kVop1, name, numbers, Cost::kConvert32, Loop::kSignature,
-           {convert_f16<Loop::portable>, convert_f16<Loop::avx2>});
+           Handlers::of([](auto path) { return convert_f16<Loop::template kHandler<path()>>; }));
 }
 
 void add_float_width_rows(VectorRows& rows) {
   using enum Cost;
   add_f16_conversion(rows, "v_cvt_f16_f32", numbered(10, 10), [](float a) { return to_narrow(a); });
   add_f16_conversion(rows, "v_cvt_f32_f16", numbered(11, 11), [](F16 a) { return quieted<float>(a); });
-  rows.vop1("v_cvt_f32_f64", numbered(15, 15), kConvert64, [](double a) { return float(a); });
+  rows.vop1("v_cvt_f32_f64", numbered(15, 15), kConvert64,
+            [](double a, Context at) { return narrowed(a, at.denormals); });
   rows.vop1("v_cvt_f64_f32", numbered(16, 16), kConvert64, [](float a) { return double(a); });
 }
 

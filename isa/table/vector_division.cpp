@@ -12,7 +12,7 @@ constexpr auto kDivisionScale = [](T a, T b, T c, Context at) { return division_
 template <typename T>
 constexpr auto kDivisionFixup = [](T a, T b, T c, Context at) -> T { return division_fixup(+a, +b, +c, at); };
 
-// Ordinary quotients are not scaled, and need only the host's own instruction.
+// Ordinary quotients are not scaled, and need only the host's own instruction. The others are too rare to vectorise.
 template <Handler kPlain, Handler kScaling>
 void fuse_by_vcc(Wave& wave, const Instruction& instruction) {
   ((wave.pair(kVcc) & wave.exec()) == 0 ? kPlain : kScaling)(wave, instruction);
@@ -20,12 +20,13 @@ void fuse_by_vcc(Wave& wave, const Instruction& instruction) {
 
 template <typename T>
 void add_fmas_row(VectorRows& rows, std::string_view name, Numbers numbers, Cost cost) {
-  auto plain = [](T a, T b, T c) { return std::fma(a, b, c); };
+  auto plain = [](T a, T b, T c, Context at) { return fused(a, b, c, at.denormals); };
   auto scaling = [](T a, T b, T c, Context at) { return division_fused(a, b, c, at); };
   using Plain = LaneLoop<decltype(plain), kKeepsInputs>;
   using Scaling = LaneLoop<decltype(scaling), kKeepsInputs>;
-  rows.add(Encoding::kVop3, name, numbers, cost, Plain::kSignature,
-           {Scaling::portable, fuse_by_vcc<Plain::avx2, Scaling::avx2>})
+  rows.add(Encoding::kVop3, name, numbers, cost, Plain::kSignature, Handlers::of([](auto path) {
+             return fuse_by_vcc<Plain::template kHandler<path()>, Scaling::template kHandler<HostPath::kPortable>>;
+           }))
       .with(Trait::kReadsVcc);
 }
 

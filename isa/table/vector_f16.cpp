@@ -1,7 +1,7 @@
 // f16 arithmetic: single, packed and mixed with f32.
 
 #include "isa/execution/vector/f16.h"
-#include "isa/execution/vector/fused.h"
+#include "isa/execution/vector/flushing.h"
 #include "isa/execution/vector/ordering.h"
 #include "isa/table/vector_rows.h"
 
@@ -80,7 +80,9 @@ template <bool kFused>
 void add_mixed_rows(VectorRows& rows, const std::string& stem, Feature feature) {
   constexpr FloatRules kLow{.flushes_f32 = !kFused};
   constexpr FloatRules kHigh{.flushes_f32 = !kFused, .writes_high_half = true};
-  constexpr auto kToF32 = [](Mixed a, Mixed b, Mixed c, Context at) { return kFused ? fused(a, b, c, at) : a * b + c; };
+  constexpr auto kToF32 = [](Mixed a, Mixed b, Mixed c, Context at) {
+    return kFused ? fused<float>(a, b, c, at.denormals) : unfused(a, b, c, at.denormals);
+  };
   constexpr auto kToF16 = [](Mixed a, Mixed b, Mixed c, Context at) -> F16 { return decltype(kToF32){}(a, b, c, at); };
   constexpr Trait kToHalf = Trait::kMixedPrecision | Trait::kReadsDestination;
   rows.vop3p<kLow>(stem + "_f32", 32, kToF32).with(Trait::kMixedPrecision).needs(feature);

@@ -1,7 +1,6 @@
 // f32 and f64 arithmetic.
 
-#include "isa/execution/vector/float_math.h"
-#include "isa/execution/vector/fused.h"
+#include "isa/execution/vector/flushing.h"
 #include "isa/execution/vector/ordering.h"
 #include "isa/table/vector_rows.h"
 
@@ -14,15 +13,16 @@ void add_f32_arithmetic_rows(VectorRows& rows) {
   rows.vop2("v_add_f32", numbered(3, 1), kFullRate, [](float a, float b) { return a + b; });
   rows.vop2("v_sub_f32", numbered(4, 2), kFullRate, [](float a, float b) { return a - b; });
   rows.vop2("v_subrev_f32", numbered(5, 3), kFullRate, [](float a, float b) { return b - a; });
-  rows.vop2("v_mul_f32", numbered(8, 5), kFullRate, [](float a, float b) { return a * b; });
+  rows.vop2("v_mul_f32", numbered(8, 5), kFullRate,
+            [](float a, float b, Context at) { return product(a, b, at.denormals); });
 
-  constexpr auto kFused = [](float a, float b, float c, Context at) { return fused(a, b, c, at); };
+  constexpr auto kFused = [](float a, float b, float c, Context at) { return fused(a, b, c, at.denormals); };
   rows.vop3("v_fma_f32", numbered(331, 459), kFma32, kFused);
   rows.vop2("v_fmac_f32", on_gfx9(59), kFma32, kFused).with(kAccumulates).needs(Feature::kDeepLearning);
   rows.vop2("v_fmamk_f32", on_gfx9(23), kFma32, kFused).with(kLiteralSource1 | kNoLongForms).needs(Feature::kCdna3);
   rows.vop2("v_fmaak_f32", on_gfx9(24), kFma32, kFused).with(kLiteralSource2 | kNoLongForms).needs(Feature::kCdna3);
 
-  constexpr auto kUnfused = [](float a, float b, float c) { return a * b + c; };
+  constexpr auto kUnfused = [](float a, float b, float c, Context at) { return unfused(a, b, c, at.denormals); };
   rows.vop3<kFlushesF32>("v_mad_f32", numbered(321, 449), kFullRate, kUnfused).until(Feature::kCdna3);
   rows.vop2<kFlushesF32>("v_mac_f32", numbered(31, 22), kFullRate, kUnfused).with(kAccumulates).until(Feature::kCdna3);
   rows.vop2<kFlushesF32>("v_madmk_f32", numbered(32, 23), kFullRate, kUnfused)
@@ -32,8 +32,10 @@ void add_f32_arithmetic_rows(VectorRows& rows) {
       .with(kLiteralSource2 | kNoLongForms)
       .until(Feature::kCdna3);
 
-  constexpr auto kLegacyMad = [](float a, float b, float c) { return legacy_product(a, b) + c; };
-  constexpr auto kLegacyProduct = [](float a, float b) { return legacy_product(a, b); };
+  constexpr auto kLegacyMad = [](float a, float b, float c, Context at) {
+    return legacy_product(a, b, at.denormals) + c;
+  };
+  constexpr auto kLegacyProduct = [](float a, float b, Context at) { return legacy_product(a, b, at.denormals); };
   rows.vop2("v_mul_legacy_f32", numbered(7, 4), kFullRate, kLegacyProduct).until(Feature::kCdna2);
   rows.vop3("v_mul_legacy_f32", on_gfx9(673), kFullRate, kLegacyProduct).needs(Feature::kCdna2);
   rows.vop3<kFlushesF32>("v_mad_legacy_f32", numbered(320, 448), kFullRate, kLegacyMad).until(Feature::kCdna3);
@@ -43,8 +45,9 @@ void add_f32_arithmetic_rows(VectorRows& rows) {
 void add_f64_arithmetic_rows(VectorRows& rows) {
   using enum Cost;
   rows.vop3("v_add_f64", numbered(356, 640), kAdd64, [](double a, double b) { return a + b; });
-  rows.vop3("v_mul_f64", numbered(357, 641), kMultiply64, [](double a, double b) { return a * b; });
-  constexpr auto kFused = [](double a, double b, double c, Context at) { return fused(a, b, c, at); };
+  rows.vop3("v_mul_f64", numbered(357, 641), kMultiply64,
+            [](double a, double b, Context at) { return product(a, b, at.denormals); });
+  constexpr auto kFused = [](double a, double b, double c, Context at) { return fused(a, b, c, at.denormals); };
   rows.vop3("v_fma_f64", numbered(332, 460), kMultiply64, kFused);
   rows.vop2("v_fmac_f64", on_gfx9(4), kMultiply64, kFused).with(Trait::kAccumulates).needs(Feature::kCdna2);
 }
@@ -54,9 +57,11 @@ void add_packed_f32_rows(VectorRows& rows) {
     rows.vop3p(name, number, expression, Cost::kPacked32).needs(Feature::kCdna2);
   };
   add("v_pk_fma_f32", 48, [](Packed<float> a, Packed<float> b, Packed<float> c, Context at) {
-    return Packed<float>{fused(a.low, b.low, c.low, at), fused(a.high, b.high, c.high, at)};
+    return Packed<float>{fused(a.low, b.low, c.low, at.denormals), fused(a.high, b.high, c.high, at.denormals)};
   });
-  add("v_pk_mul_f32", 49, packed([](float a, float b) { return a * b; }));
+  add("v_pk_mul_f32", 49, [](Packed<float> a, Packed<float> b, Context at) {
+    return Packed<float>{product(a.low, b.low, at.denormals), product(a.high, b.high, at.denormals)};
+  });
   add("v_pk_add_f32", 50, packed([](float a, float b) { return a + b; }));
 }
 
@@ -70,10 +75,12 @@ void add_float_order_rows(VectorRows& rows) {
   rows.vop3<kRetriesOnNan>("v_min_f64", numbered(358, 642), kAdd64, FloatOrder<double>::kMin);
   rows.vop3<kRetriesOnNan>("v_max_f64", numbered(359, 643), kAdd64, FloatOrder<double>::kMax);
 
-  rows.vop2<kChoosesNan>("v_min_legacy_f32", before_gfx8(13), kFullRate,
-                         [](float a, float b) { return pick(a < b, a, b); });
-  rows.vop2<kChoosesNan>("v_max_legacy_f32", before_gfx8(14), kFullRate,
-                         [](float a, float b) { return pick(a >= b, a, b); });
+  rows.vop2<kChoosesNan>("v_min_legacy_f32", before_gfx8(13), kFullRate, [](float a, float b, Context at) {
+    return pick(compared(a, at.denormals) < compared(b, at.denormals), a, b);
+  });
+  rows.vop2<kChoosesNan>("v_max_legacy_f32", before_gfx8(14), kFullRate, [](float a, float b, Context at) {
+    return pick(compared(a, at.denormals) >= compared(b, at.denormals), a, b);
+  });
 }
 
 void add_rounding_rows(VectorRows& rows) {
@@ -92,10 +99,12 @@ void add_rounding_rows(VectorRows& rows) {
 
 void add_exponent_rows(VectorRows& rows) {
   using enum Cost;
-  rows.vop2_then_vop3("v_ldexp_f32", numbered(43, 648), kFullRate, [](float a, I32 n) { return scale(a, n); });
+  rows.vop2_then_vop3("v_ldexp_f32", numbered(43, 648), kFullRate,
+                      [](float a, I32 n, Context at) { return scaled(a, n, at.denormals); });
   rows.vop1("v_frexp_exp_i32_f32", numbered(63, 51), kFullRate, [](float a) { return decompose(a).exponent; });
   rows.vop1("v_frexp_mant_f32", numbered(64, 52), kFullRate, [](float a) { return decompose(a).mantissa; });
-  rows.vop3("v_ldexp_f64", numbered(360, 644), kAdd64, [](double a, I32 n) { return scale(a, n); });
+  rows.vop3("v_ldexp_f64", numbered(360, 644), kAdd64,
+            [](double a, I32 n, Context at) { return scaled(a, n, at.denormals); });
   rows.vop1("v_frexp_exp_i32_f64", numbered(60, 48), kAdd64, [](double a) { return I32(decompose(a).exponent); });
   rows.vop1("v_frexp_mant_f64", numbered(61, 49), kAdd64, [](double a) { return decompose(a).mantissa; });
 }

@@ -46,7 +46,7 @@ void add_float8_format_rows(VectorRows& rows, const std::string& name, int offse
                  [](U32 a) { return Packed<float>{widen_float8(a, kFormat), widen_float8(a >> 8, kFormat)}; }));
   const auto narrowing = [&](const std::string& stem, int number, Type second, Handler handler) {
     mark(rows.add(Encoding::kVop3, stem + name + "_f32", on_gfx9(number + offset), Cost::kConvert32,
-                  {.dst = Type::kU32, .src = {Type::kF32, second}}, {handler, handler})
+                  {.dst = Type::kU32, .src = {Type::kF32, second}}, {handler})
              .with(kOpSel | kReadsDestination));
   };
   narrowing("v_cvt_pk_", 674, Type::kF32, convert_to_float8<kFormat, false>);

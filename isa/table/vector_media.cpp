@@ -1,6 +1,7 @@
 // Sums of differences, dot products, and the helpers made for graphics.
 
 #include "isa/execution/vector/float_math.h"
+#include "isa/execution/vector/flushing.h"
 #include "isa/execution/vector/integer_math.h"
 #include "isa/instruction/program.h"
 #include "isa/table/vector_rows.h"
@@ -118,7 +119,7 @@ void add_dot_rows(VectorRows& rows) {
   using Loop = LaneLoop<std::remove_const_t<decltype(kOfHalves)>, kFlushesF32>;
   in_place("v_dot2c_f32_f16", 55,
            rows.add(Encoding::kVop3p, "v_dot2_f32_f16", on_gfx9(35), Cost::kFullRate, Loop::kSignature,
-                    {dot_of_halves<Loop::portable>, dot_of_halves<Loop::avx2>})
+                    Handlers::of([](auto path) { return dot_of_halves<Loop::kHandler<path()>>; }))
                .with(Trait::kDotProduct)
                .needs(Feature::kDeepLearning));
 }
@@ -131,11 +132,13 @@ struct CubePoint {
   float major_axis;
 };
 
-CubePoint cube_point(float x, float y, float z) {
-  if (std::abs(z) >= std::abs(x) && std::abs(z) >= std::abs(y))
-    return z < 0 ? CubePoint{5, -x, -y, z} : CubePoint{4, x, -y, z};
-  if (std::abs(y) >= std::abs(x)) return y < 0 ? CubePoint{3, x, -z, y} : CubePoint{2, x, z, y};
-  return x < 0 ? CubePoint{1, z, -y, x} : CubePoint{0, -z, -y, x};
+CubePoint cube_point(float x, float y, float z, Context at) {
+  const auto size = [&](float value) { return std::abs(compared(value, at.denormals)); };
+  const auto is_negative = [&](float value) { return compared(value, at.denormals) < 0; };
+  if (size(z) >= size(x) && size(z) >= size(y))
+    return is_negative(z) ? CubePoint{5, -x, -y, z} : CubePoint{4, x, -y, z};
+  if (size(y) >= size(x)) return is_negative(y) ? CubePoint{3, x, -z, y} : CubePoint{2, x, z, y};
+  return is_negative(x) ? CubePoint{1, z, -y, x} : CubePoint{0, -z, -y, x};
 }
 
 // The shader engines that a screen rectangle touches: the Vega manual's table, a hex digit an entry.
@@ -160,15 +163,15 @@ constexpr std::string_view kScreenPartitions =
 void add_graphics_helper_rows(VectorRows& rows) {
   using enum Cost;
   rows.vop3("v_cubeid_f32", numbered(324, 452), kFullRate,
-            [](float x, float y, float z) { return cube_point(x, y, z).face; });
+            [](float x, float y, float z, Context at) { return cube_point(x, y, z, at).face; });
   rows.vop3<kChoosesNan>("v_cubesc_f32", numbered(325, 453), kFullRate,
-                         [](float x, float y, float z) { return cube_point(x, y, z).s; });
+                         [](float x, float y, float z, Context at) { return cube_point(x, y, z, at).s; });
   rows.vop3<kChoosesNan>("v_cubetc_f32", numbered(326, 454), kFullRate,
-                         [](float x, float y, float z) { return cube_point(x, y, z).t; });
+                         [](float x, float y, float z, Context at) { return cube_point(x, y, z, at).t; });
   rows.vop3("v_cubema_f32", numbered(327, 455), kFullRate,
-            [](float x, float y, float z) { return 2 * cube_point(x, y, z).major_axis; });
-  rows.vop3("v_mullit_f32", before_gfx8(336), kFullRate, [](float a, float b, float c) {
-    return b > -kLargest<float> && c > 0 ? legacy_product(a, b) : -kLargest<float>;
+            [](float x, float y, float z, Context at) { return 2 * cube_point(x, y, z, at).major_axis; });
+  rows.vop3("v_mullit_f32", before_gfx8(336), kFullRate, [](float a, float b, float c, Context at) {
+    return b > -kLargest<float> && c > 0 ? legacy_product(a, b, at.denormals) : -kLargest<float>;
   });
   rows.vop1("v_screen_partition_4se_b32", on_gfx9(55), kFullRate, [](U32 a) {
     const char digit = kScreenPartitions[a & 0xff];

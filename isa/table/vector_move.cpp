@@ -33,27 +33,20 @@ void swap_vgprs(Wave& wave, const Instruction& instruction) {
   VectorRegister& first = wave.vgpr[instruction.dst.code];
   VectorRegister& second = wave.vgpr[instruction.src[0].code];
   const VectorRegister old_first = first;
-  VectorRegister active;
-  spread_mask(active, wave.exec());
+  const LaneMask active = wave.exec();
   blend_register(first, second, active);
   blend_register(second, old_first, active);
 }
 
 // Each source gives the one of its registers that op_sel picks.
-void move_pair(Wave& wave, const Instruction& instruction, HostPath path) {
-  Frame frame(wave, instruction, path);
+template <HostPath kPath>
+void move_pair(Wave& wave, const Instruction& instruction) {
+  Frame frame(wave, instruction, kPath);
   for (int i = 0; i < 2; ++i) {
     frame.fetch(i, Type::kPackedF32);
     copy_register(frame.result[i], frame.source[i][instruction.vector.op_sel >> i & 1]);
   }
   write_active_lanes(frame);
-}
-
-void move_pair_portably(Wave& wave, const Instruction& instruction) {
-  move_pair(wave, instruction, HostPath::kPortable);
-}
-GCNSIM_AVX2 void move_pair_with_avx2(Wave& wave, const Instruction& instruction) {
-  move_pair(wave, instruction, HostPath::kAvx2);
 }
 
 void add_cdna_move_rows(VectorRows& rows) {
@@ -71,7 +64,8 @@ void add_cdna_move_rows(VectorRows& rows) {
 
   constexpr Type kPair = Type::kPackedF32;
   rows.add(kVop3p, "v_pk_mov_b32", on_gfx9(51), Cost::kPacked32, {.dst = kPair, .src = {kPair, kPair}},
-           {move_pair_portably, move_pair_with_avx2})
+           Handlers::of(
+               [](auto path) { return &Compiled<path()>::template run<move_pair<path()>, Wave&, const Instruction&>; }))
       .with(Affinity::kSum)
       .needs(Feature::kCdna2);
   rows.vop1("v_mov_b64", on_gfx9(56), Cost::kPacked32, [](Split<U64> a) { return a; })
@@ -88,8 +82,7 @@ void move_relative(Wave& wave, const Instruction& instruction) {
 template <bool kSource, bool kDestination>
 void add_relative_move(VectorRows& rows, std::string_view name, Numbers numbers) {
   rows.add(Encoding::kVop1, name, numbers, Cost::kFullRate, MoveLoop::kSignature,
-           {move_relative<kSource, kDestination, MoveLoop::portable>,
-            move_relative<kSource, kDestination, MoveLoop::avx2>})
+           Handlers::of([](auto path) { return move_relative<kSource, kDestination, MoveLoop::kHandler<path()>>; }))
       .with(kSource ? Trait::kRelativeSource : Trait::kNone)
       .with(kDestination ? Trait::kRelativeDestination : Trait::kNone);
 }

@@ -9,8 +9,8 @@
 #include "sim/check/outstanding_accesses.h"
 #include "sim/check/shadow_wave.h"
 #include "sim/check/wait_states.h"
+#include "sim/launch/communication.h"
 #include "sim/modes/functional_run.h"
-#include "sim/sampling/communication.h"
 #include "sim/sampling/quasi_random_order.h"
 
 namespace gcnsim::sim {

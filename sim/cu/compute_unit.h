@@ -10,7 +10,7 @@
 namespace gcnsim::sim {
 
 // The caches that neighbouring CUs share.
-struct CuCluster {
+struct alignas(64) CuCluster {
   CuCluster(const Device& device, const EventObservers& observers)
       : icache(device, MemoryLevel::kInstructionCache, device.icache_kib, device.icache_ways, observers),
         scalar_cache(device, MemoryLevel::kScalarCache, device.scalar_cache_kib, device.scalar_cache_ways, observers) {}
@@ -20,7 +20,7 @@ struct CuCluster {
 };
 
 // A compute unit: SIMDs that take turns to issue, one in each cycle, and the units that they share.
-class ComputeUnit {
+class alignas(64) ComputeUnit final : VectorMemoryUnit::Listener {
  public:
   ComputeUnit(DeviceContext& device, int cu, CuCluster& cluster);
   ComputeUnit(const ComputeUnit&) = delete;
@@ -29,17 +29,34 @@ class ComputeUnit {
   std::span<Simd> simds() { return simds_; }
   std::span<const Simd> simds() const { return simds_; }
 
-  // Both run up to the cycle before `end`, with the same outcome.
-  void run_skipping_idle_time(Cycle end);
-  void run_every_cycle(Cycle begin, Cycle end);
+  L2Port& l2_port() { return units_.l2; }
+
+  // Takes a wave that the dispatcher has placed. It gets its registers, and joins its SIMD, as the next window starts.
+  void expect(Wavefront& wave) { arrivals_.push_back(&wave); }
+  int expected_waves() const { return static_cast<int>(arrivals_.size()); }
+  // The two steps of that.
+  void start(Wavefront& wave) const;
+  void admit(Wavefront& wave) { simds_[wave.id.simd].admit(wave); }
+
+  // Runs a window, up to the cycle before `end`. L2 must have served the requests of the one before. Whether idle
+  // time is skipped makes no difference to the outcome.
+  void run(Cycle begin, Cycle end, bool skips_idle_time);
 
   void invalidate_data_caches();
 
  private:
   Simd& simd_with_turn(Cycle now) { return simds_[now & (simds_.size() - 1)]; }
 
-  SharedUnits units_;
+  void looked_up(const VectorMemoryUnit::Access& access) override { simds_[access.simd].looked_up(access); }
+  void finished(const VectorMemoryUnit::Access& access, Cycle done) override {
+    simds_[access.simd].finished(access, done, window_start_);
+  }
+
   std::vector<Simd> simds_;
+  std::vector<Wavefront*> arrivals_;
+  Cycle window_start_ = 0;
+  isa::Placement placement_;
+  SharedUnits units_;
 };
 
 // A device's CUs. Each is made when it gets its first wave, so that a small launch costs the host little.
@@ -50,6 +67,8 @@ class ComputeUnits {
   ComputeUnit& at(int cu);
   // Those that have been made, in order of number.
   std::span<ComputeUnit* const> in_use() const { return in_use_; }
+  // The same, of those that one host thread runs.
+  std::span<ComputeUnit* const> of_thread(int thread) const { return by_thread_[thread]; }
   // All but the count of groups.
   CuActivity activity_of(int cu, Cycle now) const;
   // As the start of a launch does on the CUs that it may use. None means all.
@@ -60,6 +79,7 @@ class ComputeUnits {
   std::vector<std::unique_ptr<CuCluster>> clusters_;
   std::vector<std::unique_ptr<ComputeUnit>> cus_;
   std::vector<ComputeUnit*> in_use_;
+  std::vector<std::vector<ComputeUnit*>> by_thread_;
 };
 
 }  // namespace gcnsim::sim

@@ -6,7 +6,7 @@
 
 namespace gcnsim::sim {
 
-FetchUnit::FetchUnit(const Device& device, FirstLevelCache& icache, L2Cache::Port l2)
+FetchUnit::FetchUnit(const Device& device, FirstLevelCache& icache, L2Port& l2)
     : block_shift_(exact_log2(device.fetch_bytes)),
       line_shift_(exact_log2(device.line_bytes)),
       refill_level_(device.fetch_buffer_bytes - device.fetch_bytes),
@@ -82,11 +82,14 @@ Wavefront* FetchUnit::arbitrate(std::span<Wavefront* const> waves, Cycle now) {
 Cycle FetchUnit::read_from_l2(Line line, Cycle time, Counters& counters) {
   if (never_misses_) return 0;
   ++counters.icache_misses;
-  return l2_.read(line, time, counters) + miss_latency_;
+  return l2_.send_and_foresee(L2Request::Kind::kRead, {line}, time, counters) + miss_latency_;
 }
 
 bool FetchUnit::prefetch_after(Line line, Cycle time, Counters& counters) {
-  icache_.prefetch(time, counters, [&](Line wanted) { return read_from_l2(wanted, time, counters); });
+  for (const Line wanted : icache_.policies().take_prefetches()) {
+    if (!icache_.holds(wanted))
+      icache_.access(wanted, AccessKind::kPrefetch, time, counters).arrives_at = read_from_l2(wanted, time, counters);
+  }
   bool missed = false;
   for (int ahead = 1; ahead <= prefetch_lines_; ++ahead) {
     const auto [hit, arrives_at] = icache_.access(line + ahead, AccessKind::kPrefetch, time, counters);

@@ -5,6 +5,7 @@
 
 #include "sim/cu/launch_context.h"
 #include "sim/memory/first_level_cache.h"
+#include "sim/memory/l2_port.h"
 #include "sim/policies/fetch.h"
 
 namespace gcnsim::sim {
@@ -14,7 +15,7 @@ namespace gcnsim::sim {
 // that.
 class FetchUnit {
  public:
-  FetchUnit(const Device& device, FirstLevelCache& icache, L2Cache::Port l2);
+  FetchUnit(const Device& device, FirstLevelCache& icache, L2Port& l2);
 
   Cycle arrival(const InstructionBuffer& buffer, std::int64_t offset) const {
     return buffer.arrives_at[block_of(offset)];
@@ -58,7 +59,7 @@ class FetchUnit {
   bool never_misses_;
   Cycle port_free_at_ = 0;
   FirstLevelCache& icache_;
-  L2Cache::Port l2_;
+  L2Port& l2_;
   Chosen<FetchArbiter> arbiter_;
   bool has_arbiter_ = arbiter_ && !never_misses_;
   std::vector<FetchRequest> requests_;

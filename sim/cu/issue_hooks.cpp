@@ -89,7 +89,7 @@ void IssueHooks::release_registers(Wavefront& wave, const isa::Instruction& inst
   if (freed == 0) return;
   wave.held_vgprs -= freed;
   launch.counters().vgprs_released += freed;
-  device_.releases.push({now, wave.id.number, freed, &wave});
+  device_.departures_of(wave.id.cu).releases.push_back({now, wave.id.number, freed, &wave});
 }
 
 }  // namespace gcnsim::sim

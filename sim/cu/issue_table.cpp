@@ -4,7 +4,7 @@
 
 #include "isa/analysis/agpr_spills.h"
 #include "isa/analysis/register_use.h"
-#include "isa/instruction/lanes.h"
+#include "isa/lanes.h"
 #include "sim/arithmetic.h"
 
 namespace gcnsim::sim {

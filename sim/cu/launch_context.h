@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <queue>
 #include <span>
 #include <tuple>
 #include <vector>
@@ -29,19 +28,28 @@ struct Release {
   bool operator>(const Release& other) const { return std::tie(time, number) > std::tie(other.time, other.number); }
 };
 
+// What the CUs of one host thread have to tell the dispatcher.
+struct alignas(64) Departures {
+  std::vector<Release> releases;
+  int ending_waves = 0;  // that have issued s_endpgm, and await L2 to learn when they are done
+};
+
 // What the CUs of a timed run share, whichever launches they serve.
 struct DeviceContext {
   const Device& device;
   L2Cache& l2;
   EventObservers observers;
   AddressMap::Policy allocation;
-  std::priority_queue<Release, std::vector<Release>, std::greater<>> releases;
+  std::vector<Departures> departures;  // by host thread
+  int l2_shards;
 
-  L2Cache::Port l2_for(int cu) const { return {l2, die_of(device, cu)}; }
+  // CUs that share an instruction cache are run by the same one.
+  std::size_t thread_of(int cu) const { return cu / device.icache_cus % departures.size(); }
+  Departures& departures_of(int cu) { return departures[thread_of(cu)]; }
 };
 
-// What the waves of one timed launch share.
-struct LaunchContext {
+// What the waves of one timed launch share, on one host thread.
+struct alignas(64) LaunchContext {
   LaunchContext(const Job& launched, std::span<const Step> issue_table, Cycle started_at, RunAhead::Company company)
       : steps(issue_table.data()),
         instructions(launched.launch.program->instructions().data()),

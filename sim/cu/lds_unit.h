@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "isa/instruction/lanes.h"
+#include "isa/lanes.h"
 #include "sim/arithmetic.h"
 #include "sim/cu/trace.h"
 #include "sim/launch/statistics.h"

@@ -5,14 +5,14 @@
 #include "isa/instruction/opcode.h"
 #include "sim/cu/trace.h"
 #include "sim/memory/first_level_cache.h"
-#include "sim/memory/l2_cache.h"
+#include "sim/memory/l2_port.h"
 
 namespace gcnsim::sim {
 
 // A CU's path to the scalar cache that it shares with its neighbours. Its bandwidth is in the issue table.
 class ScalarMemoryUnit {
  public:
-  ScalarMemoryUnit(const Device& device, FirstLevelCache& cache, L2Cache::Port l2)
+  ScalarMemoryUnit(const Device& device, FirstLevelCache& cache, L2Port& l2)
       : hit_latency_(device.scalar_cache_latency),
         miss_latency_(device.ideals.near_scalar_l2 ? 0 : device.scalar_cache_miss_latency),
         cache_(cache),
@@ -47,14 +47,17 @@ class ScalarMemoryUnit {
 
  private:
   Cycle send_to_l2(isa::Cost cost, LineAccess access, Cycle now, Counters& counters) {
-    if (cost == isa::Cost::kScalarLoad) return l2_.read(access.line, now, counters);
-    return cost == isa::Cost::kScalarStore ? l2_.write(access, now, counters) : l2_.atomic(access, now, counters);
+    using enum L2Request::Kind;
+    const L2Request::Kind kind = cost == isa::Cost::kScalarLoad    ? kRead
+                                 : cost == isa::Cost::kScalarStore ? kWrite
+                                                                   : kAtomic;
+    return l2_.send_and_foresee(kind, access, now, counters);
   }
 
   int hit_latency_;
   int miss_latency_;
   FirstLevelCache& cache_;
-  L2Cache::Port l2_;
+  L2Port& l2_;
 };
 
 }  // namespace gcnsim::sim

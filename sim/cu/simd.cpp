@@ -27,10 +27,15 @@ constexpr Stall busy_reason(Unit unit) {
   }
 }
 
+constexpr Stall wait_reason(const AccessRecord& record) {
+  return record.scratch ? Stall::kScratchWait : Stall::kMemoryWait;
+}
+
 }  // namespace
 
 Stall open_stall(const Wavefront& wave) {
   if (wave.buffer.is_awaited) return Stall::kFetch;
+  if (wave.parked_on) return *wave.parked_on;
   return wave.step->unit == Unit::kSync ? Stall::kBarrier : busy_reason(wave.step->unit);
 }
 
@@ -39,13 +44,12 @@ Simd::Simd(DeviceContext& device, int cu, int number, SharedUnits& units, FirstL
       number_(number),
       turn_(device.device.cu_simds),
       counter_limits_(isa::wait_counts(-1, device.device.target->generation)),
-      context_(device),
+      departures_(device.departures_of(cu)),
       device_(device.device),
       units_(units),
       hooks_(device),
       policy_(device_.scheduler, device_),
-      fetch_(device_, icache, device.l2_for(cu)),
-      vector_memory_queue_(device_.vmem_queue),
+      fetch_(device_, icache, units.l2),
       lds_queue_(device_.lds_queue) {
   if (asks_policy_) units.vector_memory.list_misses();
 }
@@ -109,8 +113,14 @@ inline void Simd::advance(Wavefront& wave, Cycle now, Cycle issued_at) {
   ++wave.step;
 }
 
+inline bool Simd::park_if_unknown(Wavefront& wave, Completion completion) {
+  if (completion.time < kUnanswered) return false;
+  wave.parked_on = Stall{completion.reason};
+  return true;
+}
+
 // Advances the wave's time to the first turn in which it could issue to a unit. Returns false if that is not yet known,
-// because it waits for the fetch arbiter.
+// because it waits for the fetch arbiter or for L2.
 [[gnu::always_inline]] inline bool Simd::prepare(Wavefront& wave, Cycle now) {
   for (;;) {
     if (const Cycle arrival = fetch_.arrival(wave.buffer, wave.step->last_byte); arrival > wave.time) {
@@ -121,11 +131,19 @@ inline void Simd::advance(Wavefront& wave, Cycle now, Cycle issued_at) {
     if (wave.step->unit < Unit::kVectorMemory) [[likely]]
       return true;
     if (wave.step->unit != Unit::kBuffer) break;
+    if (wave.step->cost == isa::Cost::kWait) {
+      const isa::WaitCounts counts = isa::wait_counts(instruction_of(wave).immediate, device_.target->generation);
+      if (park_if_unknown(wave, wave.vm.at_most(counts.vm))) return false;
+      wait_for(wave, wave.vm.at_most(counts.vm));
+      wait_for(wave, wave.lgkm.at_most(counts.lgkm));
+    }
     retire_in_buffer(wave, now);
   }
   // A counter at its limit blocks the next access.
   if (wave.step->unit == Unit::kVectorMemory) {
-    stall_until(wave, Stall::kMemoryBusy, wave.vm.at_most(counter_limits_.vm - 1).time);
+    const Cycle room_at = wave.vm.at_most(counter_limits_.vm - 1).time;
+    if (park_if_unknown(wave, {room_at, Stall::kMemoryBusy})) return false;
+    stall_until(wave, Stall::kMemoryBusy, room_at);
   } else if (wave.step->unit == Unit::kLds) {
     stall_until(wave, Stall::kLdsBusy, wave.lgkm.at_most(counter_limits_.lgkm - 1).time);
   }
@@ -140,12 +158,7 @@ void Simd::arbitrate_fetch(Cycle now) {
 
 // Retires waits and the like. They need no unit, so their effect is known without waiting for their turn.
 void Simd::retire_in_buffer(Wavefront& wave, Cycle now) {
-  const std::int32_t immediate = instruction_of(wave).immediate;
-  if (wave.step->cost == isa::Cost::kWait) {
-    const isa::WaitCounts counts = isa::wait_counts(immediate, device_.target->generation);
-    wait_for(wave, wave.vm.at_most(counts.vm));
-    wait_for(wave, wave.lgkm.at_most(counts.lgkm));
-  }
+  const std::int32_t& immediate = instruction_of(wave).immediate;
   const Cycle issued_at = wave.time;
   begin(wave, Stall::kIssue, issued_at);
   if (hooks_.are_in_use()) [[unlikely]]
@@ -159,7 +172,7 @@ void Simd::retire_in_buffer(Wavefront& wave, Cycle now) {
       stall_until(wave, Stall::kSleep, wave.time + Cycle{immediate & 127} * device_.salu_sleep_cycles);
       break;
     case isa::Cost::kPriority:
-      wave.priority = immediate & 3;
+      wave.priority = static_cast<std::int8_t>(immediate & 3);
       has_priorities_ = asks_policy_ = true;
       break;
     default:
@@ -199,33 +212,56 @@ void Simd::issue_scalar_memory(Wavefront& wave, Cycle now) {
   count_access(wave, wave.lgkm, {done, Stall::kScalarWait}, now);
 }
 
-void Simd::issue_vector_memory(Wavefront& wave, Cycle now) {
+VectorMemoryUnit::Kind Simd::kind_of_access(const Wavefront& wave) {
+  using enum VectorMemoryUnit::Kind;
   const isa::Cost cost = wave.step->cost;
-  const bool is_control = cost == isa::Cost::kVectorCache;
-  const auto record = is_control ? AccessRecord{} : wave.trace.take<AccessRecord>();
-  if (record.scratch) {
-    ++wave.launch->counters().scratch_instructions;
-    wave.launch->counters().scratch_lines += record.lines;
-  }
-  Counters& counters = wave.launch->counters();
-  if (CachePolicies& l1 = units_.vector_memory.l1().policies(); l1.are_in_use()) [[unlikely]]
-    l1.set_requester({wave.id.number, instruction_of(wave).offset, record.lines});
-  const Service service =
-      is_control ? units_.vector_memory.control_cache(
-                       instruction_of(wave), wave.launch->job.launch.program->target().has(isa::Feature::kCdna3), now)
-                 : units_.vector_memory.access(cost, record, wave.trace, now, counters);
-  count_access(wave, wave.vm, {service.done, record.scratch ? Stall::kScratchWait : Stall::kMemoryWait}, now);
-  if (asks_policy_ && cost == isa::Cost::kVectorLoad) [[unlikely]]
-    report_load(wave, record, now);
-  vector_memory_queue_.push(service.start);
-  unit_free_at_[index(Unit::kVectorMemory)] = vector_memory_queue_.room_at();
+  if (cost != isa::Cost::kVectorCache) [[likely]]
+    return cost == isa::Cost::kVectorLoad ? kLoad : cost == isa::Cost::kVectorStore ? kStore : kAtomic;
+  const isa::Instruction& instruction = instruction_of(wave);
+  // A group shares one L1, so an invalidation for no wider a scope leaves it alone.
+  const bool has_scopes = wave.launch->job.launch.program->target().has(isa::Feature::kCdna3);
+  const bool is_for_group = has_scopes && instruction.memory.scope < isa::Scope::kDevice;
+  return instruction.opcode->has(isa::Trait::kL2Only) || is_for_group ? kOtherControl : kInvalidation;
+}
 
+void Simd::issue_vector_memory(Wavefront& wave, Cycle now) {
+  VectorMemoryUnit& unit = units_.vector_memory;
+  Counters& counters = wave.launch->counters();
+  const auto record = wave.step->cost == isa::Cost::kVectorCache ? AccessRecord{} : wave.trace.take<AccessRecord>();
+  VectorMemoryUnit::Access access{&wave,
+                                  &counters,
+                                  now,
+                                  record,
+                                  static_cast<std::uint32_t>(index_of(wave)),
+                                  static_cast<std::uint8_t>(number_),
+                                  kind_of_access(wave)};
+  if (unit.l1().policies().are_in_use()) [[unlikely]]
+    access.requester = {wave.id.number, instruction_of(wave).offset, record.lines};
+  if (record.scratch) {
+    ++counters.scratch_instructions;
+    counters.scratch_lines += record.lines;
+  }
+  const bool is_free = record.scratch && device_.ideals.free_scratch;
+  if (is_free) [[unlikely]] {
+    wave.trace.skip(std::exchange(access.record.lines, 0));
+    access.kind = VectorMemoryUnit::Kind::kFree;
+  }
+  const auto [start, done] = is_free && !wave.vm.has_unknown() ? Service{now, now} : unit.issue(access, wave.trace);
+  if (done == kUnanswered) {
+    wave.vm.add_unknown(wait_reason(record), now);
+  } else {
+    count_access(wave, wave.vm, {done, wait_reason(record)}, now);
+  }
+  if (asks_policy_ && !unit.is_behind()) [[unlikely]]
+    looked_up(access);
+  unit_free_at_[index(Unit::kVectorMemory)] = unit.room_at(number_);
   if (record.bank_cycles != 0) {
     count_access(wave, wave.lgkm,
                  {units_.lds.access(number_, wave.step->cycles, record, now, counters).done, Stall::kLdsWait}, now);
   } else if (wave.step->flat) {
     // FLAT also counts in lgkmcnt, until the LDS has found that no lane addresses it.
-    count_access(wave, wave.lgkm, {service.start + device_.lds_latency, Stall::kMemoryWait}, now);
+    count_access(wave, wave.lgkm, {(start == kUnanswered ? now : start) + device_.lds_latency, Stall::kMemoryWait},
+                 now);
   }
 }
 
@@ -318,6 +354,7 @@ inline void Simd::arbitrate(WaveSet& awake, Cycle now) {
     if constexpr (kUnit == Unit::kVectorMemory) ready = hold_loads(ready, now);
     if (ready == 0) return;
     rank = ask_policy(ready, kUnit, now);
+    if (kUnit == Unit::kVectorMemory && waves_[rank]->step->cost == isa::Cost::kVectorLoad) waves_[rank]->held = 0;
   }
   awake &= ~wave_bit(rank);
   bound_for_[index(kUnit)] &= ~wave_bit(rank);
@@ -405,13 +442,37 @@ WaveSet Simd::hold_loads(WaveSet ready, Cycle now) {
   return ready;
 }
 
-void Simd::report_load(Wavefront& wave, const AccessRecord& record, Cycle now) {
+void Simd::looked_up(const VectorMemoryUnit::Access& access) {
+  if (!asks_policy_ || access.kind != VectorMemoryUnit::Kind::kLoad) return;
   std::vector<Line>& missed = units_.vector_memory.missed();
-  if (!record.bypasses_cache)
-    policy_.ask(&wave.launch->counters().declared, &SchedulingPolicy::loaded,
-                LoadOutcome{rank_of(wave), now, record.lines, missed});
+  if (!access.record.bypasses_cache && !access.wave->is_ending)
+    policy_.ask(&access.counters->declared, &SchedulingPolicy::loaded,
+                LoadOutcome{rank_of(*access.wave), access.issued_at, access.record.lines, missed});
   missed.clear();
-  wave.held = 0;
+}
+
+// Answers from L2
+
+void Simd::finished(const VectorMemoryUnit::Access& access, Cycle done, Cycle now) {
+  Wavefront& wave = *access.wave;
+  const Completion completion{done, wait_reason(access.record)};
+  wave.vm.settle(completion);
+  if (wave.launch->tallies != nullptr) [[unlikely]]
+    wave.pending.add(completion, access.instruction, std::min(now, wave.time));
+  if (wave.parked_on) {
+    wave.parked_on.reset();
+    wake_later(wave, now);
+  } else if (wave.is_ending && !wave.vm.has_unknown()) {
+    --departures_.ending_waves;
+    depart(wave);
+  }
+}
+
+void Simd::reopen_vector_memory(Cycle now) {
+  Cycle& free_at = unit_free_at_[index(Unit::kVectorMemory)];
+  if (free_at != kUnanswered) return;
+  free_at = units_.vector_memory.room_at(number_);
+  next_turn_ = std::min(next_turn_, turn_at_or_after(std::max(free_at, now)));
 }
 
 // Waves starting and ending
@@ -427,6 +488,7 @@ void Simd::admit(Wavefront& wave) {
   wave.barriers_issued = wave.barriers_executed = 0;
   wave.matrix_result_at = 0;
   wave.held = 0;
+  wave.is_ending = false;
   wave.buffer.prefetches = wave.buffer.is_awaited = false;
   wave.buffer.code_address = launch.code_address;
   wave.buffer.counters = &launch.counters();
@@ -481,14 +543,19 @@ void Simd::synchronise(WaveSet waves, Cycle now) {
     } else if (wave.step->cost == isa::Cost::kGlobalSync) {
       wave.launch->at_global_sync.push_back(&wave);
     } else {
-      wait_for(wave, wave.vm.at_most(0));
-      wait_for(wave, wave.lgkm.at_most(0));
       std::erase(wave.group->running, &wave);
       remove(rank);
-      context_.releases.push({wave.time, wave.id.number, Release::kEverything, &wave});
+      wave.is_ending = true;
+      wave.vm.has_unknown() ? void(++departures_.ending_waves) : depart(wave);
     }
     release_barrier_if_full(*wave.group, now);
   }
+}
+
+void Simd::depart(Wavefront& wave) {
+  wait_for(wave, wave.vm.at_most(0));
+  wait_for(wave, wave.lgkm.at_most(0));
+  departures_.releases.push_back({wave.time, wave.id.number, Release::kEverything, &wave});
 }
 
 void Simd::release(Wavefront& wave, Cycle now, Cycle released_at) {

@@ -20,6 +20,13 @@ Stall open_stall(const Wavefront& wave);
 
 // The units that the SIMDs of one CU share.
 struct SharedUnits {
+  SharedUnits(DeviceContext& device, int cu, FirstLevelCache& scalar_cache)
+      : l2(device.l2, die_of(device.device, cu), device.l2_shards),
+        scalar_memory(device.device, scalar_cache, l2),
+        vector_memory(device.device, l2, device.observers),
+        lds(device.device) {}
+
+  L2Port l2;
   ScalarMemoryUnit scalar_memory;
   VectorMemoryUnit vector_memory;
   LdsUnit lds;
@@ -28,7 +35,8 @@ struct SharedUnits {
 // A SIMD's queue of waves and its issue stage.
 //
 // Every unit can say at issue when it will be done. So after each instruction a wave knows the first turn in which it
-// could issue again, and sleeps until then; nothing is polled.
+// could issue again, and sleeps until then; nothing is polled. The exception is an access that goes to L2, whose end is
+// known at the start of the next window. A wave that waits for one is parked until then.
 class Simd {
  public:
   Simd(DeviceContext& device, int cu, int number, SharedUnits& units, FirstLevelCache& icache);
@@ -37,6 +45,11 @@ class Simd {
   void admit(Wavefront& wave);
   // Lets a wave go on from the barrier that it has issued.
   void release(Wavefront& wave, Cycle now, Cycle released_at);
+
+  // At the start of a window, for what the vector memory unit has kept. The last is called after the others.
+  void looked_up(const VectorMemoryUnit::Access& access);
+  void finished(const VectorMemoryUnit::Access& access, Cycle done, Cycle now);
+  void reopen_vector_memory(Cycle now);
 
   // The earliest turn in which anything could issue.
   Cycle next_turn() const { return next_turn_; }
@@ -60,17 +73,18 @@ class Simd {
   // Calls to the scheduling policy. It must pick from `ready`, and can hold a load back only for a limited time.
   int ask_policy(WaveSet ready, Unit unit, Cycle now);
   WaveSet hold_loads(WaveSet ready, Cycle now);
-  void report_load(Wavefront& wave, const AccessRecord& record, Cycle now);
 
   // Issuing an instruction.
   void begin(Wavefront& wave, Stall waited_for, Cycle now);
   void run_hooks(Wavefront& wave, Cycle now);
   bool prepare(Wavefront& wave, Cycle now);
+  static bool park_if_unknown(Wavefront& wave, Completion completion);
   void arbitrate_fetch(Cycle now);
   void retire_in_buffer(Wavefront& wave, Cycle now);
   void issue_matrix(Wavefront& wave, Cycle now);
   static void count_agpr_spill(const Wavefront& wave);
   void issue_scalar_memory(Wavefront& wave, Cycle now);
+  static VectorMemoryUnit::Kind kind_of_access(const Wavefront& wave);
   void issue_vector_memory(Wavefront& wave, Cycle now);
   void issue_lds(Wavefront& wave, Cycle now);
   void follow_branch(Wavefront& wave, Cycle now);
@@ -79,6 +93,7 @@ class Simd {
   // Waves starting and ending.
   std::uint8_t lowest_free_slot() const;
   void synchronise(WaveSet waves, Cycle now);
+  void depart(Wavefront& wave);
   void release_barrier_if_full(Workgroup& group, Cycle now);
   void wake_later(Wavefront& wave, Cycle now);
 
@@ -108,13 +123,12 @@ class Simd {
   int number_;
   int turn_;  // cycles from one turn to the next
   isa::WaitCounts counter_limits_;
-  DeviceContext& context_;
+  Departures& departures_;
   const Device& device_;
   SharedUnits& units_;
   IssueHooks hooks_;
   Chosen<SchedulingPolicy> policy_;
   FetchUnit fetch_;
-  BoundedQueue vector_memory_queue_;
   BoundedQueue lds_queue_;
 };
 

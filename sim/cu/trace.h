@@ -44,6 +44,11 @@ class Trace {
     return std::bit_cast<Record>(words_[taken_++]);
   }
 
+  void drop_taken() {
+    words_.erase(words_.begin(), words_.begin() + static_cast<std::ptrdiff_t>(taken_));
+    taken_ = 0;
+  }
+
   void skip(std::size_t records) { taken_ += records; }
 
   template <typename Record>

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "sim/launch/statistics.h"
+#include "sim/memory/bounded_queue.h"
 
 namespace gcnsim::sim {
 
@@ -15,24 +16,29 @@ struct Completion {
   bool operator==(const Completion&) const = default;
 };
 
-// vmcnt or lgkmcnt. An access's completion is known when it issues, so a wait is a look-up.
-// Accesses retire in order. Scalar loads need not, but code can then only wait for all of them.
+// vmcnt or lgkmcnt. An access's completion is known when it issues or at the end of that window, so a wait is a
+// look-up. Accesses retire in order. Scalar loads need not, but code can then only wait for all of them.
 template <unsigned kCapacity>
 class WaitCounter {
  public:
-  void clear() { issued_ = 0; }
+  void clear() { issued_ = unknown_ = 0; }
 
+  // No earlier access may be unknown.
   void add(Completion completion, Cycle now) {
-    if (issued_ != 0) {
-      const Completion latest = at_most(0);
-      if (latest.time > completion.time) completion = latest;
-      // Restarts the ring when it is empty, so that the host caches only a small part of it.
-      if (latest.time <= now) issued_ = 0;
-    }
-    ring_[issued_++ % kCapacity] = completion;
+    // Restarts the ring when it is empty, so that the host caches only a small part of it.
+    if (issued_ != 0 && at_most(0).time <= now) issued_ = 0;
+    record(issued_++, completion);
   }
 
-  // The completion after which at most `outstanding` accesses are left.
+  // For an access that awaits L2. They are settled in the order in which they were added.
+  void add_unknown(Stall reason, Cycle now) {
+    add({kUnanswered, reason}, now);
+    ++unknown_;
+  }
+  void settle(Completion completion) { record(issued_ - unknown_--, completion); }
+  bool has_unknown() const { return unknown_ != 0; }
+
+  // The completion after which at most `outstanding` accesses are left. Its time may be kUnanswered.
   Completion at_most(unsigned outstanding) const {
     return issued_ > outstanding ? ring_[(issued_ - 1 - outstanding) % kCapacity] : Completion{};
   }
@@ -44,7 +50,14 @@ class WaitCounter {
   }
 
  private:
-  std::uint64_t issued_ = 0;
+  void record(std::uint32_t number, Completion completion) {
+    if (number != 0 && ring_[(number - 1) % kCapacity].time > completion.time)
+      completion = ring_[(number - 1) % kCapacity];
+    ring_[number % kCapacity] = completion;
+  }
+
+  std::uint32_t issued_ = 0;
+  std::uint32_t unknown_ = 0;
   std::array<Completion, kCapacity> ring_;
 };
 

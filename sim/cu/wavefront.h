@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <optional>
 #include <vector>
 
 #include "sim/cu/instruction_buffer.h"
@@ -25,7 +26,9 @@ struct alignas(64) Wavefront {
   // The wave's cycles are accounted for up to this time, and it cannot issue earlier. Always one of its SIMD's turns.
   Cycle time = 0;
   int executed_ahead = 0;  // instructions from `step` on that `context` has already executed
-  int priority = 0;
+  std::int8_t priority = 0;
+  std::optional<Stall> parked_on;  // while it waits for an access whose end is unknown
+  bool is_ending = false;          // likewise, after s_endpgm
   LaunchContext* launch = nullptr;
   Trace trace;
   InstructionBuffer buffer;

@@ -6,25 +6,13 @@
 #include <bit>
 #include <limits>
 
-#include "sim/device/dies.h"
-
 namespace gcnsim::sim {
 
 Dispatcher::Dispatcher(DeviceContext& device, ComputeUnits& cus, Cycle start)
-    : device_(device),
-      cus_(cus),
-      allocator_(device.device, device.allocation),
-      placements_(device.device.cus),
-      now_(start) {
+    : device_(device), cus_(cus), allocator_(device.device, device.allocation), now_(start) {
   const Device& hardware = device.device;
-  const int per_engine = cus_per_engine(hardware);
-  const bool throttles = find_policy(ThrottlePolicy::kDecision, hardware.throttle).make != nullptr;
-  for (int cu = 0; cu < hardware.cus; ++cu) {
-    placements_[cu] = {.cu = static_cast<std::uint16_t>(cu % per_engine),
-                       .engine = static_cast<std::uint8_t>(cu / per_engine),
-                       .die = static_cast<std::uint8_t>(die_of(hardware, cu))};
-    if (throttles) throttles_.emplace_back(hardware.throttle, hardware);
-  }
+  if (find_policy(ThrottlePolicy::kDecision, hardware.throttle).make == nullptr) return;
+  for (int cu = 0; cu < hardware.cus; ++cu) throttles_.emplace_back(hardware.throttle, hardware);
 }
 
 void Dispatcher::add(DispatchQueue& queue, Cycle start) {
@@ -53,12 +41,15 @@ void Dispatcher::start_from(const Midway& midway, const WindForward& wind_forwar
     }
     const std::span<Wavefront* const> waves = make_group(queue, group.position, group.place, slots);
     waves.front()->group->resident = std::popcount(group.waves);
+    ComputeUnit& cu = cus_.at(group.place.cu);
+    for (Wavefront* wave : waves) cu.start(*wave);
     const WaveMask running = wind_forward(resident, waves);
     for (Wavefront* wave : waves) {
       if (!has_wave(group.waves, wave->context.index_in_group)) {
         waves_.give_back(*wave);
       } else if (has_wave(running, wave->context.index_in_group)) {
-        admit(*wave);
+        wave->group->running.push_back(wave);
+        cu.admit(*wave);
       } else {
         free_wave(*wave, now_);
       }
@@ -66,14 +57,24 @@ void Dispatcher::start_from(const Midway& midway, const WindForward& wind_forwar
   }
 }
 
+bool Dispatcher::may_place_more(const DispatchQueue& queue) const {
+  const auto has_any = [](const Departures& some) { return !some.releases.empty() || some.ending_waves != 0; };
+  return queue.unplaced_groups() != 0 &&
+         (can_place(queue) || !releases_.empty() || std::ranges::any_of(device_.departures, has_any));
+}
+
 void Dispatcher::run_until(Cycle end) {
+  for (Departures& departures : device_.departures) {
+    for (const Release& release : departures.releases) releases_.push(release);
+    departures.releases.clear();
+  }
   while (now_ < end) {
     apply_releases();
     if (DispatchQueue* queue = next_to_place()) {
       place_group(*queue);
       continue;
     }
-    Cycle next = device_.releases.empty() ? end : std::min(end, device_.releases.top().time);
+    Cycle next = releases_.empty() ? end : std::min(end, releases_.top().time);
     for (const DispatchQueue* queue : queues_)
       if (queue->free_at > now_) next = std::min(next, queue->free_at);
     wait_until(next);
@@ -112,7 +113,6 @@ std::span<Wavefront* const> Dispatcher::make_group(DispatchQueue& queue, std::ui
   const WaveSetup& setup = queue.launch.job.setup;
   const Dim3 id = setup.group_at(position);
   Workgroup& group = groups_.take();
-  setup.start_group(group.lds);
   group.position = position;
   group.resident = setup.waves_in(id);
   group.first_wave = {.number = waves_made_, .cu = place.cu, .simd = place.simds[0]};
@@ -122,25 +122,20 @@ std::span<Wavefront* const> Dispatcher::make_group(DispatchQueue& queue, std::ui
   latest_group_.clear();
   for (int index = 0; index < group.resident; ++index) {
     Wavefront& wave = waves_.take();
-    wave.launch = &queue.launch;
+    wave.launch = &queue.contexts[device_.thread_of(place.cu)];
     wave.context.scratch_slot = slots[index];
     wave.id = {.number = waves_made_++, .cu = place.cu, .simd = place.simds[index]};
     wave.allocated_at = now_;
     wave.group = &group;
     wave.executed = 0;
-    wave.executed_ahead = wave.priority = 0;
+    wave.executed_ahead = 0;
+    wave.priority = 0;
     wave.held_vgprs = setup.footprint().vgprs;
-    setup.start_wave(wave.context, id, index, group.lds);
-    wave.context.wave.placement = placements_[place.cu];
-    wave.context.wave.placement.simd = place.simds[index];
+    wave.context.group = id;
+    wave.context.index_in_group = index;
     latest_group_.push_back(&wave);
   }
   return latest_group_;
-}
-
-void Dispatcher::admit(Wavefront& wave) {
-  wave.group->running.push_back(&wave);
-  cus_.at(wave.id.cu).simds()[wave.id.simd].admit(wave);
 }
 
 void Dispatcher::place_group(DispatchQueue& queue) {
@@ -155,7 +150,8 @@ void Dispatcher::place_group(DispatchQueue& queue) {
   report_blocks(*waves.front(), Storage::kLds, now_);
   for (Wavefront* wave : waves) {
     for (const Storage storage : {Storage::kVgprs, Storage::kSgprs}) report_blocks(*wave, storage, now_);
-    admit(*wave);
+    wave->group->running.push_back(wave);
+    cus_.at(place.cu).expect(*wave);
   }
 
   queue.free_at = now_ + allocator_.dispatch_cycles(wave_count, queue.tenant);
@@ -166,7 +162,7 @@ void Dispatcher::place_group(DispatchQueue& queue) {
 }
 
 DispatchQueue& Dispatcher::queue_of(const Wavefront& wave) const {
-  return **std::ranges::find(queues_, wave.launch, [](const DispatchQueue* queue) { return &queue->launch; });
+  return **std::ranges::find_if(queues_, [&](const DispatchQueue* queue) { return queue->holds(wave); });
 }
 
 void Dispatcher::free_wave(Wavefront& wave, Cycle time) {
@@ -187,16 +183,16 @@ void Dispatcher::free_wave(Wavefront& wave, Cycle time) {
 }
 
 void Dispatcher::apply_releases() {
-  while (!device_.releases.empty() && device_.releases.top().time <= now_) {
-    const Release release = device_.releases.top();
-    device_.releases.pop();
+  while (!releases_.empty() && releases_.top().time <= now_) {
+    const Release release = releases_.top();
+    releases_.pop();
     Wavefront& wave = *release.wave;
     if (release.vgprs != Release::kEverything) {
       allocator_.free_vgprs(wave.id.cu, wave.id.simd, wave.id.number, release.vgprs);
       report_blocks(wave, Storage::kVgprs, release.time);
       continue;
     }
-    LaunchContext& launch = *wave.launch;
+    LaunchContext& launch = queue_of(wave).launch;
     launch.statistics.wave_cycles += wave.time - wave.allocated_at;
     queue_of(wave).last_wave_end = wave.time;
     if (launch.observer != nullptr) launch.observer->departed(wave.id, wave.time);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <queue>
 #include <span>
 #include <vector>
 
@@ -12,7 +13,8 @@ namespace gcnsim::sim {
 
 // How far the dispatcher has come with one launch.
 struct DispatchQueue {
-  LaunchContext& launch;
+  std::span<LaunchContext> contexts;  // by host thread
+  LaunchContext& launch = contexts.front();
   DeviceAllocator::Tenant tenant = 0;
   Cycle free_at = 0;  // each launch has a pipe of its own, which takes time for each group
   Cycle last_wave_end = 0;
@@ -20,6 +22,7 @@ struct DispatchQueue {
   std::uint64_t finished_groups = 0;
 
   std::uint64_t unplaced_groups() const { return launch.job.setup.group_count() - next_group; }
+  bool holds(const Wavefront& wave) const { return &wave.launch->job.options == &launch.job.options; }
   bool done() const { return finished_groups == launch.job.setup.group_count(); }
 };
 
@@ -69,9 +72,7 @@ class Dispatcher {
   Cycle now() const { return now_; }
 
   // Whether it can still place one of the launch's groups even if no more waves end.
-  bool may_place_more(const DispatchQueue& queue) const {
-    return queue.unplaced_groups() != 0 && (can_place(queue) || !device_.releases.empty());
-  }
+  bool may_place_more(const DispatchQueue& queue) const;
   // Stops throttling for good. Returns whether there was a throttle.
   bool lift_throttles();
 
@@ -79,10 +80,9 @@ class Dispatcher {
   bool can_place(const DispatchQueue& queue) const;
   DispatchQueue* next_to_place() const;
   void place_group(DispatchQueue& queue);
-  // Creates a group's waves. The result is valid until the next call.
+  // Creates a group's waves, which their CU must then start. The result is valid until the next call.
   std::span<Wavefront* const> make_group(DispatchQueue& queue, std::uint64_t position,
                                          const DeviceAllocator::Place& place, const Slots& slots);
-  void admit(Wavefront& wave);
   void free_wave(Wavefront& wave, Cycle time);
   void apply_releases();
   void wait_until(Cycle time);
@@ -96,7 +96,7 @@ class Dispatcher {
   std::vector<DispatchQueue*> queues_;             // the one that was served longest ago is first
   std::vector<Chosen<ThrottlePolicy>> throttles_;  // by CU; empty without throttling
   Cycle throttled_at_ = -1;
-  std::vector<isa::Placement> placements_;
+  std::priority_queue<Release, std::vector<Release>, std::greater<>> releases_;
   Pool<Wavefront> waves_;
   Pool<Workgroup> groups_;
   std::vector<Wavefront*> latest_group_;

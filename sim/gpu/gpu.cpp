@@ -6,10 +6,12 @@
 #include "sim/check/checker.h"
 #include "sim/gpu/ready_job.h"
 #include "sim/memory/l2_cache.h"
+#include "sim/modes/functional_rounds.h"
 #include "sim/modes/functional_run.h"
 #include "sim/modes/timed_run.h"
 #include "sim/sampling/rough_load.h"
 #include "sim/sampling/sampler.h"
+#include "sim/threads/host_threads.h"
 
 namespace gcnsim::sim {
 
@@ -103,10 +105,7 @@ bool Gpu::run_groups(const Launch& launch, std::vector<std::uint64_t> groups) {
 
 Statistics Gpu::run(const Launch& launch, const RunOptions& options) {
   return with_job(launch, options, [&](const Job& job) {
-    if (options.mode == Mode::kFunctional) {
-      FunctionalRun run(job, clock_);
-      return finish(run, job);
-    }
+    if (options.mode == Mode::kFunctional) return run_functionally(job);
     // A launch that is abandoned takes the L2 with it, whose queues would otherwise hold up the next.
     std::unique_ptr<L2Cache> l2 = take_l2();
     Statistics statistics = options.mode == Mode::kTimed ? run_timed(job, *l2) : run_sampled(job, *l2);
@@ -115,9 +114,54 @@ Statistics Gpu::run(const Launch& launch, const RunOptions& options) {
   });
 }
 
+std::optional<ThreadPlan> Gpu::plan_threads(const Job& job) const {
+  if (one_thread_kernels_.contains(job.launch.code_base + job.launch.entry_offset)) return std::nullopt;
+  return sim::plan_threads(job);
+}
+
+Statistics Gpu::run_functionally(const Job& job) {
+  FunctionalRun run(job, clock_);
+  if (!has_independent_groups(job)) return finish(run, job);
+  run.keep_groups_apart();
+  if (std::optional<ThreadPlan> plan = plan_threads(job)) {
+    with_threads(job.options.threads, [&] { run.start_after(run_in_rounds(job, std::move(*plan))); });
+    if (!run.done()) one_thread_kernels_.insert(job.launch.code_base + job.launch.entry_offset);
+  }
+  return finish(run, job);
+}
+
+std::optional<Statistics> Gpu::time_with_a_crew(const Job& job, L2Cache& l2, ThreadPlan plan) {
+  const std::optional<L2Cache> as_found = l2.is_unused() ? std::nullopt : std::optional(l2);
+  std::optional<Statistics> statistics;
+  try {
+    isa::AddressSpace::Trial trial(memory_, isa::AddressSpace::Trial::Scratch::kUndone);
+    Crew crew(job, plan.threads, std::move(plan.watched));
+    try {
+      TimedRun run(job, l2, clock_, issue_tables_->of(device_, job.launch.program), &crew);
+      with_threads(job.options.threads, [&] { statistics = finish(run, job); });
+    } catch (const Fault&) {
+      // The watchdog's verdict took long to reach, and stands unless the threads have clashed.
+      crew.require_no_clash();
+      trial.keep();
+      throw;
+    }
+    trial.keep();
+  } catch (const isa::NeedsOneThread&) {
+    l2 = as_found ? *as_found : L2Cache(device_, memory_);
+    one_thread_kernels_.insert(job.launch.code_base + job.launch.entry_offset);
+  }
+  return statistics;
+}
+
 Statistics Gpu::run_timed(const Job& job, L2Cache& l2) {
-  TimedRun run(job, l2, clock_, issue_tables_->of(device_, job.launch.program));
-  Statistics statistics = finish(run, job);
+  std::optional<ThreadPlan> plan =
+      job.options.threads > 1 && has_independent_groups(job) ? plan_threads(job) : std::nullopt;
+  std::optional<Statistics> timed = plan ? time_with_a_crew(job, l2, std::move(*plan)) : std::nullopt;
+  if (!timed) {
+    TimedRun run(job, l2, clock_, issue_tables_->of(device_, job.launch.program));
+    timed = finish(run, job);
+  }
+  Statistics& statistics = *timed;
   // Whoever waited this long should learn that no sample would have done.
   if (statistics.instructions > kWorthSampling) statistics.sampling = sampler_->refusal(job);
   return statistics;

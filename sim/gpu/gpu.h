@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <deque>
 #include <memory>
+#include <optional>
+#include <set>
 #include <vector>
 
 #include "isa/memory/address_space.h"
@@ -20,6 +22,7 @@ class IssueTables;
 class L2Cache;
 class Sampler;
 struct Job;
+struct ThreadPlan;
 
 // A simulated device. Its memory, L2 and clock last from one launch to the next. Two Gpus share
 // nothing, so each may run on its own thread.
@@ -74,7 +77,11 @@ class Gpu {
   auto with_job(const Launch& launch, const RunOptions& options, Work work);
   template <typename Run>
   Statistics finish(Run& run, const Job& job);
+  Statistics run_functionally(const Job& job);
   Statistics run_timed(const Job& job, L2Cache& l2);
+  // Gives nothing, and leaves the device as it was, if the launch turns out to need one thread.
+  std::optional<Statistics> time_with_a_crew(const Job& job, L2Cache& l2, ThreadPlan plan);
+  std::optional<ThreadPlan> plan_threads(const Job& job) const;
   Statistics run_sampled(const Job& job, L2Cache& l2);
   Cycle next_start();
   std::unique_ptr<L2Cache> take_l2();
@@ -87,6 +94,7 @@ class Gpu {
   std::unique_ptr<L2Cache> l2_;
   std::unique_ptr<Sampler> sampler_;
   std::unique_ptr<IssueTables> issue_tables_;
+  std::set<isa::Address> one_thread_kernels_;  // by entry: those whose groups have clashed, and probably would again
   Cycle clock_ = 0;
   Scratch scratch_;
   Scratch check_scratch_;

@@ -42,6 +42,9 @@ struct RunOptions {
   bool run_ahead = true;
   // Off, the dispatcher keeps track of where registers and LDS lie, even where it need only count them.
   bool counts_room = true;
+  // Host threads for the launch. The results are the same with any number.
+  int threads = 1;
+  std::uint64_t worth_threads = 200'000;  // a launch of fewer instructions gets one
   Priority priority = Priority::kNormal;
   std::vector<int> cus;  // that the launch may use, in ascending order; none means all
   // An access may pass the end of its buffer as far as the next multiple of this many bytes.

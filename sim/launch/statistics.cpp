@@ -41,6 +41,17 @@ std::vector<Counter> counters() {
   return all;
 }
 
+Statistics& Statistics::operator+=(const Statistics& part) {
+  instructions += part.instructions;
+  wave_cycles += part.wave_cycles;
+  std::ranges::transform(stalls, part.stalls, stalls.begin(), std::plus());
+  std::ranges::transform(counters.declared, part.counters.declared, counters.declared.begin(), std::plus());
+#define GCNSIM_COUNTER(field, ...) counters.field += part.counters.field;
+#include "sim/device/counters.def"
+#undef GCNSIM_COUNTER
+  return *this;
+}
+
 Stall Statistics::main_stall() const {
   const auto* largest = std::max_element(stalls.begin() + 1, stalls.end());
   return *largest == 0 ? Stall::kIssue : static_cast<Stall>(largest - stalls.begin());

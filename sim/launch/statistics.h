@@ -108,6 +108,9 @@ struct Statistics {
   // The mean over the launch and the CUs that it could use.
   double achieved_waves_per_cu(int cus) const;
 
+  // Adds what another part of the same run has counted. It leaves `cycles` and `sampling` alone.
+  Statistics& operator+=(const Statistics& part);
+
   bool operator==(const Statistics&) const = default;
 };
 

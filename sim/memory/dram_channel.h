@@ -14,7 +14,7 @@ namespace gcnsim::sim {
 // One channel of DRAM. Reads and write-backs share its bandwidth. Turning the bus around is slow, so writes gather in a
 // buffer and go out in batches, which reads wait for. Its banks refresh one at a time, so a refresh delays the reads of
 // one bank and leaves the bus to the others.
-class DramChannel {
+class alignas(64) DramChannel {
  public:
   explicit DramChannel(const Device& device)
       : refresh_interval_(std::max<Cycle>(1, device.cycles_in(device.dram_refresh_interval_ns))),
@@ -31,6 +31,8 @@ class DramChannel {
       follow_policy(line, false, present, time, counters);
     return bus_.reserve(present, time, read_time_);
   }
+  Cycle foresee_read(Cycle present, Cycle time) const { return bus_.foresee(present, time); }
+
   // Returns when the buffer takes the line, which is no sooner than the latest batch starts to leave it.
   Cycle write(Line line, Cycle present, Cycle time, Counters& counters) {
     ++buffered_;

@@ -39,14 +39,7 @@ class FirstLevelCache {
     return {found.hit, arrives_at_[found.slot]};
   }
 
-  // Allocates each line that the prefetcher wants and the cache lacks. `fetch(line)` returns when it arrives.
-  template <typename Fetch>
-  void prefetch(Cycle time, Counters& counters, Fetch fetch) {
-    for (const Line line : policies_.take_prefetches()) {
-      if (!tags_.way_of(sets_.remainder(line), line))
-        access(line, AccessKind::kPrefetch, time, counters).arrives_at = fetch(line);
-    }
-  }
+  bool holds(Line line) const { return tags_.way_of(sets_.remainder(line), line).has_value(); }
 
   // For a store or an atomic that goes past the cache.
   void invalidate(Line line, AccessKind kind, Cycle time, Counters& counters) {

@@ -53,6 +53,7 @@ class HostLink {
 
   // Returns when the line arrives.
   Cycle read(Cycle present, Cycle time) { return inbound_.reserve(present, time, line_time_) + read_latency_; }
+  Cycle foresee_read(Cycle present, Cycle time) const { return inbound_.foresee(present, time) + read_latency_; }
   // Returns when the line leaves. A write is posted: the host sends no answer.
   Cycle write(Cycle present, Cycle time) { return outbound_.reserve(present, time, line_time_); }
 

@@ -29,6 +29,9 @@ class Interleaving {
 
   std::uint32_t block_of(Line line) const { return line >> shift_; }
 
+  // Divides the parts evenly into so many runs, and gives the one that holds `part`.
+  std::uint32_t share_of(std::uint32_t part, std::uint32_t shares) const { return parts_.quotient(part * shares); }
+
   Spot locate(Line line) const {
     const std::uint32_t block = block_of(line);
     const std::uint32_t row = parts_.quotient(block);

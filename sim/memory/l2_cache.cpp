@@ -25,7 +25,7 @@ L2Cache::L2Cache(const Device& device, const isa::AddressSpace& memory)
 
 void L2Cache::settle() {
   for (LineState& state : lines_) state.arrives_at = 0;
-  std::ranges::fill(slices_, Throughput{});
+  std::ranges::fill(slices_, Slice{});
   memory_.settle();
   host_link_.settle();
 }
@@ -48,24 +48,24 @@ void L2Cache::drop_host_lines() {
   }
 }
 
-inline L2Cache::Place L2Cache::place_of(std::uint32_t first_slice, Line line) const {
-  const Interleaving::Spot spot = interleaving_.locate(line);
-  const std::uint32_t slice = first_slice + spot.part;
-  return {slice, slice * sets_.value() + sets_.remainder(hashed_sets_ ? scatter(spot.line) : spot.line)};
+int L2Cache::most_shards() const {
+  const bool is_divisible = memory_.independent_parts() == interleaving_.parts();
+  return is_divisible && !policies_.are_in_use() && !host_lines_.any() ? static_cast<int>(interleaving_.parts()) : 1;
 }
 
-void L2Cache::prefetch(std::uint32_t first_slice, Line line) const {
+void L2Cache::prefetch(std::span<const L2Request> requests) const {
   constexpr std::size_t kHostLineBytes = 64;
-  const auto* states = reinterpret_cast<const char*>(&lines_[tags_.prefetch(place_of(first_slice, line).set)]);
-  __builtin_prefetch(states);
-  __builtin_prefetch(states + kHostLineBytes);
+  for (const L2Request& request : requests) {
+    const auto* states = reinterpret_cast<const char*>(&lines_[tags_.prefetch(request.place.set)]);
+    __builtin_prefetch(states);
+    __builtin_prefetch(states + kHostLineBytes);
+  }
 }
 
-inline L2Cache::Entry L2Cache::allocate(std::uint32_t first_slice, Line line, AccessKind kind, Cycle time, int passes,
-                                        Counters& counters) {
-  const Place place = place_of(first_slice, line);
+[[gnu::always_inline]] inline L2Cache::Entry L2Cache::allocate(L2Place place, Line line, AccessKind kind, Cycle time,
+                                                               int passes, Counters& counters) {
   const Cycle sent_at = time;
-  time = slices_[place.slice].reserve(present_, time, line_time_, passes);
+  time = slices_[slice_of(place)].reserve(present_, time, line_time_, passes);
   counters.l2_passes += passes;
   counters.l2_queue_cycles += time - sent_at;
   TagArray::Lookup found{};
@@ -111,52 +111,66 @@ inline Cycle L2Cache::modify(LineState& state, Cycle time, Counters& counters) {
   return sent;
 }
 
-Cycle L2Cache::load(std::uint32_t first_slice, Line line, Cycle time, int passes, bool modifies, Counters& counters) {
-  const auto [state, served, free_at] =
-      allocate(first_slice, line, modifies ? AccessKind::kAtomic : AccessKind::kLoad, time, passes, counters);
-  if (state.valid == kWholeLine) {
-    ++counters.l2_hits;
-  } else {
-    ++counters.l2_misses;
-    fill(line, state, served, counters);
-  }
-  const Cycle ready = std::max<Cycle>(served, state.arrives_at);
-  if (modifies) return modify(state, ready, counters);
-  if (policies_.has_prefetches()) [[unlikely]]
-    read_ahead(first_slice, served, counters);
-  return ready;
+inline Cycle L2Cache::arrival(Line line, const Entry& entry, bool is_present, Counters& counters) {
+  ++(is_present ? counters.l2_hits : counters.l2_misses);
+  return std::max(entry.served, is_present ? entry.state.arrives_at : fill(line, entry.state, entry.served, counters));
 }
 
-[[gnu::noinline]] void L2Cache::read_ahead(std::uint32_t first_slice, Cycle time, Counters& counters) {
+[[gnu::noinline]] void L2Cache::read_ahead(std::uint32_t die, Cycle time, Counters& counters) {
   for (const Line line : policies_.take_prefetches()) {
-    if (tags_.way_of(place_of(first_slice, line).set, line)) continue;
-    const auto [state, served, free_at] = allocate(first_slice, line, AccessKind::kPrefetch, time, 1, counters);
+    const L2Place place = place_of(die, L2Request::Kind::kRead, line);
+    if (tags_.way_of(place.set, line)) continue;
+    const auto [state, served, free_at] = allocate(place, line, AccessKind::kPrefetch, time, 1, counters);
     ++counters.l2_prefetches;
     fill(line, state, served, counters);
   }
 }
 
-Cycle L2Cache::read_unmerged(std::uint32_t first_slice, Line line, Cycle issued_at, Cycle time, Counters& counters) {
-  const auto [state, served, free_at] = allocate(first_slice, line, AccessKind::kLoad, time, 1, counters);
-  const bool hit = state.valid == kWholeLine && state.arrives_at <= issued_at;
-  ++(hit ? counters.l2_hits : counters.l2_misses);
-  const Cycle ready = hit ? served : fill(line, state, served, counters);
+inline Cycle L2Cache::read(const L2Request& request, Counters& counters) {
+  const Line line = request.access.line;
+  const Entry entry = allocate(request.place, line, AccessKind::kLoad, request.time, 1, counters);
+  const bool merges = request.kind == L2Request::Kind::kRead || entry.state.arrives_at <= request.issued_at;
+  const Cycle ready = arrival(line, entry, entry.state.valid == kWholeLine && merges, counters);
   if (policies_.has_prefetches()) [[unlikely]]
-    read_ahead(first_slice, served, counters);
+    read_ahead(request.place.die, entry.served, counters);
   return ready;
 }
 
-Cycle L2Cache::write(std::uint32_t first_slice, LineAccess access, Cycle time, Counters& counters) {
-  const auto [state, served, free_at] = allocate(first_slice, access.line, AccessKind::kStore, time, 1, counters);
+inline Cycle L2Cache::write(const L2Request& request, Counters& counters) {
+  const auto [state, served, free_at] =
+      allocate(request.place, request.access.line, AccessKind::kStore, request.time, 1, counters);
   ++counters.l2_writes;
-  state.valid |= access.parts;
+  state.valid |= request.access.parts;
   return modify(state, free_at, counters);
 }
 
-Cycle L2Cache::atomic(LineAccess access, Cycle time, Counters& counters) {
-  const int passes = access.repeats * atomic_passes_;
-  const std::uint32_t home = dies_.remainder(scatter(access.line));
-  return load(home * interleaving_.parts(), access.line, time, passes, true, counters) + passes;
+Cycle L2Cache::atomic(const L2Request& request, Counters& counters) {
+  const Line line = request.access.line;
+  const int passes = request.access.repeats * atomic_passes_;
+  const Entry entry = allocate(request.place, line, AccessKind::kAtomic, request.time, passes, counters);
+  return modify(entry.state, arrival(line, entry, entry.state.valid == kWholeLine, counters), counters) + passes;
+}
+
+void L2Cache::serve(std::span<L2Request> requests, Counters* counters) {
+  for (L2Request& request : requests) {
+    Counters& counted = counters != nullptr ? *counters : *request.counters;
+    request.time = request.kind < L2Request::Kind::kWrite    ? read(request, counted)
+                   : request.kind == L2Request::Kind::kWrite ? write(request, counted)
+                                                             : atomic(request, counted);
+  }
+}
+
+Cycle L2Cache::foresee(const L2Request& request) const {
+  const Line line = request.access.line;
+  const Cycle served = slices_[slice_of(request.place)].foresee(present_, request.time);
+  if (request.kind == L2Request::Kind::kWrite) return served;
+  const int passes = request.kind == L2Request::Kind::kAtomic ? request.access.repeats * atomic_passes_ : 0;
+  if (const std::optional<int> way = tags_.way_of(request.place.set, line)) {
+    const LineState& state = lines_[tags_.slot_of(request.place.set, *way)];
+    if (state.valid == kWholeLine) return std::max<Cycle>(served, state.arrives_at) + passes;
+  }
+  return passes + (host_lines_.contains(line) ? host_link_.foresee_read(present_, served)
+                                              : memory_.foresee_read(line, present_, served));
 }
 
 }  // namespace gcnsim::sim

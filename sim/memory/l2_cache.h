@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "sim/arithmetic.h"
@@ -14,42 +15,33 @@
 
 namespace gcnsim::sim {
 
-// The write-back caches of all the dies, in slices, and the memory behind them. An access returns the time at which its
-// slice served it, which for a hit in an idle slice is the time at which it was sent. The requester adds the latency of
-// its own path to L2 and back.
+// Where a line lies in L2.
+struct L2Place {
+  std::uint32_t set;    // counted over all slices
+  std::uint16_t slice;  // within its die
+  std::uint8_t die;
+};
+
+struct L2Request {
+  // An unmerged read fetches once more a line that is still on its way from DRAM at `issued_at`.
+  enum class Kind : std::uint8_t { kRead, kUnmergedRead, kWrite, kAtomic };
+
+  Cycle time;  // when it is sent; once it is served, the answer
+  Cycle issued_at;
+  Counters* counters;
+  LineAccess access;
+  L2Place place;
+  Kind kind;
+};
+
+// The write-back caches of all the dies, in slices, and the memory behind them. A request is answered with the time at
+// which its slice served it, which for a hit in an idle slice is the time at which it was sent. The requester adds the
+// latency of its own path to L2 and back.
 //
 // Lines of pinned memory come over the host link instead. Such a line is sent back by the first store that it gets
 // here, and not when it leaves: the bytes are the same, and all have crossed by the time that the last wave ends.
 class L2Cache {
  public:
-  // One die's way in, through which its CUs make their accesses.
-  class Port {
-   public:
-    Port(L2Cache& cache, int die) : cache_(&cache), first_slice_(die * cache.interleaving_.parts()) {}
-
-    // Prefetches the line's state into the host's caches, which cannot hold all of it. It changes nothing in the model.
-    void prefetch(Line line) const { cache_->prefetch(first_slice_, line); }
-
-    Cycle read(Line line, Cycle time, Counters& counters) const {
-      return cache_->load(first_slice_, line, time, 1, false, counters);
-    }
-    // Like read(), but a line that is still on its way from DRAM at `issued_at` is fetched once more.
-    Cycle read_unmerged(Line line, Cycle issued_at, Cycle time, Counters& counters) const {
-      return cache_->read_unmerged(first_slice_, line, issued_at, time, counters);
-    }
-    Cycle write(LineAccess access, Cycle time, Counters& counters) const {
-      return cache_->write(first_slice_, access, time, counters);
-    }
-    // Atomics on a line meet in one die's slice, from whichever die they come.
-    Cycle atomic(LineAccess access, Cycle time, Counters& counters) const {
-      return cache_->atomic(access, time, counters);
-    }
-
-   private:
-    L2Cache* cache_;
-    std::uint32_t first_slice_;
-  };
-
   L2Cache(const Device& device, const isa::AddressSpace& memory);
 
   // Call this before a timed run's first access, which may be at `start`.
@@ -66,13 +58,38 @@ class L2Cache {
   // The caller promises to make no more accesses for times before `present`.
   void advance_to(Cycle present) { present_ = present; }
 
+  bool is_unused() const { return present_ == 0; }
+
   // Forgets what is in flight, and keeps the contents. The next access may be at any time.
   void settle();
 
   // Forgets the lines of pinned memory, which the host may change between launches.
   void drop_host_lines();
 
+  // Atomics on a line meet in one die's slice, from whichever die they come.
+  L2Place place_of(std::uint32_t die, L2Request::Kind kind, Line line) const {
+    if (kind == L2Request::Kind::kAtomic) die = dies_.remainder(scatter(line));
+    const Interleaving::Spot spot = interleaving_.locate(line);
+    const std::uint32_t first_set = (die * interleaving_.parts() + spot.part) * sets_.value();
+    return {first_set + sets_.remainder(hashed_sets_ ? scatter(spot.line) : spot.line),
+            static_cast<std::uint16_t>(spot.part), static_cast<std::uint8_t>(die)};
+  }
+
+  // Threads may serve different shards at once. Policies and the host link serve all slices, and so allow only one.
+  int most_shards() const;
+  std::uint32_t shard_of(L2Place place, std::size_t shards) const {
+    return interleaving_.share_of(place.slice, static_cast<std::uint32_t>(shards));
+  }
+
+  // Answers each in turn. They are counted in `counters`, or in their own if that is null.
+  void serve(std::span<L2Request> requests, Counters* counters);
+  // The answer that a request would get now.
+  Cycle foresee(const L2Request& request) const;
+  // Brings the lines' state into the host's caches, which cannot hold all of it. It changes nothing in the model.
+  void prefetch(std::span<const L2Request> requests) const;
+
  private:
+  struct alignas(64) Slice : Throughput {};
   struct LineState {
     Cycle arrives_at : 47 = 0;
     std::uint64_t valid : kLineParts = 0;  // a store allocates without reading the rest
@@ -86,25 +103,19 @@ class L2Cache {
     Cycle free_at;  // when the line that it replaces has left
   };
 
-  struct Place {
-    std::uint32_t slice;
-    std::uint32_t set;  // counted over all slices
-  };
-
-  void prefetch(std::uint32_t first_slice, Line line) const;
-  Cycle read_unmerged(std::uint32_t first_slice, Line line, Cycle issued_at, Cycle time, Counters& counters);
-  Cycle write(std::uint32_t first_slice, LineAccess access, Cycle time, Counters& counters);
-  Cycle atomic(LineAccess access, Cycle time, Counters& counters);
-  Place place_of(std::uint32_t first_slice, Line line) const;
-  void read_ahead(std::uint32_t first_slice, Cycle time, Counters& counters);
-  Entry allocate(std::uint32_t first_slice, Line line, AccessKind kind, Cycle time, int passes, Counters& counters);
+  std::uint32_t slice_of(L2Place place) const { return place.die * interleaving_.parts() + place.slice; }
+  Entry allocate(L2Place place, Line line, AccessKind kind, Cycle time, int passes, Counters& counters);
+  Cycle read(const L2Request& request, Counters& counters);
+  Cycle write(const L2Request& request, Counters& counters);
+  Cycle atomic(const L2Request& request, Counters& counters);
+  Cycle arrival(Line line, const Entry& entry, bool is_present, Counters& counters);
+  void read_ahead(std::uint32_t die, Cycle time, Counters& counters);
   Cycle fill(Line line, LineState& state, Cycle time, Counters& counters);
   Cycle modify(LineState& state, Cycle time, Counters& counters);
   void note_home(TagArray::Slot slot, Line line);
   bool is_on_host(const LineState& state) const {
     return !listed_slots_.empty() && homes_[&state - lines_.data()] >= Home::kHost;
   }
-  Cycle load(std::uint32_t first_slice, Line line, Cycle time, int passes, bool modifies, Counters& counters);
 
   Divisor dies_;
   Interleaving interleaving_;  // over a die's slices
@@ -116,7 +127,7 @@ class L2Cache {
   TagArray tags_;
   CachePolicies policies_;
   std::vector<LineState> lines_;  // by slot, and then for a load that bypasses the cache
-  std::vector<Throughput> slices_;
+  std::vector<Slice> slices_;
   MainMemory memory_;
   HostLines host_lines_;
   HostLink host_link_;

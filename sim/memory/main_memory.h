@@ -29,13 +29,19 @@ class MainMemory {
 
   // Returns when the line arrives.
   Cycle read(Line line, Cycle present, Cycle time, Counters& counters) {
-    const Interleaving::Spot spot = interleaving_.locate(line);
+    const Interleaving::Spot spot = locate(line);
     return l3_ ? read_through_l3(spot, line, present, time, counters) : read_dram(spot, line, present, time, counters);
   }
 
+  // The same, for a read that is not made.
+  Cycle foresee_read(Line line, Cycle present, Cycle time) const;
+
+  // Into how many runs of channels it divides, such that those of each serve only one slice of each die.
+  std::uint32_t independent_parts() const { return interleaving_.parts(); }
+
   // Returns when the line is written, which frees its place in L2.
   Cycle write(Line line, Cycle present, Cycle time, Counters& counters) {
-    const Interleaving::Spot spot = interleaving_.locate(line);
+    const Interleaving::Spot spot = locate(line);
     return l3_ ? write_to_l3(spot, line, present, time, counters)
                : write_dram(spot, line, present, time, counters) + write_latency_;
   }
@@ -51,7 +57,21 @@ class MainMemory {
     TagArray tags;
     std::vector<std::uint8_t> is_dirty;  // by slot
     std::vector<Throughput> ports;       // by slice
+
+    std::uint32_t set_of(Interleaving::Spot spot) const { return spot.part * sets.value() + sets.remainder(spot.line); }
   };
+
+  Interleaving::Spot locate(Line line) const {
+    const Interleaving::Spot slice = interleaving_.locate(line);
+    if (behind_a_slice_.parts() == 1) return slice;
+    const Interleaving::Spot channel = behind_a_slice_.locate(slice.line);
+    return {slice.part * behind_a_slice_.parts() + channel.part, channel.line};
+  }
+
+  // How addresses map to banks is not published, so each block is taken to lie in any.
+  Cycle arrival(const DramChannel& channel, Line line, Cycle start) const {
+    return start + read_latency_ + channel.refresh_left(scatter(interleaving_.block_of(line)), start - start_);
+  }
 
   Cycle read_dram(Interleaving::Spot spot, Line line, Cycle present, Cycle time, Counters& counters) {
     DramChannel& channel = channels_[spot.part];
@@ -59,8 +79,7 @@ class MainMemory {
     report(line, AccessKind::kLoad, time, counters);
     counters.dram_read_bytes += line_bytes_;
     counters.dram_queue_cycles += start - time;
-    // How addresses map to banks is not published, so each block is taken to lie in any.
-    return start + read_latency_ + channel.refresh_left(scatter(interleaving_.block_of(line)), start - start_);
+    return arrival(channel, line, start);
   }
 
   Cycle write_dram(Interleaving::Spot spot, Line line, Cycle present, Cycle time, Counters& counters) {
@@ -78,7 +97,8 @@ class MainMemory {
   Cycle read_through_l3(Interleaving::Spot spot, Line line, Cycle present, Cycle time, Counters& counters);
   Cycle write_to_l3(Interleaving::Spot spot, Line line, Cycle present, Cycle time, Counters& counters);
 
-  Interleaving interleaving_;
+  Interleaving interleaving_;    // as over a die's slices
+  Interleaving behind_a_slice_;  // and then over that slice's channels
   int line_bytes_;
   Cycle read_latency_;
   Cycle write_latency_;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <emmintrin.h>
-
 #include <bit>
 #include <cstdint>
 #include <optional>
@@ -9,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "isa/host/compare.h"
 #include "sim/device/line.h"
 
 namespace gcnsim::sim {
@@ -45,17 +44,18 @@ class TagArray {
   // An empty way, if the set has one.
   int oldest_way(std::uint32_t set) const {
     const Age* ages = &ages_[set * age_stride_];
-    const __m128i oldest = _mm_set1_epi8(static_cast<char>(ways_ - 1));
     for (int way = 0;; way += kAgesPerVector) {
-      const auto equal = static_cast<unsigned>(_mm_movemask_epi8(_mm_cmpeq_epi8(load(ages + way), oldest)));
+      const unsigned equal = isa::equal_bytes(ages + way, static_cast<Age>(ways_ - 1));
       if (equal != 0) return way + std::countr_zero(equal);
     }
   }
   Lookup use(std::uint32_t set, int way, Line line, bool hit) {
     make_youngest(set, way);
-    const Slot slot = set * tag_stride_ + way;
+    const Slot slot = slot_of(set, way);
     return {slot, hit, std::exchange(tags_[slot], line)};
   }
+  Slot slot_of(std::uint32_t set, int way) const { return set * tag_stride_ + way; }
+
   std::span<const Line> lines_in(std::uint32_t set) const { return std::span(tags_).subspan(set * tag_stride_, ways_); }
   std::span<const std::uint8_t> ages_in(std::uint32_t set) const {
     return std::span(ages_).subspan(set * age_stride_, ways_);
@@ -82,26 +82,21 @@ class TagArray {
   static constexpr int kTagsPerVector = 4;
   static constexpr int kAgesPerVector = 16;
 
-  static __m128i load(const void* from) { return _mm_loadu_si128(static_cast<const __m128i*>(from)); }
-
   std::uint64_t ways_holding(std::uint32_t set, Line line) const {
     const Line* tags = &tags_[set * tag_stride_];
-    const __m128i wanted = _mm_set1_epi32(static_cast<int>(line));
     std::uint64_t found = 0;
-    for (int way = 0; way < ways_; way += kTagsPerVector) {
-      const int equal = _mm_movemask_ps(_mm_castsi128_ps(_mm_cmpeq_epi32(load(tags + way), wanted)));
-      found |= static_cast<std::uint64_t>(equal) << way;
-    }
+    for (int way = 0; way < ways_; way += kTagsPerVector)
+      found |= std::uint64_t{isa::equal_dwords(tags + way, line)} << way;
     return found;
   }
 
   void make_youngest(std::uint32_t set, int used) {
     Age* ages = &ages_[set * age_stride_];
-    const __m128i old_age = _mm_set1_epi8(static_cast<char>(ages[used]));
+    using Ages [[gnu::vector_size(kAgesPerVector), gnu::aligned(1), gnu::may_alias]] = std::int8_t;
+    const auto old_age = static_cast<std::int8_t>(ages[used]);
     for (int way = 0; way < ways_; way += kAgesPerVector) {
-      const __m128i before = load(ages + way);
-      const __m128i aged = _mm_sub_epi8(before, _mm_cmplt_epi8(before, old_age));
-      _mm_storeu_si128(reinterpret_cast<__m128i*>(ages + way), _mm_andnot_si128(_mm_cmpeq_epi8(before, old_age), aged));
+      Ages& some = *reinterpret_cast<Ages*>(ages + way);
+      some = (some - (some < old_age)) & ~(some == old_age);  // a comparison gives -1 where it holds
     }
   }
 

@@ -32,6 +32,11 @@ class Throughput {
     return std::max(arrival, start >> ServiceTime::kFractionBits);
   }
 
+  // The same, for a request that is not made.
+  Cycle foresee(Cycle present, Cycle arrival) const {
+    return std::max({arrival, present, free_at_ >> ServiceTime::kFractionBits});
+  }
+
   // The whole cycles of work that it has been given, and has not done by `present`.
   Cycle backlog(Cycle present) const { return std::max<Cycle>(0, (free_at_ >> ServiceTime::kFractionBits) - present); }
 

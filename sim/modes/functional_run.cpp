@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "isa/memory/access_marks.h"
+
 namespace gcnsim::sim {
 namespace {
 
@@ -10,6 +12,8 @@ constexpr std::int64_t kWaveSlice = 1 << 12;
 constexpr std::uint64_t kGroupSlice = 1 << 16;
 // Replaces both once groups are known to wait for each other, so that a full device's groups all get a turn quickly.
 constexpr int kSliceOfWaiters = 1 << 7;
+// No watchdog can work while other threads run, so a wave that goes on for this long is left to one thread.
+constexpr std::int64_t kLongestWaveInACrew = 1 << 24;
 
 }  // namespace
 
@@ -18,15 +22,26 @@ FunctionalRun::FunctionalRun(const Job& job, Cycle start)
       start_(start),
       turn_(job.device.cu_simds),
       capacity_(occupancy(job.device, job.launch.demand()).groups_on_device),
+      end_group_(job.setup.group_count()),
       wave_slice_(kWaveSlice),
       group_slice_(kGroupSlice) {
   job.setup.reset_global_sync();
 }
 
+void FunctionalRun::keep_groups_apart(int thread) {
+  keeps_groups_apart_ = true;
+  first_scratch_slot_ = thread * job_.setup.footprint().waves;
+}
+
+void FunctionalRun::start_after(const Statistics& first_groups) {
+  statistics_ = first_groups;
+  next_group_ = first_groups.counters.groups;
+}
+
 void FunctionalRun::resume() {
   const std::uint64_t pause_at = statistics_.instructions + kGroupSlice;
   while (!done() && statistics_.instructions < pause_at) {
-    if (next_group_ < job_.setup.group_count() && resident_.empty()) admit_group();
+    if (resident_.empty()) admit_group();
     Group& group = *resident_.front();
     const std::uint64_t before = statistics_.instructions;
     const bool has_ended = run_slice(group);
@@ -37,12 +52,17 @@ void FunctionalRun::resume() {
       ++statistics_.counters.groups;
     } else {
       resident_.push_back(&group);
-      if (has_room()) admit_group();
+      if (has_room() && !keeps_groups_apart_ && !is_in_a_crew()) admit_group();
       if (idle_turns_ > resident_.size()) watchdog_.report_deadlock(residents());
     }
   }
   job_.machine.float_mode.use({});
+  if (!is_in_a_crew()) watch_for_a_hang();
+}
+
+void FunctionalRun::watch_for_a_hang() {
   if (watchdog_.is_due(statistics_.instructions, finished_groups()) && watchdog_.examine(residents())) {
+    keeps_groups_apart_ = false;
     wave_slice_ = group_slice_ = kSliceOfWaiters;
     while (has_room()) admit_group();
   }
@@ -51,14 +71,17 @@ void FunctionalRun::resume() {
 void FunctionalRun::admit_group() {
   Group& group = pool_.take([&](Group& made, std::size_t number) {
     made.waves.resize(job_.setup.footprint().waves);
-    auto slot = static_cast<std::uint32_t>(number * made.waves.size());
+    auto slot = first_scratch_slot_ + static_cast<std::uint32_t>(number * made.waves.size());
     for (Wave& wave : made.waves) wave.context.scratch_slot = slot++;
   });
   const Dim3 id = job_.setup.group_at(next_group_++);
   job_.setup.start_group(group.lds);
   for (int index = 0; index < job_.setup.waves_in(id); ++index) {
     Wave& wave = group.waves[index];
+    if (keeps_groups_apart_) std::ranges::fill(std::as_writable_bytes(std::span(wave.context.registers)), std::byte{0});
     job_.setup.start_wave(wave.context, id, index, group.lds);
+    if (const isa::Wave& state = wave.context.wave; keeps_groups_apart_ && state.scratch_bytes != 0)
+      std::ranges::fill(job_.machine.memory.bytes(state.scratch_base, state.scratch_bytes), std::byte{0});
     if (inspector_ != nullptr) inspector_->start_wave(wave.context);
     wave.state = State::kRunnable;
     wave.instructions = 0;
@@ -118,7 +141,9 @@ void FunctionalRun::run_slice(Wave& wave, Step step) {
   has_preempted_ |= wave.state == State::kRunnable;
   // Every instruction takes at least a turn, so a timed run would have reached the limit too.
   wave.instructions += executed;
-  if (wave.instructions * turn_ > watchdog_.max_cycles()) watchdog_.give_up(residents());
+  const bool is_overdue = wave.instructions * turn_ > watchdog_.max_cycles();
+  if (is_in_a_crew() && (is_overdue || wave.instructions > kLongestWaveInACrew)) throw isa::NeedsOneThread{};
+  if (is_overdue) watchdog_.give_up(residents());
 }
 
 Residents FunctionalRun::residents() const {

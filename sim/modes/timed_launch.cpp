@@ -6,6 +6,19 @@
 #include <utility>
 
 namespace gcnsim::sim {
+namespace {
+
+std::vector<LaunchContext> make_contexts(const Job& job, const Crew* crew, std::span<const Step> steps, Cycle start,
+                                         RunAhead::Company company) {
+  std::vector<LaunchContext> contexts;
+  const int threads = crew != nullptr ? crew->size() : 1;
+  contexts.reserve(threads);
+  for (int thread = 0; thread < threads; ++thread)
+    contexts.emplace_back(crew != nullptr ? crew->job_of(thread) : job, steps, start, company);
+  return contexts;
+}
+
+}  // namespace
 
 std::uint64_t host_effort(const Statistics& run, const Device& device) {
   constexpr std::uint64_t kIdleCuCyclesForEach = 512;
@@ -15,11 +28,12 @@ std::uint64_t host_effort(const Statistics& run, const Device& device) {
          static_cast<std::uint64_t>(run.cycles) * (device.cus + 4) / kIdleCuCyclesForEach;
 }
 
-TimedLaunch::TimedLaunch(const Job& job, std::span<const Step> steps, Cycle start, RunAhead::Company company,
-                         const ComputeUnits& cus)
+TimedLaunch::TimedLaunch(const Job& job, const Crew* crew, std::span<const Step> steps, Cycle start,
+                         RunAhead::Company company, const ComputeUnits& cus)
     : own_steps_(steps.empty() ? make_issue_table(job.device, *job.launch.program) : std::vector<Step>()),
-      context_(job, steps.empty() ? own_steps_ : steps, start, company),
-      cus_(cus) {
+      contexts_(make_contexts(job, crew, steps.empty() ? own_steps_ : steps, start, company)),
+      cus_(cus),
+      watchdog_(job) {
   if (Observer* observer = context_.observer) {
     observer->clear_tallies(job.launch.program->instructions().size());
     observer->started(start);
@@ -34,7 +48,7 @@ void TimedLaunch::for_each_wave(Visit visit) const {
   for (const ComputeUnit* cu : cus_.in_use()) {
     for (const Simd& simd : cu->simds()) {
       for (const Wavefront* wave : simd.waves())
-        if (wave->launch == &context_) visit(*wave);
+        if (queue_.holds(*wave)) visit(*wave);
     }
   }
 }
@@ -66,10 +80,21 @@ void TimedLaunch::add_open_stalls(Statistics& statistics, std::span<Tally> talli
   });
 }
 
+std::uint64_t TimedLaunch::events() const {
+  std::uint64_t count = 0;
+  for (const LaunchContext& context : contexts_)
+    count += std::reduce(context.issued.begin(), context.issued.end()) + context.statistics.counters.l1_misses;
+  return count;
+}
+
 Statistics TimedLaunch::statistics(Cycle now) const {
-  Statistics result = context_.statistics;
+  Statistics result;
+  std::array<std::uint64_t, kUnits> issued{};
+  for (const LaunchContext& context : contexts_) {
+    result += context.statistics;
+    std::ranges::transform(issued, context.issued, issued.begin(), std::plus());
+  }
   if (!done()) add_open_stalls(result, {}, now);
-  const std::array<std::uint64_t, kUnits>& issued = context_.issued;
   result.cycles = std::max<Cycle>(0, reached(now) - start());
   result.instructions = std::reduce(issued.begin(), issued.end());
   result.counters.valu_instructions = issued[index(Unit::kValu)];
@@ -100,6 +125,8 @@ std::vector<Tally> TimedLaunch::tallies(Cycle now) const {
 ResidentWave TimedLaunch::resident(const Wavefront& wave, Cycle now) const {
   const isa::Instruction* next = &context_.instructions[wave.step - context_.steps];
   if (std::ranges::count(wave.group->at_barrier, &wave) != 0) return {&wave.context, next, true};
+  if (wave.parked_on && next->cost == isa::Cost::kWait)
+    return {&wave.context, next, false, wave.vm.outstanding(now), wave.lgkm.outstanding(now)};
   // A wave is moved past an s_waitcnt at once, and sleeps there for as long as the wait takes.
   if (wave.step != context_.steps && next[-1].cost == isa::Cost::kWait && wave.time > now) {
     const isa::WaitCounts limits = isa::wait_counts(next[-1].immediate, next[-1].generation);

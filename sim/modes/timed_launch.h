@@ -5,6 +5,7 @@
 
 #include "sim/dispatch/dispatcher.h"
 #include "sim/hang/watchdog.h"
+#include "sim/threads/crew.h"
 
 namespace gcnsim::sim {
 
@@ -14,8 +15,8 @@ std::uint64_t host_effort(const Statistics& run, const Device& device);
 // One launch of a timed run: its figures, its grid barriers and its watchdog. `now` is always the run's.
 class TimedLaunch {
  public:
-  // `steps` is the issue table, if the caller keeps one.
-  TimedLaunch(const Job& job, std::span<const Step> steps, Cycle start, RunAhead::Company company,
+  // `crew` may be null. `steps` is the issue table, if the caller keeps one.
+  TimedLaunch(const Job& job, const Crew* crew, std::span<const Step> steps, Cycle start, RunAhead::Company company,
               const ComputeUnits& cus);
   TimedLaunch(const TimedLaunch&) = delete;
   TimedLaunch& operator=(const TimedLaunch&) = delete;
@@ -23,6 +24,9 @@ class TimedLaunch {
   const Job& job() const { return context_.job; }
   DispatchQueue& queue() { return queue_; }
   const DispatchQueue& queue() const { return queue_; }
+  Counters& counters_of(int thread) { return contexts_[thread].counters(); }
+  // Its instructions and misses so far.
+  std::uint64_t events() const;
   Watchdog& watchdog() { return watchdog_; }
   const RunAhead& run_ahead() const { return context_.run_ahead; }
   bool done() const { return queue_.done(); }
@@ -46,12 +50,13 @@ class TimedLaunch {
   ResidentWave resident(const Wavefront& wave, Cycle now) const;
 
   std::vector<Step> own_steps_;
-  LaunchContext context_;
-  DispatchQueue queue_{context_};
+  std::vector<LaunchContext> contexts_;  // by host thread
+  LaunchContext& context_ = contexts_.front();
+  DispatchQueue queue_{contexts_};
   const ComputeUnits& cus_;
   std::size_t held_at_global_sync_ = 0;  // how many of the first waves there were held when last looked at
   std::uint64_t global_openings_ = 0;    // at that time
-  Watchdog watchdog_{context_.job};
+  Watchdog watchdog_;
 };
 
 }  // namespace gcnsim::sim

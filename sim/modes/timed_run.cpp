@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
+#include <bit>
 
 #include "isa/count_of.h"
 
@@ -11,6 +13,9 @@ namespace {
 
 // About the round trip to L2: no CU could see another's access much sooner.
 constexpr Cycle kLongestWindow = 128;
+// Waking other threads takes about as long as this many instructions and misses.
+constexpr std::uint64_t kEventsWorthSharing = 200;
+constexpr int kShardsForAThread = 2;
 constexpr int kWindowsBetweenPauses = 8;
 // The watchdog needs every wave's stalls, and summing them takes as long as running an idle device between pauses.
 constexpr int kPausesBetweenWatches = 8;
@@ -30,26 +35,33 @@ std::string describe_standstill(const TimedLaunch& launch, std::size_t resident_
 }  // namespace
 
 TimedRun::TimedRun(const Device& device, L2Cache& l2, Cycle start, EventObserver* events, RunAhead::Company company,
-                   Addresses addresses)
+                   Addresses addresses, Crew* crew)
     : company_(company),
-      window_(std::min<Cycle>(kLongestWindow, device.dispatch_latency)),
+      window_(std::min<Cycle>({kLongestWindow, device.dispatch_latency, device.l2_latency})),
       now_(start + window_),
-      device_{device, l2, EventObservers(device, events), allocation_policy(device, addresses)},
+      crew_(crew),
+      device_{device,
+              l2,
+              EventObservers(device, events),
+              allocation_policy(device, addresses),
+              std::vector<Departures>(crew != nullptr ? crew->size() : 1),
+              crew != nullptr ? std::min(l2.most_shards(), kShardsForAThread * crew->size()) : 1},
       dispatcher_(device_, cus_, start) {
   l2.start_at(start);
   l2.report_to(&device_.observers);
 }
 
-TimedRun::TimedRun(const Job& job, L2Cache& l2, Cycle start, std::span<const Step> steps)
+TimedRun::TimedRun(const Job& job, L2Cache& l2, Cycle start, std::span<const Step> steps, Crew* crew)
     : TimedRun(job.device, l2, start, job.options.events, RunAhead::Company::kNone,
                !job.options.counts_room || EventObservers::are_wanted(job) ? Addresses::kTracked
-                                                                           : Addresses::kOnlyIfTheyMatter) {
+                                                                           : Addresses::kOnlyIfTheyMatter,
+               crew) {
   add(job, start, steps);
 }
 
 TimedLaunch& TimedRun::add(const Job& job, Cycle start, std::span<const Step> steps) {
   start = std::max(start, dispatcher_.now());
-  TimedLaunch& launch = launches_.emplace_back(job, steps, start, company_, cus_);
+  TimedLaunch& launch = launches_.emplace_back(job, crew_, steps, start, company_, cus_);
   cus_.invalidate_data_caches(job.options.cus);
   dispatcher_.add(launch.queue(), start);
   return launch;
@@ -63,8 +75,7 @@ void TimedRun::remove(TimedLaunch& launch) {
 void TimedRun::resume(Cycle limit) {
   is_at_standstill_ = false;
   for (int window = 0; window < kWindowsBetweenPauses && now_ <= limit; ++window) {
-    device_.l2.advance_to(now_);
-    dispatcher_.run_until(now_);
+    run_shared_levels();
     for (TimedLaunch& launch : launches_) {
       if (launch.reached(now_ - 1) - launch.start() <= launch.watchdog().max_cycles()) continue;
       examined_ = &launch;
@@ -76,28 +87,56 @@ void TimedRun::resume(Cycle limit) {
     run_window();
   }
   for (const TimedLaunch& launch : launches_) launch.job().machine.float_mode.use({});
-  if (++pauses_ % kPausesBetweenWatches == 0) watch_for_a_hang();
+  ++pauses_;
+  // The sooner a clash is found, the less is wasted.
+  if (crew_ != nullptr && (done() || std::has_single_bit(pauses_) || crew_->has_many_marks()))
+    crew_->require_no_clash();
+  // Waves that have just been placed are not yet resident, and might end the wait.
+  if (pauses_ % kPausesBetweenWatches == 0 && !is_between_windows_) watch_for_a_hang();
   for (const TimedLaunch& launch : launches_)
     if (Observer* observer = launch.job().options.observer) observer->reached(launch.reached(now_));
+}
+
+void TimedRun::run_shared_levels() {
+  const bool is_woven = std::exchange(is_between_windows_, true);
+  if (crew_ == nullptr) {
+    if (!is_woven) weave(device_.l2, cus_.in_use(), direction_, 0, nullptr);
+    dispatcher_.run_until(now_);
+  } else {
+    // The dispatcher makes no use of L2, but it may add to the CUs in use.
+    const std::vector<ComputeUnit*> cus(cus_.in_use().begin(), cus_.in_use().end());
+    std::vector<std::atomic_flag> is_taken(device_.l2_shards);
+    crew_->run(manner_, [&](int thread) {
+      if (thread == 0) dispatcher_.run_until(now_);
+      // A thread starts on the same shards each time, whose tags it has in its cache, and then helps with the others.
+      const int first = device_.l2_shards * thread / crew_->size();
+      for (int offset = 0; offset < device_.l2_shards && !is_woven; ++offset) {
+        const int shard = (first + offset) % device_.l2_shards;
+        if (!is_taken[shard].test_and_set())
+          weave(device_.l2, cus, direction_, shard, &launches_.front().counters_of(thread));
+      }
+    });
+  }
+  device_.l2.advance_to(now_);
 }
 
 void TimedRun::run_window() {
   const Cycle end = now_ + window_;
   const bool skips_idle_time = launches_.front().job().options.skip_idle_time;
-  const auto run = [&](ComputeUnit* cu) {
-    if (skips_idle_time) {
-      cu->run_skipping_idle_time(end);
-    } else {
-      cu->run_every_cycle(now_, end);
-    }
+  direction_ = direction_ == Direction::kUp ? Direction::kDown : Direction::kUp;
+  const auto run_cus = [&](int thread) {
+    const std::span<ComputeUnit* const> cus = cus_.of_thread(thread);
+    for (std::size_t index = 0; index < cus.size(); ++index)
+      nth(cus, index, direction_).run(now_, end, skips_idle_time);
   };
-  // Alternating keeps any CU from always being the last to ask for L2.
-  if (backwards_) {
-    std::for_each(cus_.in_use().rbegin(), cus_.in_use().rend(), run);
+  if (crew_ == nullptr) {
+    run_cus(0);
   } else {
-    std::ranges::for_each(cus_.in_use(), run);
+    crew_->run(manner_, run_cus);
+    const std::uint64_t before = std::exchange(events_, launches_.front().events());
+    manner_ = events_ - before >= kEventsWorthSharing ? Crew::Manner::kSideBySide : Crew::Manner::kInTurn;
   }
-  backwards_ = !backwards_;
+  is_between_windows_ = false;
   now_ = end;
   for (TimedLaunch& launch : launches_) launch.answer_global_sync(now_);
 }

@@ -5,21 +5,24 @@
 #include <vector>
 
 #include "sim/modes/timed_launch.h"
+#include "sim/modes/weave.h"
 
 namespace gcnsim::sim {
 
 // The timing model of a device, with the launches that are on it. It can be paused after any window.
 //
-// CUs interact only through the shared caches and the dispatcher, so each runs a whole window of cycles before the next
-// does, which keeps its state in the host's cache. The dispatcher follows one window behind. A window is no longer than
-// the dispatch latency, so a new wave never has to start in the past.
+// CUs interact only through the shared caches and the dispatcher, so each runs a whole window of cycles on its own,
+// which keeps its state in the host's cache, and lets host threads share them out. Between windows, L2 serves their
+// requests in a fixed order, and the dispatcher catches up: zsim's bound and weave phases. A window is no longer than
+// the latency of either, so no answer and no new wave is due in the past.
 class TimedRun {
  public:
   // For launches that overlap. `events` may be null.
   TimedRun(const Device& device, L2Cache& l2, Cycle start, EventObserver* events)
-      : TimedRun(device, l2, start, events, RunAhead::Company::kOthers, Addresses::kTracked) {}
-  // For one launch alone. `steps` is the issue table, if the caller keeps one.
-  TimedRun(const Job& job, L2Cache& l2, Cycle start, std::span<const Step> steps = {});
+      : TimedRun(device, l2, start, events, RunAhead::Company::kOthers, Addresses::kTracked, nullptr) {}
+  // For one launch alone. `steps` is the issue table, if the caller keeps one. With a crew, resume() may throw
+  // isa::NeedsOneThread.
+  TimedRun(const Job& job, L2Cache& l2, Cycle start, std::span<const Step> steps = {}, Crew* crew = nullptr);
   ~TimedRun() { device_.l2.report_to(nullptr); }
   TimedRun(const TimedRun&) = delete;
   TimedRun& operator=(const TimedRun&) = delete;
@@ -50,9 +53,10 @@ class TimedRun {
 
  private:
   TimedRun(const Device& device, L2Cache& l2, Cycle start, EventObserver* events, RunAhead::Company company,
-           Addresses addresses);
+           Addresses addresses, Crew* crew);
 
   void run_window();
+  void run_shared_levels();
   void watch_for_a_hang();
   // Whether it can do nothing unless another launch acts. Throws Fault if it would never end even then.
   bool only_waits(TimedLaunch& launch);
@@ -61,7 +65,11 @@ class TimedRun {
   RunAhead::Company company_;
   Cycle window_;
   Cycle now_;
-  bool backwards_ = false;
+  Direction direction_ = Direction::kDown;  // of the latest window
+  bool is_between_windows_ = false;         // and the shared levels have caught up
+  Crew* crew_;
+  Crew::Manner manner_ = Crew::Manner::kSideBySide;
+  std::uint64_t events_ = 0;
   DeviceContext device_;
   ComputeUnits cus_{device_};
   Dispatcher dispatcher_;

@@ -7,7 +7,7 @@
 #include <limits>
 
 #include "isa/error.h"
-#include "isa/instruction/lanes.h"
+#include "isa/lanes.h"
 #include "sim/arithmetic.h"
 #include "sim/residency/cu_allocator.h"
 

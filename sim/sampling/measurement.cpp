@@ -76,7 +76,7 @@ void Measurement::wind_forward(Blocks& blocks) {
     Members& members = enrol(group.position, waves);
     for (int index = 0; index < std::ssize(waves); ++index) {
       members.executed[index] = waves[index]->executed = walk.waves()[index].instructions;
-      waves[index]->priority = walk.waves()[index].priority;
+      waves[index]->priority = static_cast<std::int8_t>(walk.waves()[index].priority);
       if (!has_wave(group.waves, index)) members.waves[index] = nullptr;
     }
     job_.machine.float_mode.use({});

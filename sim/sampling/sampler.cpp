@@ -6,8 +6,8 @@
 #include <cmath>
 #include <utility>
 
+#include "sim/launch/communication.h"
 #include "sim/modes/functional_run.h"
-#include "sim/sampling/communication.h"
 #include "sim/sampling/estimator.h"
 #include "sim/sampling/quasi_random_order.h"
 #include "sim/sampling/shared_censuses.h"

@@ -1,8 +1,6 @@
 // An input is a Scene, then machine code to run in it. Buffers, LDS, GDS, scratch and registers are each a block
 // of their own with poison or guard pages around it, so AddressSanitizer reports a kernel that gets out of one.
 
-#include <xmmintrin.h>
-
 #include <cstddef>
 #include <numeric>
 
@@ -15,7 +13,8 @@ namespace gcnsim::fuzz {
 namespace {
 
 // Without the flags that record exceptions.
-unsigned host_float_mode() { return _mm_getcsr() & ~_MM_EXCEPT_MASK; }
+// Without the flags of exceptions, which x86 keeps in the low bits.
+unsigned host_float_mode() { return isa::HostFloatMode::control_word() & ~0x3fU; }
 
 sim::Device with_policies(sim::Device device, std::size_t number) {
   for (const sim::Choice& choice : sim::choices()) {

@@ -4,7 +4,7 @@
 #include "sim/cu/lds_banks.h"
 #include "sim/device/dies.h"
 #include "sim/dispatch/device_allocator.h"
-#include "sim/memory/l2_cache.h"
+#include "sim/memory/l2_port.h"
 #include "sim/memory/tlb.h"
 #include "tests/sim/kernel_bench.h"
 
@@ -43,7 +43,11 @@ TEST(Dies, EachHasItsOwnL2AndAllShareL3) {
   sim::Cycle now = 0;
   const auto wait = [&](int die, sim::Line line) {
     l2.advance_to(now += 1000);
-    return sim::L2Cache::Port(l2, die).read(line, now, counters) - now;
+    sim::L2Port port(l2, die, 1);
+    const sim::Cycle foreseen = port.send_and_foresee(sim::L2Request::Kind::kRead, {line}, now, counters);
+    l2.serve(port.requests(0), nullptr);
+    EXPECT_EQ(port.answer({0, 0}), foreseen);
+    return foreseen - now;
   };
   EXPECT_EQ(wait(0, 77), 300);
   EXPECT_EQ(wait(0, 77), 0);
@@ -61,8 +65,11 @@ TEST(Dies, AtomicsOnALineMeetInOneSlice) {
   const isa::AddressSpace memory;
   sim::L2Cache l2(device_with("mi300x", {"l3.mib=1"}), memory);
   sim::Counters counters;
-  for (int die = 0; die < 8; ++die)
-    sim::L2Cache::Port(l2, die).atomic({.line = 5, .parts = 1, .repeats = 1}, 0, counters);
+  for (int die = 0; die < 8; ++die) {
+    sim::L2Port port(l2, die, 1);
+    port.send(sim::L2Request::Kind::kAtomic, {.line = 5, .parts = 1, .repeats = 1}, 0, 0, counters);
+    l2.serve(port.requests(0), nullptr);
+  }
   EXPECT_EQ(counters.l2_misses, 1);
 }
 

@@ -6,6 +6,7 @@
 
 #include "frontend/device/device_file.h"
 #include "frontend/options/parsed_launch.h"
+#include "isa/host/numbers.h"
 #include "tests/workloads/workload_check.h"
 
 namespace gcnsim::test {
@@ -29,7 +30,7 @@ void check_matrix_workload(std::string_view name, std::string_view global, const
 }
 
 std::vector<double> halves_of(const frontend::BoundLaunch& launch, std::string_view buffer, int count) {
-  const std::vector<_Float16> halves = launch.read<_Float16>(buffer, count);
+  const std::vector<isa::Float16> halves = launch.read<isa::Float16>(buffer, count);
   return {halves.begin(), halves.end()};
 }
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <numeric>
 
-#include "isa/instruction/lanes.h"
+#include "isa/lanes.h"
 #include "tools/analysis/spill_code.h"
 
 namespace gcnsim::tools {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "frontend/compiler/budget_plan.h"
-#include "isa/instruction/lanes.h"
+#include "isa/lanes.h"
 #include "sim/arithmetic.h"
 
 namespace gcnsim::tools {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "isa/instruction/lanes.h"
+#include "isa/lanes.h"
 #include "sim/arithmetic.h"
 #include "sim/device/dies.h"
 #include "sim/memory/host_link.h"

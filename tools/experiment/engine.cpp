@@ -124,7 +124,10 @@ void Engine::evaluate(std::string_view activity, std::size_t count, const std::f
     const auto attempt = [&](const MemoryGate::Checkpoint& check_memory) {
       outcome = {};
       const auto work = [&] {
-        const Point point = point_at(job);
+        Point point = point_at(job);
+        // Threads run out of points as the last few start, and then help with those.
+        if (const int threads = thread_count(options_); std::cmp_less_equal(count - job, threads))
+          point.tuning.threads = threads;
         is_essential = point.is_essential;
         simulate(point, [&](double share) { check_memory(), report(share); }, outcome);
       };

@@ -4,14 +4,17 @@
 #include <cstdint>
 
 #include "frontend/hip/api/entry.h"
+#include "isa/host/numbers.h"
 
 namespace gcnsim::frontend::hip {
 
 extern "C" {
 
 // Host code converts halves with these where its compiler has no instruction for it.
-float __gnu_h2f_ieee(std::uint16_t half) { return static_cast<float>(std::bit_cast<_Float16>(half)); }
-std::uint16_t __gnu_f2h_ieee(float value) { return std::bit_cast<std::uint16_t>(static_cast<_Float16>(value)); }
+float __gnu_h2f_ieee(std::uint16_t half) { return static_cast<float>(std::bit_cast<gcnsim::isa::Float16>(half)); }
+std::uint16_t __gnu_f2h_ieee(float value) {
+  return std::bit_cast<std::uint16_t>(static_cast<gcnsim::isa::Float16>(value));
+}
 
 hipChannelFormatDesc hipCreateChannelDesc(int x, int y, int z, int w, hipChannelFormatKind kind) {
   return {x, y, z, w, kind};

@@ -11,6 +11,7 @@
 #include "frontend/options/parsed_launch.h"
 #include "frontend/support/byte_size.h"
 #include "frontend/support/strings.h"
+#include "sim/threads/host_threads.h"
 
 namespace gcnsim::frontend {
 
@@ -35,6 +36,7 @@ SessionSettings SessionOptions::settings(std::string_view default_device) const 
   spec.run.device = default_device;
   CaptureSettings capture;
   std::string folder_for_advice;
+  int threads = sim::host_cores();
   for (const auto& [name, text] : given) {
     if (text.empty()) throw InputError(fmt::format("--{} needs a value", name));
     if (name == "capture") {
@@ -47,6 +49,8 @@ SessionSettings SessionOptions::settings(std::string_view default_device) const 
       for (const std::string_view pattern : split_list(text)) capture.kernels.emplace_back(pattern);
     } else if (name == "capture-launch") {
       std::ranges::copy(parse_occurrences(text), std::back_inserter(capture.launches));
+    } else if (name == "jobs") {
+      threads = parse_number<int>(text).value_or(1);
     } else if (name == "capture-limit") {
       capture.max_bytes = parse_byte_size(name, text);
     } else {
@@ -60,16 +64,17 @@ SessionSettings SessionOptions::settings(std::string_view default_device) const 
     capture.is_temporary = true;
     if (capture.launches.empty()) capture.launches = {kFirstLaunches};
   }
-  return {.device = load_device(spec.run.device, spec.run.settings),
-          .device_name = spec.run.device,
-          .device_settings = spec.run.settings,
-          .compiler = spec.compile.compiler,
-          .budget = spec.single().compile.budget,
-          // A program reads its results, so no launch is sampled unless the user says so.
-          .run = {.mode = spec.run.mode.value_or(sim::Mode::kTimed), .max_cycles = spec.run.max_cycles},
-          .check = spec.run.check,
-          .advises = !folder_for_advice.empty(),
-          .capture = capture};
+  return {
+      .device = load_device(spec.run.device, spec.run.settings),
+      .device_name = spec.run.device,
+      .device_settings = spec.run.settings,
+      .compiler = spec.compile.compiler,
+      .budget = spec.single().compile.budget,
+      // A program reads its results, so no launch is sampled unless the user says so.
+      .run = {.mode = spec.run.mode.value_or(sim::Mode::kTimed), .max_cycles = spec.run.max_cycles, .threads = threads},
+      .check = spec.run.check,
+      .advises = !folder_for_advice.empty(),
+      .capture = capture};
 }
 
 }  // namespace gcnsim::frontend

@@ -32,7 +32,7 @@ struct SessionSettings {
   std::vector<std::string> device_settings;  // KEY=VALUE
   std::string compiler;                      // empty for the default
   Budget budget;
-  sim::RunOptions run;  // the mode and the watchdog
+  sim::RunOptions run;  // the mode, the watchdog and the threads
   bool check = false;
   bool advises = false;
   CaptureSettings capture;

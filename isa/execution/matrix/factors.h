@@ -2,13 +2,12 @@
 
 // Reads the factors A and B from registers. A lane holds a run of "items" along the depth, packed from the low bits up.
 
-#include <immintrin.h>
-
 #include <array>
 
 #include "isa/execution/vector/f16.h"
 #include "isa/execution/vector/float8.h"
 #include "isa/execution/vector/registers.h"
+#include "isa/host/wide_floats.h"
 
 namespace gcnsim::isa::matrix {
 
@@ -27,20 +26,6 @@ void widen_each(Items<float>& items, const VectorRegister* registers, int count,
   }
 }
 
-GCNSIM_AVX2 inline void widen_with_f16c(Items<float>& items, const VectorRegister* registers, int count) {
-  const __m256i low_halves_first =
-      _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15));
-  for (int item = 0; item < count; item += 2) {
-#pragma GCC unroll 8
-    for (int i = 0; i < valu::kChunks; ++i) {
-      const auto packed = reinterpret_cast<__m256i>(valu::chunks(registers[item / 2])[i]);
-      const __m256i halves = _mm256_permute4x64_epi64(_mm256_shuffle_epi8(packed, low_halves_first), 0b11'01'10'00);
-      _mm256_store_ps(&items[item][i * valu::kChunkLanes], _mm256_cvtph_ps(_mm256_castsi256_si128(halves)));
-      _mm256_store_ps(&items[item + 1][i * valu::kChunkLanes], _mm256_cvtph_ps(_mm256_extracti128_si256(halves, 1)));
-    }
-  }
-}
-
 // Every element but an f64 is exact as a float. `flush` applies to f32 and f16.
 inline void read_items(Items<float>& items, const VectorRegister* registers, int count, MatrixElement element,
                        bool flush, HostPath path) {
@@ -50,7 +35,8 @@ inline void read_items(Items<float>& items, const VectorRegister* registers, int
     case MatrixElement::kF16:
       if (path == HostPath::kPortable || flush)
         return widen_each<16>(items, registers, count, [=](U32 bits) { return widen_f16(bits, flush); });
-      return widen_with_f16c(items, registers, count);
+      for (int item = 0; item < count; item += 2) widen_halves(registers[item / 2], items[item], items[item + 1]);
+      return;
     case MatrixElement::kBf16:
       return widen_each<16>(items, registers, count, [](U32 bits) { return from_bits(bits << 16); });
     case MatrixElement::kI8:

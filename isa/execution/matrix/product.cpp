@@ -37,7 +37,8 @@ class NarrowProduct {
     const bool clamps = target.has(Feature::kCdna3) && wave_.mode.fp16_overflow_clamps();
     fusion_ = {shape_.a == MatrixElement::kF16 || bits_of(shape_.a) == 8,
                flushes ? Denormals::kFlush : Denormals::kKeep};
-    wave_.machine->float_mode.use({Rounding::kNearestEven, fusion_.denormals});
+    wave_.machine->float_mode.use(
+        {Rounding::kNearestEven, flushes_denormals(kPath) ? fusion_.denormals : Denormals::kKeep});
     read_factors(flushes || (shape_.a == MatrixElement::kF32 && !valu::keeps_inputs(wave_.mode.f32().denormals)));
 
     VectorRegister* sums = &wave_.vgpr[instruction_.dst.code];
@@ -125,17 +126,10 @@ class NarrowProduct {
 
   // Not inlined into its callers, so that each host path has one copy of the tiles.
   void multiply(const VectorRegister* addends, VectorRegister* sums) {
-    if constexpr (kPath == HostPath::kAvx2) {
-      multiply_with_avx2(addends, sums);
-    } else {
-      multiply_portably(addends, sums);
-    }
-  }
-  [[gnu::noinline]] GCNSIM_AVX2 void multiply_with_avx2(const VectorRegister* addends, VectorRegister* sums) {
-    multiply_tiles(addends, sums);
-  }
-  [[gnu::noinline]] void multiply_portably(const VectorRegister* addends, VectorRegister* sums) {
-    multiply_tiles(addends, sums);
+    constexpr auto kTiles = [](NarrowProduct& product, const VectorRegister* from, VectorRegister* to) {
+      product.multiply_tiles(from, to);
+    };
+    Compiled<kPath>::template run<kTiles, NarrowProduct&>(*this, addends, sums);
   }
 
   // Each run of `size` lanes in four registers holds four rows. The runs go through a block's rows, then the blocks.
@@ -251,12 +245,9 @@ void multiply_matrices(Wave& wave, const Instruction& instruction) {
   NarrowProduct<kPath>(wave, instruction).run();
 }
 
-GCNSIM_AVX2 void multiply_matrices_with_avx2(Wave& wave, const Instruction& instruction) {
-  multiply_matrices<HostPath::kAvx2>(wave, instruction);
-}
-
 }  // namespace
 
-constinit const Handlers kHandlers{multiply_matrices<HostPath::kPortable>, multiply_matrices_with_avx2};
+constinit const Handlers kHandlers = Handlers::of(
+    [](auto path) { return &Compiled<path()>::template run<multiply_matrices<path()>, Wave&, const Instruction&>; });
 
 }  // namespace gcnsim::isa::matrix

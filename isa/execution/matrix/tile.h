@@ -2,26 +2,12 @@
 
 // The inner product: a few rows of sums, which stay in the host's vector registers while the depth is walked.
 
-#include <immintrin.h>
-
 #include <cstring>
 
-#include "isa/execution/vector/fused.h"
+#include "isa/execution/vector/flushing.h"
+#include "isa/host/wide_floats.h"
 
 namespace gcnsim::isa::matrix {
-
-template <typename T, int kCount>
-using HostVector [[gnu::vector_size(kCount * sizeof(T))]] = T;
-
-GCNSIM_AVX2 inline void fuse(HostVector<float, 8>& sum, float a, const HostVector<float, 8>& b) {
-  sum = _mm256_fmadd_ps(_mm256_set1_ps(a), b, sum);
-}
-GCNSIM_AVX2 inline void fuse(HostVector<float, 4>& sum, float a, const HostVector<float, 4>& b) {
-  sum = _mm_fmadd_ps(_mm_set1_ps(a), b, sum);
-}
-GCNSIM_AVX2 inline void fuse(HostVector<double, 4>& sum, double a, const HostVector<double, 4>& b) {
-  sum = _mm256_fmadd_pd(_mm256_set1_pd(a), b, sum);
-}
 
 // Where one tile's values lie. Rows of sums are kLanes apart, and so each in a register of its own.
 template <typename T>
@@ -44,7 +30,7 @@ struct Fusion {
 // Adds the terms in order, each with one rounding. Every NaN becomes the default one.
 template <HostPath kPath, int kRows, int kColumns, typename T>
 void multiply_tile(const Tile<T>& tile, Fusion fusion) {
-  constexpr int kWidth = std::min<int>(kColumns, (kPath == HostPath::kAvx2 ? 32 : 16) / sizeof(T));
+  constexpr int kWidth = std::min<int>(kColumns, (16 << static_cast<int>(kPath)) / sizeof(T));
   constexpr int kParts = kColumns / kWidth;
   using Vector = HostVector<T, kWidth>;
   const auto offset_of = [](int index) { return (index / kParts * kLanes + index % kParts * kWidth) * sizeof(T); };
@@ -53,6 +39,12 @@ void multiply_tile(const Tile<T>& tile, Fusion fusion) {
 #pragma GCC unroll 16
   for (int i = 0; i < kRows * kParts; ++i)
     std::memcpy(&sums[i], static_cast<const std::byte*>(tile.addends) + offset_of(i), sizeof(Vector));
+  const Denormals denormals = flushes_denormals(kPath) ? Denormals::kKeep : fusion.denormals;
+  const auto input = [=](T value) { return valu::flushed_if(!valu::keeps_inputs(denormals), value); };
+  if (!valu::keeps_inputs(denormals)) {
+    for (Vector& part : sums)
+      for (int j = 0; j < kWidth; ++j) part[j] = input(part[j]);
+  }
   for (int term = 0; term < tile.terms; ++term) {
     const T* column = tile.a + tile.a_steps[term];
     const T* row = tile.b + tile.b_steps[term];
@@ -61,12 +53,12 @@ void multiply_tile(const Tile<T>& tile, Fusion fusion) {
       const T a = column[i / kParts];
       Vector b;
       std::memcpy(&b, row + i % kParts * kWidth, sizeof b);
-      if constexpr (kPath == HostPath::kAvx2) {
+      if constexpr (kPath != HostPath::kPortable) {
         fuse(sums[i], a, b);
       } else if (fusion.exact_products) {
         sums[i] += a * b;
       } else {
-        for (int j = 0; j < kWidth; ++j) sums[i][j] = valu::fused_on_any_host<T>(a, b[j], sums[i][j], fusion.denormals);
+        for (int j = 0; j < kWidth; ++j) sums[i][j] = valu::fused<T>(input(a), input(b[j]), sums[i][j], denormals);
       }
     }
   }

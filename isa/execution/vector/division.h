@@ -3,7 +3,8 @@
 // The helpers around a Newton-Raphson division. They follow the Vega manual, except for the three errors that
 // docs/reference/instruction-set.md lists. Scale and fixup need FloatRules::retries_on_nan.
 
-#include "isa/execution/vector/fused.h"
+#include "isa/execution/vector/flushing.h"
+#include "isa/host/numbers.h"
 
 namespace gcnsim::isa::valu {
 
@@ -23,7 +24,10 @@ bool is_ordinary_division(T denominator, T numerator) {
 // v_div_fmas must scale the quotient back.
 template <std::floating_point T>
 Flagged<T> division_scale(T value, T denominator, T numerator, Context at) {
-  if (!at.thorough) return {nan_if(!is_ordinary_division(denominator, numerator), value), false};
+  if (!at.thorough) {
+    const bool is_plain = is_ordinary_division(denominator, numerator) & (std::abs(value) >= kSmallestNormal<T>);
+    return {nan_if(!is_plain, value), false};
+  }
 
   constexpr T kUp = power_of_two<T>(kDivisionShift<T>);
   constexpr T kDown = 1 / kUp;
@@ -41,18 +45,36 @@ Flagged<T> division_scale(T value, T denominator, T numerator, Context at) {
   factor = pick(tiny_reciprocal, pick(tiny_quotient & (value != denominator), kOne, kDown), factor);
   factor = pick(std::abs(denominator) < kSmallestNormal<T>, kUp, factor);
   factor = pick(huge_quotient, pick(value == denominator, kUp, kOne), factor);
-  return {pick(no_zero, value * factor, default_nan<T>()),
+  return {pick(no_zero, product(value, factor, at.denormals), default_nan<T>()),
           static_cast<bool>(no_zero & (huge_quotient | tiny_quotient))};
+}
+
+// Rounds to odd: the last bit is set if the sum is inexact, so that a second rounding is still correct.
+template <typename Wide>
+Wide sum_rounded_to_odd(Wide a, Wide b) {
+  const Wide sum = a + b;
+  const Wide error = a * a > b * b ? (a - sum) + b : (b - sum) + a;
+  const auto bits = std::bit_cast<std::conditional_t<sizeof(Wide) == sizeof(U64), U64, unsigned __int128>>(sum);
+  const bool exact = !(error < 0 || error > 0);
+  if (exact || bits % 2 == 1) return sum;
+  return std::bit_cast<Wide>((error < 0) == (sum < 0) ? bits + 1 : bits - 1);
+}
+
+// (a * b + c) * factor, rounded once. `factor` is a power of two.
+template <std::floating_point T>
+T fused_and_scaled(T a, T b, T c, T factor, Denormals denormals) {
+  using Wide = std::conditional_t<std::same_as<T, float>, double, Float128>;
+  const Wide exact = sum_rounded_to_odd<Wide>(Wide{a} * b, c) * factor;
+  return flushed_result<T>(denormals, [=](T twice) { return static_cast<T>(exact * twice); });
 }
 
 // The last fused step. If the quotient `c` was scaled, this scales it back.
 template <std::floating_point T>
 T division_fused(T a, T b, T c, Context at) {
   constexpr T kUp = power_of_two<T>(kDivisionShift<T>);
-  const bool scaled = (at.vcc >> at.lane & 1) != 0;
+  const bool is_scaled = (at.vcc >> at.lane & 1) != 0;
   const T factor = std::abs(c) >= 2 ? kUp : 1 / kUp;
-  return fused_on_any_host(a, b, c, mode_between(kTypeOf<T>, kTypeOf<T>, at.mode, kKeepsInputs).denormals,
-                           scaled ? factor : 1);
+  return fused_and_scaled<T>(a, b, c, is_scaled ? factor : 1, at.denormals);
 }
 
 // Gives the quotient its sign, and replaces it where the iteration cannot work.
@@ -65,12 +87,12 @@ T division_fixup(T quotient, T denominator, T numerator, Context at) {
   }
 
   constexpr int kVanishingGap = -Format<T>::kBias - Format<T>::kFractionBits;
-  const bool to_infinity = (denominator == 0) | (std::abs(numerator) == kInfinity<T>);
-  const bool to_zero = (numerator == 0) | (std::abs(denominator) == kInfinity<T>);
+  const bool to_infinity = (compared(denominator, at.denormals) == 0) | (std::abs(numerator) == kInfinity<T>);
+  const bool to_zero = (compared(numerator, at.denormals) == 0) | (std::abs(denominator) == kInfinity<T>);
   const bool underflows = biased_exponent(numerator) - biased_exponent(denominator) < kVanishingGap;
   // An overflowing or underflowing product gives the result that the rounding mode requires.
   const T bound = underflows ? kSmallestNormal<T> : kLargest<T>;
-  const T out_of_range = with_sign(bound) * bound;
+  const T out_of_range = product(with_sign(bound), bound, at.denormals);
 
   // Each case overrides those above it.
   T result = (underflows | !is_finite(quotient)) ? out_of_range : with_sign(std::abs(quotient));

@@ -2,6 +2,7 @@
 
 #include "isa/error.h"
 #include "isa/execution/vector/frame.h"
+#include "isa/host/compare.h"
 
 namespace gcnsim::isa::valu {
 namespace {
@@ -95,7 +96,8 @@ void move_across_lanes(Frame& frame) {
   }
 
   frame.source[0] = moved;
-  frame.active &= lanes_in_dpp_masks(modifiers) & (modifiers.bound_ctrl ? kAllLanes : gather_mask(readable));
+  frame.active &=
+      lanes_in_dpp_masks(modifiers) & (modifiers.bound_ctrl ? kAllLanes : gather_mask(readable, frame.path));
 }
 
 }  // namespace

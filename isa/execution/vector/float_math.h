@@ -148,12 +148,6 @@ Integer to_integer(T value) {
   return !kReachesMax && value >= kBeyond ? kMax : whole;
 }
 
-// Zero times anything, infinity and NaN included, is zero.
-inline float legacy_product(float a, float b) {
-  const float product = a * b;
-  return ((a == 0) | (b == 0)) ? 0.0F : product;
-}
-
 // The bit of a v_cmp_class mask that stands for `value`.
 template <std::floating_point T>
 U32 class_bit(T value, T smallest_normal = kSmallestNormal<T>) {

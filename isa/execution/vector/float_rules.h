@@ -14,7 +14,7 @@ struct FloatRules {
   bool flushes_f32 = false;  // inputs and outputs
   bool flushes_f16 = false;
   bool keeps_inputs = false;
-  bool chooses_nan = false;  // keep the NaN that the expression returns
+  bool chooses_nan = false;  // the expression picks among bits, so its NaNs and denormals are left as they are
   // The expression may return NaN for a lane that needs its slow path. All lanes are then computed again with
   // Context::thorough set.
   bool retries_on_nan = false;

@@ -53,6 +53,10 @@ struct Frame {
 [[gnu::noinline]] void stage_sources(Frame& frame);
 // The same for 32- and 64-bit sources of VOP3, which have only abs and neg.
 [[gnu::noinline]] void stage_signs(Frame& frame);
+// For the path that flushes in software. They take the denormals out of the float sources, and out of the result.
+[[gnu::noinline]] void flush_sources(Frame& frame);
+[[gnu::noinline]] void flush_result(Frame& frame);
+
 // Moves source 0 across lanes, and takes the lanes that DPP disables out of `active`.
 [[gnu::noinline]] void apply_dpp(Frame& frame);
 // Makes each NaN result the first NaN source, quieted, or else the default NaN. The host would pick by
@@ -63,24 +67,10 @@ struct Frame {
 // Writes the active lanes of a result that needs nothing else.
 [[gnu::noinline]] void write_active_lanes(Frame& frame);
 
-template <auto kPass, typename... Arguments>
-GCNSIM_AVX2 void run_pass_with_avx2(Frame& frame, Arguments... arguments) {
-  kPass(frame, arguments...);
-}
-
-template <auto kPass, typename... Arguments>
-[[gnu::noinline]] void run_pass_portably(Frame& frame, Arguments... arguments) {
-  kPass(frame, arguments...);
-}
-
-// Compiles a pass for both host paths, and runs the one that the frame uses.
+// Compiles a pass for each host path, and runs the one that the frame uses.
 template <auto kPass, typename... Arguments>
 void run_pass(Frame& frame, Arguments... arguments) {
-  if (frame.path == HostPath::kAvx2) {
-    run_pass_with_avx2<kPass>(frame, arguments...);
-  } else {
-    run_pass_portably<kPass>(frame, arguments...);
-  }
+  kOnEachPath<kPass, Frame&, Arguments...>.on(frame.path)(frame, arguments...);
 }
 
 }  // namespace gcnsim::isa::valu

@@ -4,6 +4,7 @@
 
 #include "isa/execution/vector/float_rules.h"
 #include "isa/execution/vector/frame.h"
+#include "isa/host/compare.h"
 
 namespace gcnsim::isa::valu {
 
@@ -18,19 +19,22 @@ class LaneLoop<Expression, kRules, Result (Expression::*)(Parameters...) const> 
                                         .sdst = kHasFlag<Result> ? Type::kMask : Type::kNone,
                                         .src = {kTypeOf<Parameters>...}};
 
-  [[gnu::flatten, gnu::noinline]] static void portable(Wave& wave, const Instruction& instruction) {
-    run(wave, instruction, HostPath::kPortable);
-  }
-  [[gnu::noinline]] GCNSIM_AVX2 static void avx2(Wave& wave, const Instruction& instruction) {
-    run(wave, instruction, HostPath::kAvx2);
+  template <HostPath kPath>
+  static void execute(Wave& wave, const Instruction& instruction) {
+    run(wave, instruction, kPath);
   }
 
-  static constexpr Handlers kHandlers{portable, avx2};
+  template <HostPath kPath>
+  static constexpr Handler kHandler = &Compiled<kPath>::template run<execute<kPath>, Wave&, const Instruction&>;
+  static constexpr Handlers kHandlers = Handlers::of([](auto path) { return kHandler<path()>; });
 
  private:
   static constexpr Type kDst = kSignature.dst;
   static constexpr Type kFirst = kSignature.src[0];
   static constexpr bool kMixed = (std::same_as<Parameters, Mixed> || ...);
+  // As a float, no f16 is a denormal.
+  static constexpr bool kHasWideFloats =
+      kMixed || ((is_float(kTypeOf<Parameters>) && !is_f16(kTypeOf<Parameters>)) || ...);
   static constexpr bool kAlwaysStaged = is_f16(kFirst) || is_packed(kFirst);
   static constexpr bool kAllDoubles =
       std::same_as<Result, double> && ((std::same_as<Parameters, double> || std::same_as<Parameters, Context>) && ...);
@@ -45,11 +49,13 @@ class LaneLoop<Expression, kRules, Result (Expression::*)(Parameters...) const> 
       write_flags(frame, 0);
       return;
     }
-    choose_float_mode(frame);
+    const Denormals denormals = choose_float_mode(frame, path);
     fetch_sources(frame, kIndices);
     if (kAlwaysStaged || instruction.modified) apply_input_modifiers(frame);
-    evaluate(frame, path);
-    if constexpr (kHasFlag<Result>) write_flags(frame, gather_mask(frame.flags) & frame.active);
+    if (!kRules.chooses_nan && kHasWideFloats && !keeps_inputs(denormals)) flush_sources(frame);
+    evaluate(frame, denormals);
+    if (!kRules.chooses_nan && is_float(kDst) && !keeps_outputs(denormals)) flush_result(frame);
+    if constexpr (kHasFlag<Result>) write_flags(frame, gather_mask(frame.flags, path) & frame.active);
     if constexpr (kDst != Type::kNone) write_destination(frame);
   }
 
@@ -59,30 +65,35 @@ class LaneLoop<Expression, kRules, Result (Expression::*)(Parameters...) const> 
     only_signs ? stage_signs(frame) : stage_sources(frame);
   }
 
-  static void evaluate(Frame& frame, HostPath path) {
+  static void evaluate(Frame& frame, Denormals denormals) {
     if constexpr (kSaturates<Result>) {
       const Instruction& instruction = frame.instruction;
       if (instruction.vector.clamp && instruction.generation >= Generation::kGfx8) [[unlikely]] {
-        compute<true>(frame, path, kIndices);
+        compute<true>(frame, denormals, kIndices);
         return;
       }
     }
-    if (!compute<false>(frame, path, kIndices)) [[likely]]
+    if (!compute<false>(frame, denormals, kIndices)) [[likely]]
       return;
-    if constexpr (kRules.retries_on_nan) compute<true>(frame, path, kIndices);
+    if constexpr (kRules.retries_on_nan) compute<true>(frame, denormals, kIndices);
     if constexpr (kSettlesNans) settle_nans(frame);
   }
 
-  static void choose_float_mode(Frame& frame) {
+  // Returns the flushing that is left to software.
+  static Denormals choose_float_mode(Frame& frame, HostPath path) {
+    Denormals in_software = Denormals::kKeep;
     if constexpr (is_float(kFirst) || is_float(kDst)) {
       constexpr Type kFrom = kMixed ? Type::kF32 : (is_float(kFirst) ? kFirst : kDst);
       constexpr Type kTo = is_float(kDst) && !kMixed ? kDst : kFrom;
       const Mode mode = frame.wave.mode;
-      frame.wave.machine->float_mode.use(mode_between(kFrom, kTo, mode, kRules));
+      FloatMode of_host = mode_between(kFrom, kTo, mode, kRules);
+      if (!flushes_denormals(path)) std::swap(of_host.denormals, in_software);
+      frame.wave.machine->float_mode.use(of_host);
       if constexpr (is_f16(kFirst) || is_f16(kDst)) {
         frame.f16_mode = mode_between(Type::kF16, Type::kF16, mode, kRules);
       }
     }
+    return in_software;
   }
 
   template <std::size_t... kIndex>
@@ -90,8 +101,8 @@ class LaneLoop<Expression, kRules, Result (Expression::*)(Parameters...) const> 
     ((kTypeOf<Parameters> == Type::kNone ? void() : frame.fetch(kIndex, kTypeOf<Parameters>)), ...);
   }
 
-  static Context context_of(const Frame& frame, HostPath path, bool thorough) {
-    return {0, frame.wave.mode, frame.instruction.generation, frame.wave.pair(kVcc), path, thorough};
+  static Context context_of(const Frame& frame, Denormals denormals, bool thorough) {
+    return {0, frame.wave.mode, frame.instruction.generation, frame.wave.pair(kVcc), denormals, thorough};
   }
 
   // Doubles are taken two lanes at a time: `neighbour` is 1 for the odd lane after `lane`.
@@ -110,9 +121,9 @@ class LaneLoop<Expression, kRules, Result (Expression::*)(Parameters...) const> 
   // Fills the frame's result and flags, and returns whether a NaN among them needs attention. `kThorough` selects the
   // row's slower variant: the one that saturates, or the one that is retried after a NaN.
   template <bool kThorough, std::size_t... kIndex>
-  static bool compute(Frame& frame, HostPath path, std::index_sequence<kIndex...>) {
+  static bool compute(Frame& frame, Denormals denormals, std::index_sequence<kIndex...>) {
     const std::array sources{(kTypeOf<Parameters> == Type::kNone ? nullptr : frame.source[kIndex % kMaxSources])...};
-    Context context = context_of(frame, path, kThorough);
+    Context context = context_of(frame, denormals, kThorough);
     const auto result_of = [&](int lane, int neighbour = 0) {
       return Expression{}(argument<Parameters>(sources[kIndex], lane, neighbour, context)...);
     };

@@ -69,8 +69,8 @@ struct Context {
   Generation generation;
   LaneMask vcc;
   // These two are constants within a loop, so that testing them costs nothing.
-  HostPath path;
-  bool thorough;  // see FloatRules::retries_on_nan
+  Denormals denormals;  // the flushing that is left to software; see flushing.h
+  bool thorough;        // see FloatRules::retries_on_nan
 };
 
 // The operand type for a C++ type, or Type::kNone if it is not an operand.

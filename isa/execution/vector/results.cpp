@@ -1,8 +1,7 @@
-#include <immintrin.h>
-
 #include "isa/execution/vector/f16.h"
 #include "isa/execution/vector/frame.h"
 #include "isa/execution/vector/sdwa.h"
+#include "isa/host/wide_floats.h"
 
 namespace gcnsim::isa::valu {
 namespace {
@@ -48,9 +47,10 @@ void apply_output_modifiers(const Frame& frame, VectorRegister* result, Type typ
   if (modifiers.omod != 0 && !mode.ieee() && !keeps_outputs(mode_for(type, mode).denormals)) {
     constexpr std::array<T, 4> kFactors{1, 2, 4, 0.5};
     const T factor = kFactors[modifiers.omod];
+    const T least = is_f16(type) ? kSmallestNormalF16 / factor : kSmallestNormal<T> / std::min<T>(factor, 1);
     update_lanes<T>(result, [=](T value, int) {
       const T scaled = value * factor;
-      return std::abs(scaled) < (is_f16(type) ? kSmallestNormalF16 : kSmallestNormal<T>) ? 0 : scaled;
+      return std::abs(value) < least ? 0 : scaled;
     });
   }
   if (modifiers.clamp) {
@@ -64,14 +64,6 @@ void apply_output_modifiers(const Frame& frame, VectorRegister* result, Type typ
   }
 }
 
-GCNSIM_AVX2 void narrow_with_f16c(VectorRegister& lanes) {
-  for (int i = 0; i < kChunks; ++i) {
-    Chunk& chunk = chunks(lanes)[i];
-    const __m128i halves = _mm256_cvtps_ph(reinterpret_cast<__m256>(chunk), _MM_FROUND_CUR_DIRECTION);
-    chunk = reinterpret_cast<Chunk>(_mm256_cvtepu16_epi32(halves));
-  }
-}
-
 void narrow_to_f16(Frame& frame, VectorRegister* result) {
   const Mode mode = frame.wave.mode;
   // Flushing can be off here: an f32 source that had to be flushed is already zero.
@@ -80,8 +72,8 @@ void narrow_to_f16(Frame& frame, VectorRegister* result) {
     update_lanes<float>(
         result, [](float value, int) { return is_finite(value) ? limited(value, -kLargestF16, kLargestF16) : value; });
   }
-  if (frame.path == HostPath::kAvx2) {
-    narrow_with_f16c(*result);
+  if (frame.path != HostPath::kPortable) {
+    narrow_halves(*result);
   } else {
     update_lanes<float>(result, [](float value, int) { return f16_bits(round_to_f16(value, false)); });
   }
@@ -123,8 +115,7 @@ void blend_result(Frame& frame) {
     for (int i = 0; i < count; ++i) copy_register(destination[i], frame.result[i]);
     return;
   }
-  VectorRegister chosen;
-  spread_mask(chosen, frame.active);
+  const LaneMask chosen = frame.active;
   for (int i = 0; i < count; ++i) blend_register(destination[i], frame.result[i], chosen);
 }
 
@@ -143,6 +134,13 @@ void finish_result(Frame& frame, bool to_high_half) {
 }
 
 }  // namespace
+
+void flush_result(Frame& frame) {
+  const Type type = frame.instruction.opcode->signature.dst;
+  const auto flush = [](auto value, int) { return flushed_if(true, value); };
+  if (type == Type::kF64) return update_lanes<double>(frame.result.data(), flush);
+  for (int part = 0; part < float_count(type); ++part) update_lanes<float>(&frame.result[part], flush);
+}
 
 void settle_nans(Frame& frame) { run_pass<settle_each_nan>(frame); }
 

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "isa/instruction/operand_codes.h"
 
 #include "isa/execution/vector/f16.h"
@@ -102,11 +104,12 @@ class SourceStager {
     const U32 high_sign = has(modifiers_.abs) ? Format<float>::kSign : 0;
     auto& pair = frame_.staged[index_];
     // The source may be staged already, so both parts are read before either is written.
-    for (int i = 0; i < kChunks; ++i) {
-      const Chunk low = chunks(for_low)[i] ^ low_sign;
-      const Chunk high = chunks(for_high)[i] ^ high_sign;
-      chunks(pair[0])[i] = low;
-      chunks(pair[1])[i] = high;
+#pragma GCC ivdep
+    for (int lane = 0; lane < kLanes; ++lane) {
+      const U32 low = for_low[lane] ^ low_sign;
+      const U32 high = for_high[lane] ^ high_sign;
+      pair[0][lane] = low;
+      pair[1][lane] = high;
     }
     frame_.source[index_] = pair.data();
   }
@@ -146,6 +149,21 @@ void stage_each_sign(Frame& frame) {
 }
 
 }  // namespace
+
+void flush_sources(Frame& frame) {
+  for (int index = 0; index < kMaxSources; ++index) {
+    const Type type = frame.instruction.opcode->signature.src[index];
+    if (!is_float(type)) continue;
+    const VectorRegister* from = std::exchange(frame.source[index], frame.staged[index].data());
+    const auto flush = [&]<typename T>(T, int part) {
+#pragma GCC ivdep
+      for (int lane = 0; lane < kLanes; ++lane)
+        store_lane(&frame.staged[index][part], lane, flushed_if(true, load_lane<T>(from + part, lane)));
+    };
+    type == Type::kF64 ? flush(double{}, 0) : flush(float{}, 0);
+    if (is_float_pair(type)) flush(float{}, 1);
+  }
+}
 
 void stage_signs(Frame& frame) { run_pass<stage_each_sign>(frame); }
 

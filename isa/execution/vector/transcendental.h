@@ -73,7 +73,7 @@ inline float sine_near_zero(double turns) {
 // Reduces an angle in turns to [-0.5, 0.5]. Before gfx9 an angle beyond 256 turns counts as 0.
 inline float part_turn(float turns, Generation generation) {
   const float limit = generation >= Generation::kGfx9 ? kInfinity<float> : 256.0F;
-  const float part = turns - std::rint(turns);
+  const float part = pick(std::abs(turns) < 0.5F, turns, turns - std::rint(turns));  // which keeps a denormal
   return std::abs(turns) > limit ? part - part : part;
 }
 

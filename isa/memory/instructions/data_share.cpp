@@ -165,8 +165,8 @@ void count_lanes(Wave& wave, const Instruction& instruction, int sign) {
 constinit const Accessor kDataShareAccessor = accessor_of<access_data_share>();
 constinit const Accessor kPairAccessor = accessor_of<access_pair<1>>();
 constinit const Accessor kPairStride64Accessor = accessor_of<access_pair<64>>();
-constinit const Accessor kLaneIdAccessor = {access_by_lane_id, access_by_lane_id};
-constinit const Accessor kSecondSourceAccessor = {access_with_second_source, access_with_second_source};
+constinit const Accessor kLaneIdAccessor = {access_by_lane_id};
+constinit const Accessor kSecondSourceAccessor = {access_with_second_source};
 
 void append_to_counter(Wave& wave, const Instruction& instruction) { count_lanes(wave, instruction, 1); }
 void consume_from_counter(Wave& wave, const Instruction& instruction) { count_lanes(wave, instruction, -1); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "isa/execution/scalar_operands.h"
+#include "isa/memory/access_marks.h"
 #include "isa/memory/address_space.h"
 #include "isa/memory/transfer/lane_transfer.h"
 
@@ -69,6 +70,7 @@ struct ScalarBytes {
     found.padding = buffer->padding(range.address + inside, range.bytes - inside);
   }
   if (inside != 0) {
+    if (machine.marks != nullptr && !scratch) machine.marks->mark(*buffer, range.address, inside, intent);
     buffer->touch(range.address, inside, intent);
     found.inside = {buffer->host(range.address), inside};
   }

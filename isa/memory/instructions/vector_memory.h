@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex>
 
+#include "isa/memory/access_marks.h"
 #include "isa/memory/transfer/transfer.h"
 
 namespace gcnsim::isa {
@@ -29,9 +31,12 @@ template <auto kLocate>
 void access_vector_memory(Wave& wave, const Instruction& instruction, Transfer transfer) {
   VectorAccess access(wave, instruction, transfer);
   if (access.lanes == 0) return;
-  // A compare-and-swap's two arguments are one operand.
-  if (transfer.intent == Intent::kAtomic)
+  std::unique_lock<std::mutex> turn;
+  if (transfer.intent == Intent::kAtomic) {
+    // A compare-and-swap's two arguments are one operand.
     access.registers.second = access.registers.data + transfer.bytes / kDwordBytes;
+    if (wave.machine->marks != nullptr) turn = std::unique_lock(wave.machine->marks->atomics());
+  }
   VectorRegister for_lds;  // the decoder allows no wider load to LDS
   if (instruction.memory.lds) [[unlikely]] {
     for_lds = {};

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "isa/execution/vector/float_math.h"
 #include "isa/memory/transfer/lane_blocks.h"
 #include "isa/memory/transfer/transfer.h"
 
@@ -51,9 +52,21 @@ inline constexpr auto kFloatMin = [](auto old, auto data) {
 inline constexpr auto kFloatMax = [](auto old, auto data) {
   return !is_nan(data) && (is_nan(old) || float_rank(data) > float_rank(old)) ? data : old;
 };
-inline constexpr auto kFloatAdd = []<typename T>(T old, T data) {
-  return std::bit_cast<T>(std::bit_cast<FloatOf<T>>(old) + std::bit_cast<FloatOf<T>>(data));
+// The host must keep denormals. Of two NaNs the old one stays, where each host would choose by rules of its own.
+template <Denormals kDenormals>
+struct FloatAddition {
+  template <typename T>
+  T operator()(T old, T data) const {
+    using namespace valu;
+    const auto input = [](T bits) { return flushed_if(!keeps_inputs(kDenormals), from_bits(bits)); };
+    const FloatOf<T> sum = flushed_if(!keeps_outputs(kDenormals), input(old) + input(data));
+    if (!std::isnan(sum)) return to_bits(sum);
+    return (is_nan(old) ? old : is_nan(data) ? data : Format<FloatOf<T>>::kDefaultNan) | Format<FloatOf<T>>::kQuiet;
+  }
 };
+template <Denormals kDenormals>
+inline constexpr FloatAddition<kDenormals> kFloatAdd;
+
 inline constexpr auto kMaskOr = [](auto old, auto mask, auto bits) { return (old & ~mask) | bits; };
 inline constexpr auto kWrap = [](auto old, auto step, auto size) { return old >= step ? old - step : old + size; };
 inline constexpr auto kCompareSwap = [](auto old, auto data, auto expected) { return old == expected ? data : old; };
@@ -73,6 +86,12 @@ inline constexpr auto kConditionalExchange = [](std::uint64_t old, std::uint64_t
   return (old & ~chosen) | (data & chosen & 0x7fff'ffff'7fff'ffff);
 };
 
+// Whether repeating an operation leaves the same value in any order.
+template <const auto& kOperation, typename Operation = std::remove_cvref_t<decltype(kOperation)>>
+inline constexpr bool kCommutes = [](auto... commuting) {
+  return (std::is_same_v<Operation, decltype(commuting)> || ...);
+}(kAdd, kSubtract, kAnd, kOr, kXor, kUnsignedMin, kUnsignedMax, kSignedMin, kSignedMax);
+
 }  // namespace gcnsim::isa::atomics
 
 namespace gcnsim::isa {
@@ -83,6 +102,7 @@ struct Atomic {
   using Value = T;
   static constexpr Intent kIntent = Intent::kAtomic;
   static constexpr std::uint8_t kBytes = sizeof(T);
+  static constexpr bool kCommutes = atomics::kCommutes<kOperation>;
   static constexpr int kArguments = std::is_invocable_v<decltype(kOperation), T, T> ? 1 : 2;
 
   // Returns the old value.

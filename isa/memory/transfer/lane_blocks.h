@@ -4,11 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "isa/instruction/lanes.h"
+#include "isa/execution/vector/registers.h"
 
 namespace gcnsim::isa {
 
-// Eight lanes in one host vector. These loops are spelt out because GCC turns plain ones into slow memcpy calls.
+// Eight lanes in one host vector.
 inline constexpr int kBlockLanes = 8;
 using LaneBlock [[gnu::vector_size(32), gnu::aligned(1), gnu::may_alias]] = std::uint32_t;
 
@@ -18,20 +18,17 @@ inline LaneBlock& block_at(void* row, int lane) {
 }
 inline const LaneBlock& block_at(const void* row, int lane) { return block_at(const_cast<void*>(row), lane); }
 
-// Copies those lanes of `from` whose bits are set in the low byte of `lanes`.
-inline void blend_block(LaneBlock& to, const LaneBlock& from, LaneMask lanes) {
-  constexpr LaneBlock kBits{1, 2, 4, 8, 16, 32, 64, 128};
-  to = (kBits & static_cast<std::uint32_t>(lanes)) == kBits ? from : to;
-}
-
+// Either may be a register, or memory with the same layout.
 inline void copy_row(void* to, const void* from, LaneMask lanes) {
+  struct [[gnu::packed, gnu::may_alias]] Unaligned {
+    std::uint32_t value;
+    operator std::uint32_t() const { return value; }
+    void operator=(std::uint32_t stored) { value = stored; }
+  };
   if (lanes == kAllLanes) {
-#pragma GCC unroll 8
-    for (int lane = 0; lane < kLanes; lane += kBlockLanes) block_at(to, lane) = block_at(from, lane);
+    valu::copy_lanes(static_cast<Unaligned*>(to), static_cast<const Unaligned*>(from));
   } else {
-    for (int lane = 0; lane < kLanes; lane += kBlockLanes) {
-      blend_block(block_at(to, lane), block_at(from, lane), lanes >> lane);
-    }
+    valu::blend_lanes(static_cast<Unaligned*>(to), static_cast<const Unaligned*>(from), lanes);
   }
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "isa/instruction/lanes.h"
+#include "isa/lanes.h"
 
 namespace gcnsim::isa {
 

@@ -77,20 +77,11 @@ struct VectorAccess {
 };
 
 // An accessor, compiled for each host path.
-struct Accessor {
-  using Function = void (*)(Wave&, const Instruction&, Transfer);
-  Function portable;
-  Function avx2;
-};
+using Accessor = ByPath<void (*)(Wave&, const Instruction&, Transfer)>;
 
-template <auto kFunction, typename... Arguments>
-GCNSIM_AVX2 void with_avx2(Arguments... arguments) {
-  kFunction(arguments...);
-}
-
-template <Accessor::Function kFunction>
+template <auto kFunction>
 constexpr Accessor accessor_of() {
-  return {kFunction, with_avx2<kFunction, Wave&, const Instruction&, Transfer>};
+  return kOnEachPath<kFunction, Wave&, const Instruction&, Transfer>;
 }
 
 // `Operation` has kIntent, kBytes and a mover called `move`.
@@ -98,21 +89,21 @@ template <typename Operation>
 constexpr Transfer transfer_of(HostPath path) {
   // Only whole dwords are moved with host vectors.
   if constexpr (Operation::kIntent != Intent::kAtomic && Operation::kBytes >= kDwordBytes) {
-    if (path == HostPath::kAvx2) {
-      return {with_avx2<Operation::move, const LaneLayout&, const Registers&>, Operation::kIntent, Operation::kBytes};
-    }
+    return {kOnEachPath<Operation::move, const LaneLayout&, const Registers&>.on(path), Operation::kIntent,
+            Operation::kBytes};
+  } else {
+    return {Operation::move, Operation::kIntent, Operation::kBytes};
   }
-  return {Operation::move, Operation::kIntent, Operation::kBytes};
 }
 
 template <const Accessor& kAccessor, typename Operation, HostPath kPath = HostPath::kPortable>
 void run_transfer(Wave& wave, const Instruction& instruction) {
-  (kPath == HostPath::kAvx2 ? kAccessor.avx2 : kAccessor.portable)(wave, instruction, transfer_of<Operation>(kPath));
+  kAccessor.on(kPath)(wave, instruction, transfer_of<Operation>(kPath));
 }
 
 template <const Accessor& kAccessor, typename Operation>
 constexpr Handlers transfer_handlers() {
-  return {run_transfer<kAccessor, Operation>, run_transfer<kAccessor, Operation, HostPath::kAvx2>};
+  return Handlers::of([](auto path) { return run_transfer<kAccessor, Operation, path()>; });
 }
 
 // Guest memory has no alignment that the host could rely on.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "isa/memory/access_marks.h"
 #include "isa/memory/address_space.h"
 #include "isa/memory/transfer/lane_offsets.h"
 #include "isa/memory/transfer/swizzle.h"
@@ -50,6 +51,10 @@ inline bool try_one_buffer(const VectorAccess& access, Address origin, const Lan
   if (transfer.intent == Intent::kAtomic) alignment = transfer.bytes;
   if ((origin & (alignment - 1)) != 0 || !offsets.aligned_to(alignment)) return false;
 
+  if (AccessMarks* marks = access.machine().marks) {
+    offsets.consecutive ? marks->mark(*buffer, first, offsets.extent(transfer.bytes), transfer.intent)
+                        : marks->mark_each(*buffer, first, offsets.distances, transfer.bytes, transfer.intent);
+  }
   if (access.machine().moves_data) touch_lanes(*buffer, first, offsets, transfer);
   if (access.machine().record_accesses)
     record_memory_lanes(access, buffer->physical(first), offsets.distances, offsets.consecutive);
@@ -134,8 +139,9 @@ inline void record_lds_lanes(const VectorAccess& access, const LaneOffsets& addr
   if (!access.machine().record_accesses) return;
   access.machine().access.lds_lanes = access.lanes;
   Lanes<std::uint32_t>& recorded = access.machine().access.lds_address;
-  for (int lane = 0; lane < kLanes; lane += kBlockLanes)
-    block_at(&recorded, lane) = block_at(&addresses.distances, lane) + addresses.lowest;
+  const std::uint32_t lowest = addresses.lowest;
+#pragma GCC ivdep
+  for (int lane = 0; lane < kLanes; ++lane) recorded[lane] = addresses.distances[lane] + lowest;
 }
 
 // An access that ends past what the group asked for goes lane by lane, which reports it.

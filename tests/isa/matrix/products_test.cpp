@@ -240,7 +240,7 @@ std::vector<MatrixCase> matrix_cases(const isa::Target& target) {
 
 class MatrixRows : public testing::TestWithParam<const char*> {};
 
-TEST_P(MatrixRows, EachGivesTheManualsProductOnBothHostPaths) {
+TEST_P(MatrixRows, EachGivesTheManualsProductOnAllHostPaths) {
   const isa::Target& target = target_named(GetParam());
   const std::vector<MatrixCase> cases = matrix_cases(target);
   ASSERT_GE(cases.size(), 60U);
@@ -248,7 +248,7 @@ TEST_P(MatrixRows, EachGivesTheManualsProductOnBothHostPaths) {
   for (const MatrixCase& test : cases) text += test.line(target);
   const std::vector<std::byte> code = assemble(target, text);
   std::deque<WaveBench> benches;
-  for (const isa::HostPath path : runnable_paths()) benches.emplace_back(target, code, path);
+  for (const isa::HostPath path : isa::runnable_paths()) benches.emplace_back(target, code, path);
 
   OperandSource source;
   RegisterFile before(isa::kVectorRegisters);

@@ -134,7 +134,7 @@ TEST_P(AccessPatterns, AgreeWithThePlainModel) {
   const std::vector<PlainInstruction> instructions = sample_instructions(target_named(GetParam()));
   std::string source;
   for (const PlainInstruction& instruction : instructions) source += instruction.line() + '\n';
-  for (const isa::HostPath path : memory_host_paths()) {
+  for (const isa::HostPath path : isa::runnable_paths()) {
     MemoryRig rig(GetParam(), source, path);
     for (std::size_t i = 0; i < instructions.size(); ++i) {
       const int patterns = honours_low_bits(instructions[i], generation) ? kPatterns : kPatterns - 1;

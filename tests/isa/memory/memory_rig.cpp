@@ -115,15 +115,10 @@ testing::AssertionResult MemoryRig::matches(const Snapshot& expected) {
   return result;
 }
 
-std::vector<isa::HostPath> memory_host_paths() {
-  if (isa::best_host_path() == isa::HostPath::kPortable) return {isa::HostPath::kPortable};
-  return {isa::HostPath::kPortable, isa::HostPath::kAvx2};
-}
-
 void check_memory_cases(std::string_view target, std::span<const MemoryCase> cases) {
   std::string source;
   for (const MemoryCase& each : cases) source += each.line + '\n';
-  for (const isa::HostPath path : memory_host_paths()) {
+  for (const isa::HostPath path : isa::runnable_paths()) {
     MemoryRig rig(target, source, path);
     ASSERT_EQ(rig.program.instructions()[cases.size()].cost, isa::Cost::kEnd);
     for (std::size_t i = 0; i < cases.size(); ++i) {

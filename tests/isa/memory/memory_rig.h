@@ -78,9 +78,6 @@ class MemoryRig : public WaveBench {
   std::vector<std::uint32_t> noise_;
 };
 
-// The host paths that this machine can run.
-std::vector<isa::HostPath> memory_host_paths();
-
 // One line of assembly. `arrange` prepares the rig, and returns the state that the line must leave.
 struct MemoryCase {
   std::string line;

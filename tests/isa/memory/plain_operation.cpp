@@ -5,6 +5,7 @@
 #include <map>
 #include <stdexcept>
 
+#include "isa/host/numbers.h"
 #include "tests/isa/memory/plain_model.h"
 
 namespace gcnsim::test {
@@ -83,8 +84,8 @@ std::uint64_t float_sum(std::uint64_t old, std::uint64_t data, int bytes, bool f
 
 std::uint64_t half_sum(bool brain_float, std::uint16_t old, std::uint16_t data) {
   if (!brain_float) {
-    const auto wide = [](std::uint16_t bits) { return static_cast<double>(std::bit_cast<_Float16>(bits)); };
-    return std::bit_cast<std::uint16_t>(static_cast<_Float16>(wide(old) + wide(data)));
+    const auto wide = [](std::uint16_t bits) { return static_cast<double>(std::bit_cast<isa::Float16>(bits)); };
+    return std::bit_cast<std::uint16_t>(static_cast<isa::Float16>(wide(old) + wide(data)));
   }
   double sum = as_real(std::uint64_t{old} << 16, 4) + as_real(std::uint64_t{data} << 16, 4);
   if (std::isnormal(sum)) {

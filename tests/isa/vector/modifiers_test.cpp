@@ -21,7 +21,7 @@ struct WorkedCase {
 void expect_worked_cases(const char* target, const std::vector<WorkedCase>& cases) {
   std::string text;
   for (const WorkedCase& worked : cases) text += worked.text + '\n';
-  for (const isa::HostPath path : runnable_paths()) {
+  for (const isa::HostPath path : isa::runnable_paths()) {
     WaveBench bench(target, text, path);
     for (std::size_t index = 0; index < cases.size(); ++index) {
       bench.v(0).fill(0xAAAABBBB);
@@ -229,7 +229,7 @@ TEST(Dpp, EveryControlMovesLanesUnderMasksAndBounds) {
                           variant.banks, variant.zero_beyond ? "bound_ctrl:1" : "");
     }
   }
-  for (const isa::HostPath path : runnable_paths()) {
+  for (const isa::HostPath path : isa::runnable_paths()) {
     WaveBench bench("gfx803", text, path);
     bench.v(1).fill(0x1000);
     for (const auto& [control, origins] : patterns) {

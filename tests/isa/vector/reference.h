@@ -11,11 +11,12 @@
 #include <map>
 #include <string>
 
+#include "isa/host/numbers.h"
 #include "isa/target.h"
 
 namespace gcnsim::test::reference {
 
-using Half = _Float16;
+using Half = isa::Float16;
 using Int = __int128;
 using Bits = unsigned __int128;
 

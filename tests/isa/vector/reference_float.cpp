@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "isa/host/numbers.h"
 #include "tests/isa/vector/reference.h"
 
 namespace gcnsim::test::reference {
@@ -55,7 +56,7 @@ T median_of(Value a, Value b, Value c) {
 template <typename T>
 T fused(Real a, Real b, Real c) {
   if constexpr (std::same_as<T, Half>) {
-    return T(static_cast<__float128>(a) * b + c);
+    return T(static_cast<isa::Float128>(a) * b + c);
   } else {
     return std::fma(T(a), T(b), T(c));
   }
@@ -129,7 +130,7 @@ void add_rules_of_width(Rules& r) {
   r["v_add" + type] = RULE(fused<T>(n(a), 1, n(b)));
   r["v_sub" + type] = RULE(fused<T>(n(b), -1, n(a)));
   r["v_subrev" + type] = RULE(fused<T>(n(a), -1, n(b)));
-  r["v_mul" + type] = RULE(T(static_cast<__float128>(n(a)) * n(b)));
+  r["v_mul" + type] = RULE(T(static_cast<isa::Float128>(n(a)) * n(b)));
   r["v_fma" + type] = r["v_fmac" + type] = RULE(fused<T>(n(a), n(b), n(c)));
   r["v_mad" + type] = r["v_mac" + type] = r["v_madmk" + type] = r["v_madak" + type] =
       RULE(unfused<T>(n(a), n(b), n(c)));

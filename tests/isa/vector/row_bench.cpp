@@ -24,11 +24,6 @@ reference::Value lane_value(const isa::VectorRegister* registers, const isa::Ope
 
 }  // namespace
 
-std::vector<isa::HostPath> runnable_paths() {
-  if (isa::best_host_path() == isa::HostPath::kPortable) return {isa::HostPath::kPortable};
-  return {isa::HostPath::kPortable, isa::HostPath::kAvx2};
-}
-
 std::vector<const isa::Opcode*> vector_rows(const isa::Target& target) {
   std::vector<const isa::Opcode*> rows;
   for (const isa::Opcode& row : isa::opcode_table().rows()) {

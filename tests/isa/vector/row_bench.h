@@ -16,9 +16,6 @@ namespace gcnsim::test {
 inline constexpr std::array kVectorTargets{"gfx600", "gfx701", "gfx803", "gfx900",
                                            "gfx906", "gfx908", "gfx90a", "gfx942"};
 
-// The host paths that this machine can run.
-std::vector<isa::HostPath> runnable_paths();
-
 // Without the rows that name AGPRs, which have tests of their own.
 std::vector<const isa::Opcode*> vector_rows(const isa::Target& target);
 

@@ -245,8 +245,8 @@ std::vector<std::string> random_spellings(const isa::Opcode& row, const isa::Tar
   return lines;
 }
 
-TEST(VectorRows, BothHostPathsGiveTheSameBits) {
-  if (runnable_paths().size() < 2) GTEST_SKIP() << "this host has only the portable path";
+TEST(VectorRows, AllHostPathsGiveTheSameBits) {
+  if (isa::runnable_paths().size() < 2) GTEST_SKIP() << "this host has only the portable path";
   OperandSource source;
   for (const char* target_name : {"gfx701", "gfx803", "gfx900", "gfx942"}) {
     const isa::Target& target = target_named(target_name);
@@ -255,12 +255,14 @@ TEST(VectorRows, BothHostPathsGiveTheSameBits) {
       std::ranges::copy(random_spellings(*row, target, source), std::back_inserter(lines));
     const std::vector<std::byte> code = assemble_accepted(target, lines);
     WaveBench portable(target, code, isa::HostPath::kPortable);
-    WaveBench vector(target, code, isa::HostPath::kAvx2);
+    WaveBench avx2(target, code, isa::HostPath::kAvx2);
+    WaveBench widest(target, code, isa::runnable_paths().back());
     const auto instructions = portable.program.instructions();
     ASSERT_GT(instructions.size(), 2 * vector_rows(target).size());
     for (std::size_t index = 0; index + 1 < instructions.size(); ++index) {
       ASSERT_NE(instructions[index].opcode, nullptr) << portable.program.text(instructions[index]);
       for (int round = 1; round <= rounds_or(16); ++round) {
+        WaveBench& vector = source.bits() % 2 == 0 ? avx2 : widest;
         source.fill(portable, *instructions[index].opcode);
         portable.set_exec(exec_for_round(round, source));
         portable.s(isa::kM0) = kM0Value;

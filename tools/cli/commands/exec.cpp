@@ -8,6 +8,7 @@
 #include "frontend/compiler/clang.h"
 #include "frontend/runtime/session/capture_folder.h"
 #include "frontend/support/files.h"
+#include "frontend/support/limits.h"
 #include "frontend/support/temporary_folder.h"
 #include "tools/cli/child.h"
 #include "tools/cli/commands/commands.h"
@@ -27,6 +28,7 @@ namespace {
 // Checks first for everything that could fail later, since the program may run for hours.
 void check_before_running(const Arguments& arguments, const frontend::SessionSettings& settings) {
   if (!settings.compiler.empty()) frontend::Clang{settings.compiler};
+  arguments.count("jobs", 1, frontend::kMaxJobs);
   check_output_file(arguments, "summary");
   check_output_file(arguments, "html");
   if (settings.advises && settings.run.mode == sim::Mode::kFunctional)
@@ -121,7 +123,8 @@ Command exec_command() {
               "incomplete results)"},
              check_option(),
              {"max-cycles", "N", "Fail a launch that runs longer than this"},
-             {"compiler", "PROGRAM", "The clang to compile with"}}},
+             {"compiler", "PROGRAM", "The clang to compile with"},
+             jobs_option()}},
            device_options(),
            {"Output",
             {{"advise", "", "Then sweep the kernels that took the time, and say what their best budgets would gain"},

@@ -16,6 +16,3 @@ struct alignas(64) Lanes : std::array<T, kLanes> {};
 using VectorRegister = Lanes<std::uint32_t>;
 
 }  // namespace gcnsim::isa
-
-// Compiles a function, with all that it calls inlined, for HostPath::kAvx2.
-#define GCNSIM_AVX2 [[gnu::target("avx2,fma,bmi,bmi2,lzcnt,popcnt,f16c"), gnu::flatten]]

@@ -24,6 +24,10 @@ class HostFloatMode {
   HostFloatMode(const HostFloatMode&) = delete;
   HostFloatMode& operator=(const HostFloatMode&) = delete;
 
+  // The thread's own register, for tests that it is restored.
+  static std::uint32_t control_word();
+
+  // Only a path that flushes_denormals() may ask for anything but kKeep.
   void use(FloatMode mode) {
     if (mode != current_) [[unlikely]]
       switch_to(mode);
@@ -33,7 +37,7 @@ class HostFloatMode {
   // Out of line, so that the compiler moves no arithmetic across it.
   [[gnu::noinline]] void switch_to(FloatMode mode);
 
-  unsigned saved_;
+  std::uint32_t saved_;
   FloatMode current_;
 };
 

@@ -1,13 +1,12 @@
-#include "sim/sampling/communication.h"
+#include "sim/launch/communication.h"
 
 #include <algorithm>
 
 #include "isa/analysis/control_flow.h"
 
 namespace gcnsim::sim {
-namespace {
 
-bool reads_other_groups(const isa::Instruction& instruction) {
+bool communicates(const isa::Instruction& instruction) {
   using enum isa::Cost;
   const isa::Cost cost = instruction.cost;
   const bool reads_memory =
@@ -16,13 +15,10 @@ bool reads_other_groups(const isa::Instruction& instruction) {
   return (reads_memory && instruction.memory.glc) || instruction.memory.gds;
 }
 
-}  // namespace
-
 const isa::Instruction* find_communication(const Launch& launch) {
   const isa::Program& program = *launch.program;
   const auto reachable = isa::reachable_instructions(program, *program.at(launch.entry_offset));
-  const auto found =
-      std::ranges::find_if(reachable, [](const isa::Instruction* one) { return reads_other_groups(*one); });
+  const auto found = std::ranges::find_if(reachable, [](const isa::Instruction* one) { return communicates(*one); });
   return found == reachable.end() ? nullptr : *found;
 }
 

@@ -1,0 +1,81 @@
+#include "sim/modes/thread_plan.h"
+
+#include <algorithm>
+
+#include "isa/analysis/control_flow.h"
+#include "sim/launch/communication.h"
+#include "sim/launch/event_observers.h"
+#include "sim/modes/functional_run.h"
+#include "sim/policies/catalogue.h"
+#include "sim/threads/crew.h"
+#include "sim/threads/host_threads.h"
+
+namespace gcnsim::sim {
+namespace {
+
+// A functional run clears each wave's scratch, which would take too long for more than this.
+constexpr std::uint64_t kMostScratchBytes = 2048;
+constexpr std::uint64_t kLongestProbe = 250'000;  // in instructions
+
+// Additions commute with additions, but not with maxima.
+bool atomics_commute(std::span<const isa::Instruction* const> code) {
+  const isa::Opcode* only = nullptr;
+  return std::ranges::all_of(code, [&](const isa::Instruction* one) {
+    if (one->cost != isa::Cost::kVectorAtomic && one->cost != isa::Cost::kScalarAtomic) return true;
+    if (only == nullptr) only = one->opcode;
+    return one->opcode == only && only->has(isa::Trait::kCommutes);
+  });
+}
+
+// Observers, plug-ins and the allocation policy each have one object for the whole device.
+bool cus_share_only_l2(const Job& job) {
+  return job.options.observer == nullptr && !EventObservers::are_wanted(job) && !has_outside_policies() &&
+         job.device.allocation == kFirstFit;
+}
+
+int most_threads(const Job& job) {
+  const std::uint64_t parts = job.options.mode == Mode::kFunctional
+                                  ? occupancy(job.device, job.launch.demand()).groups_on_device
+                                  : (cus_share_only_l2(job) ? divide_up(job.device.cus, job.device.icache_cus) : 1);
+  const std::uint64_t allowed = usable_threads(job.options.threads);
+  return static_cast<int>(std::min({parts, job.setup.group_count(), allowed}));
+}
+
+std::set<const isa::Buffer*> all_buffers(const isa::AddressSpace& memory) {
+  std::set<const isa::Buffer*> buffers;
+  for (const auto& [address, buffer] : memory.buffers()) buffers.insert(buffer.get());
+  return buffers;
+}
+
+}  // namespace
+
+bool has_independent_groups(const Job& job) {
+  const Launch& launch = job.launch;
+  if (launch.group_count() == 1 || launch.host != nullptr || launch.is_cooperative) return false;
+  const auto code = isa::reachable_instructions(*launch.program, *launch.program->at(launch.entry_offset));
+  if (std::ranges::any_of(code, [](const isa::Instruction* one) { return communicates(*one); })) return false;
+  // Without timing, the clock counts the instructions of all groups.
+  const bool is_functional = job.options.mode == Mode::kFunctional;
+  if (is_functional && std::ranges::count(code, isa::Cost::kClock, &isa::Instruction::cost) != 0) return false;
+  return atomics_commute(code) && (!is_functional || std::cmp_less_equal(launch.scratch_bytes, kMostScratchBytes));
+}
+
+std::optional<ThreadPlan> plan_threads(const Job& job) try {
+  const int threads = most_threads(job);
+  if (threads < 2) return std::nullopt;
+  const isa::AddressSpace::Trial trial(job.machine.memory, isa::AddressSpace::Trial::Scratch::kUndone);
+  Crew scout(job, 1, {});
+  FunctionalRun run(scout.job_of(0), 0);
+  const std::uint64_t groups = job.setup.group_count();
+  run.take_groups(groups / 2, groups / 2 + 1);
+  scout.run(Crew::Manner::kInTurn, [&](int) {
+    while (!run.done() && run.statistics().instructions < kLongestProbe) run.resume();
+  });
+  const std::uint64_t instructions = run.statistics().instructions;
+  if (instructions < job.options.worth_threads / groups) return std::nullopt;
+  return ThreadPlan{threads, run.done() ? scout.changed_buffers() : all_buffers(job.machine.memory), instructions};
+} catch (const isa::NeedsOneThread&) {
+  return std::nullopt;
+}
+
+}  // namespace gcnsim::sim

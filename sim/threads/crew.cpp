@@ -1,0 +1,64 @@
+#include "sim/threads/crew.h"
+
+#include <algorithm>
+
+#include "sim/threads/host_threads.h"
+
+namespace gcnsim::sim {
+
+Crew::Member::Member(const Job& whole, isa::AccessMarks::Common& common)
+    : marks(common),
+      machine{.memory = whole.machine.memory,
+              .program = whole.machine.program,
+              .code_base = whole.machine.code_base,
+              .record_accesses = whole.machine.record_accesses,
+              .lds_bytes = whole.machine.lds_bytes,
+              .lds_loss_faults = whole.machine.lds_loss_faults,
+              .marks = &marks},
+      setup(whole.device, whole.launch, machine, whole.setup.scratch()),
+      job{whole.device, whole.launch, whole.options, setup, machine} {}
+
+Crew::Crew(const Job& job, int threads, std::set<const isa::Buffer*> watched)
+    : memory_(job.machine.memory), common_{std::move(watched)} {
+  for (int thread = 0; thread < threads; ++thread) members_.emplace_back(job, common_);
+  memory_.set_has_several_threads(true);
+}
+
+Crew::~Crew() { memory_.set_has_several_threads(false); }
+
+void Crew::run(Manner manner, const std::function<void(int thread)>& work) try {
+  const auto as_member = [&](int thread) {
+    const isa::HostFloatMode threads_own;
+    work(thread);
+    members_[thread].machine.float_mode.use({});
+  };
+  if (manner == Manner::kSideBySide) return side_by_side(size(), as_member);
+  for (int thread = 0; thread < size(); ++thread) as_member(thread);
+} catch (const Fault&) {
+  throw isa::NeedsOneThread{};
+}
+
+void Crew::require_no_clash() {
+  isa::AccessMarks& earlier = members_.front().marks;
+  std::set<const isa::Buffer*> changed = changed_buffers();
+  for (int thread = 1; thread < size(); ++thread) {
+    const isa::AccessMarks& marks = members_[thread].marks;
+    if (marks.clashes_with(earlier)) throw isa::NeedsOneThread{};
+    if (thread + 1 < size()) earlier.absorb(marks);
+  }
+  for (Member& member : members_) member.marks.clear();
+  common_.watched.merge(changed);
+}
+
+bool Crew::has_many_marks() const {
+  constexpr std::size_t kMostPages = 16 << 10;  // about 2 MB of marks
+  return std::ranges::any_of(members_, [](const Member& member) { return member.marks.marked_pages() > kMostPages; });
+}
+
+std::set<const isa::Buffer*> Crew::changed_buffers() const {
+  std::set<const isa::Buffer*> changed;
+  for (const Member& member : members_) changed.merge(member.marks.changed_buffers());
+  return changed;
+}
+
+}  // namespace gcnsim::sim
