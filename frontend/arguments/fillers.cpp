@@ -8,6 +8,7 @@
 
 #include "isa/host/float_mode.h"
 #include "isa/host/numbers.h"
+#include "isa/host/path.h"
 
 namespace gcnsim::frontend {
 
@@ -103,7 +104,7 @@ auto with_host_type(ScalarType type, Visitor&& visit) {
 
 // Takes its arguments by value. References could alias the bytes that it stores, which would stop vectorisation.
 template <typename T, typename Values>
-[[gnu::noinline]] void fill_with(ScalarType type, Values values, std::uint64_t first, std::span<std::byte> bytes) {
+void fill_with(ScalarType type, Values values, std::uint64_t first, std::span<std::byte> bytes) {
   for (std::size_t i = 0; i < bytes.size() / sizeof(T); ++i) {
     const T value = values.template at<T>(type, first + i);
     std::memcpy(&bytes[i * sizeof(T)], &value, sizeof(T));
@@ -112,7 +113,12 @@ template <typename T, typename Values>
 
 template <typename Values>
 void fill_scalars(ScalarType type, Values values, std::uint64_t offset, std::span<std::byte> bytes) {
-  with_host_type(type, [&]<typename T>(T) { fill_with<T>(type, values, offset / sizeof(T), bytes); });
+  with_host_type(type, [&]<typename T>(T) {
+    static const auto kFill =
+        isa::kOnEachPath<fill_with<T, Values>, ScalarType, Values, std::uint64_t, std::span<std::byte>>.on(
+            isa::best_host_path());
+    kFill(type, values, offset / sizeof(T), bytes);
+  });
 }
 
 template <typename Values>

@@ -138,7 +138,7 @@ bool is_compilers_listing(std::string_view text) {
 }
 
 std::string link_object(const Clang& clang, std::string_view object, const isa::Target& target) {
-  return clang.run(linking_arguments(target.name), object).contents;
+  return clang.link(object, target.name).contents;
 }
 
 }  // namespace gcnsim::frontend

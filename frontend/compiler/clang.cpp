@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <iomanip>
+#include <sstream>
 
 #include "frontend/compiler/process.h"
+#include "frontend/support/memo.h"
 #include "frontend/support/strings.h"
 
 namespace gcnsim::frontend {
@@ -72,10 +75,6 @@ Clang::Arguments source_arguments(const std::filesystem::path& path) {
   return {path_argument(path)};
 }
 
-Clang::Arguments linking_arguments(std::string_view processor) {
-  return {"--target=amdgcn-amd-amdhsa", "-mcpu=" + std::string(processor), "-nogpulib", "-Xlinker", "/proc/self/fd/0"};
-}
-
 Clang::Clang(std::string_view program) : program_(program.empty() ? kDefaultCompiler : program) {
   version_ = run_compiler({program_, "--version"}).output;
 }
@@ -86,6 +85,10 @@ Clang::Output Clang::run(const Arguments& arguments, std::string_view input) con
   // Turns off crash reports, which leave files behind, and keeps the working directory out of cached output.
   Arguments command{program_, "-Qunused-arguments", "-fno-crash-diagnostics", "-fdebug-compilation-dir=.", "-o", "-"};
   command.insert(command.end(), arguments.begin(), arguments.end());
+  return output_of(command, input);
+}
+
+Clang::Output Clang::output_of(const Arguments& command, std::string_view input) const {
   ProcessResult result = run_compiler(command, input);
   std::string messages(trimmed(result.messages));
   std::erase(messages, '\0');
@@ -95,14 +98,36 @@ Clang::Output Clang::run(const Arguments& arguments, std::string_view input) con
 
 Clang::Output Clang::run_cached(const Arguments& arguments, std::string_view input, const Hash& other_inputs) const {
   Hash key = other_inputs;
-  key.add(program_).add(version_).add(input);
+  key.add(input);
   for (const std::string& argument : arguments) key.add(argument);
+  return cached(key, [&] { return run(arguments, input); });
+}
 
+// Loading clang takes longer than the linking, so it is asked once for its linker's command, which is then run alone.
+Clang::Output Clang::link(std::string_view object, std::string_view processor) const {
+  const auto ask = [&] {
+    const std::string plan = run({"-###", "--target=amdgcn-amd-amdhsa", fmt::format("-mcpu={}", processor), "-nogpulib",
+                                  "-Xlinker", "/proc/self/fd/0"},
+                                 {})
+                                 .warnings;
+    std::istringstream last_line(plan.substr(plan.rfind('\n') + 1));
+    Arguments command;
+    for (std::string word; last_line >> std::quoted(word);) command.push_back(word);
+    if (command.empty()) throw CompileError(program_ + " does not say how to link, when it is given -###");
+    return command;
+  };
+  static auto& commands = *new Memo<std::string, Arguments>;
+  return cached(Hash().add(processor).add(object),
+                [&] { return output_of(commands.get(fmt::format("{} {}", program_, processor), ask), object); });
+}
+
+Clang::Output Clang::cached(Hash key, const std::function<Output()>& make) const {
+  key.add(program_).add(version_);
   if (const std::optional<std::string> entry = cache_.find(key)) {
     const std::size_t separator = entry->find('\0');
     return {entry->substr(separator + 1), entry->substr(0, separator)};
   }
-  Output output = run(arguments, input);
+  Output output = make();
   cache_.store(key, output.warnings + '\0' + output.contents);
   return output;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -43,7 +44,14 @@ class Clang {
   // Like run(), but through the cache. `other_inputs` is a hash of everything that clang reads apart from `input`.
   Output run_cached(const Arguments& arguments, std::string_view input, const Hash& other_inputs = {}) const;
 
+  // Makes a code object of an object file, through the cache. To compile and link in one run, clang would make a
+  // temporary file, and leave it behind when interrupted.
+  Output link(std::string_view object, std::string_view processor) const;
+
  private:
+  Output output_of(const Arguments& command, std::string_view input) const;
+  Output cached(Hash key, const std::function<Output()>& make) const;
+
   std::string program_;
   std::string version_;
   Cache cache_;
@@ -54,8 +62,5 @@ Clang::Arguments joined(std::initializer_list<Clang::Arguments> parts);
 std::string path_argument(const std::filesystem::path& path);
 // Has clang read a source by its path, so that it finds the headers beside it. Its input must be empty.
 Clang::Arguments source_arguments(const std::filesystem::path& path);
-// Has clang link the object that is its input. To compile and link in one run, it would make a temporary file, and
-// leave it behind when interrupted.
-Clang::Arguments linking_arguments(std::string_view processor);
 
 }  // namespace gcnsim::frontend

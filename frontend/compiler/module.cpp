@@ -166,7 +166,7 @@ Module::Output Module::compile_without_needless_calls(const std::vector<IrKernel
 
 Clang::Output Module::run_back_end(std::string_view ir, const Clang::Arguments& options) const {
   const Clang::Output object = clang_.run_cached(back_end_recipe(clang_, *target_, options), ir);
-  Clang::Output linked = clang_.run_cached(linking_arguments(target_->name), object.contents);
+  Clang::Output linked = clang_.link(object.contents, target_->name);
   linked.warnings.insert(0, object.warnings);
   return linked;
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "isa/memory/lane_runs.h"
+
 namespace gcnsim::isa {
 namespace {
 
@@ -32,16 +34,9 @@ void AccessMarks::Use::mark(std::uint64_t offset, std::uint64_t bytes) {
 
 // Lanes mostly come in runs of neighbours, each of which is marked at once.
 void AccessMarks::Use::mark_each(std::uint64_t offset, const VectorRegister& distances, std::uint32_t bytes) {
-  std::uint64_t begin = distances[0];
-  std::uint64_t end = begin + bytes;
-  for (const std::uint64_t distance : distances) {
-    if (distance < begin || distance > end) {
-      mark(offset + begin, end - begin);
-      begin = end = distance;
-    }
-    end = std::max(end, distance + bytes);
-  }
-  mark(offset + begin, end - begin);
+  for_each_run(run_starts(distances, bytes, kAllLanes, HostPath::kPortable), kAllLanes, [&](int first, int last) {
+    mark(offset + distances[first], distances[last] - distances[first] + bytes);
+  });
 }
 
 bool AccessMarks::Use::overlaps(const Use& other) const {

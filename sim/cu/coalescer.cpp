@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "isa/memory/lane_runs.h"
 #include "sim/arithmetic.h"
 
 namespace gcnsim::sim {
@@ -11,8 +12,12 @@ namespace {
 constexpr int kQuad = 4;
 
 // Whether, among `count` lanes from `first`, each quad's addresses lie within four elements.
-bool quads_are_compact(const isa::MemoryAccess& access, int first, int count) {
-  for (int quad = first; quad < first + count; quad += kQuad) {
+bool quads_are_compact(const isa::MemoryAccess& access, isa::LaneMask starts, int first, int count) {
+  // A quad that lies within one run does.
+  constexpr isa::LaneMask kWithinQuads = 0xeeee'eeee'eeee'eeee;
+  for (isa::LaneMask split = starts & kWithinQuads & isa::kAllLanes >> (isa::kLanes - count) << first; split != 0;) {
+    const int quad = std::countr_zero(split) & -kQuad;
+    split &= ~(isa::LaneMask{15} << quad);
     isa::PhysicalAddress lowest = ~isa::PhysicalAddress{0};
     isa::PhysicalAddress highest = 0;
     for (int lane = quad; lane < quad + kQuad; ++lane) {
@@ -46,14 +51,14 @@ int busiest_bank(const isa::MemoryAccess& access, int quad, int shift, int banks
   return most;
 }
 
-bool is_wide_and_strided(const isa::MemoryAccess& access) {
-  return access.bytes > 8 && !access.consecutive && !quads_are_compact(access, 0, isa::kLanes);
-}
-
 }  // namespace
 
 Coalescer::Coalescer(const Device& device)
-    : line_shift_(exact_log2(device.line_bytes)),
+    : coalesce_(isa::ByPath<decltype(coalesce_)>::of([](auto path) {
+                  return &isa::Compiled<path()>::template run<coalesce_on<path()>, Coalescer&, const isa::MemoryAccess&,
+                                                              isa::Cost, Result&>;
+                }).on(isa::best_host_path())),
+      line_shift_(exact_log2(device.line_bytes)),
       coalesced_lanes_(std::max(device.vmem_coalesced_lanes, device.vmem_scattered_lanes)),
       scattered_lanes_(device.vmem_scattered_lanes),
       triple_passes_(device.vmem_triple_passes),
@@ -77,11 +82,12 @@ int Coalescer::scattered_cycles(const isa::MemoryAccess& access, int first, int 
   return passes * kQuad / scattered_lanes_;
 }
 
-Coalescer::Addressing Coalescer::addressing(const isa::MemoryAccess& access, isa::Cost cost) const {
+Coalescer::Addressing Coalescer::addressing(const isa::MemoryAccess& access, isa::Cost cost,
+                                            isa::LaneMask starts) const {
   if (access.bytes > 4 || cost == isa::Cost::kVectorAtomic) {
     const int cycles = tag_banks_ == 0 ? access.pieces * isa::kLanes / scattered_lanes_
                                        : access.pieces * scattered_cycles(access, 0, isa::kLanes);
-    if (!is_wide_and_strided(access)) return {cycles};
+    if (access.bytes <= 8 || quads_are_compact(access, starts, 0, isa::kLanes)) return {cycles};
     return {.cycles = access.bytes == 12 ? cycles * triple_passes_ : cycles + strided_cycles_,
             .unmerged = !merges_strided_};
   }
@@ -89,28 +95,39 @@ Coalescer::Addressing Coalescer::addressing(const isa::MemoryAccess& access, isa
   const int lanes = std::max(coalesced_lanes_, kQuad);
   int cycles = 0;
   for (int first = 0; first < isa::kLanes; first += lanes) {
-    cycles +=
-        quads_are_compact(access, first, lanes) ? lanes / coalesced_lanes_ : scattered_cycles(access, first, lanes);
+    cycles += quads_are_compact(access, starts, first, lanes) ? lanes / coalesced_lanes_
+                                                              : scattered_cycles(access, first, lanes);
   }
   return {access.pieces * cycles};
 }
 
-std::span<const LineAccess> Coalescer::lines(const isa::MemoryAccess& access, isa::Cost cost) {
+void Coalescer::find_lines(const isa::MemoryAccess& access, isa::Cost cost, isa::LaneMask starts) {
   count_ = 0;
-  for (int piece = 0; piece < access.pieces && access.memory_lanes != 0; ++piece) {
+  if (access.consecutive && access.pieces == 1) return add_only_run(access.address[0], access.bytes * isa::kLanes);
+  for (int piece = 0; piece < access.pieces; ++piece) {
     const std::int64_t offset = std::int64_t{piece} * access.piece_stride;
     if (access.consecutive) {
       add_run(access.address[0] + offset, access.bytes * isa::kLanes);
-    } else if (cost == isa::Cost::kVectorLoad) {
-      add_loads(access, offset);
-    } else {
-      for (isa::LaneMask lanes = access.memory_lanes; lanes != 0; lanes &= lanes - 1) {
-        add_run(access.address[std::countr_zero(lanes)] + offset, access.bytes);
-      }
+      continue;
     }
+    isa::for_each_run(starts, access.memory_lanes, [&](int first, int last) {
+      const auto bytes = static_cast<std::uint32_t>(access.address[last] - access.address[first] + access.bytes);
+      cost == isa::Cost::kVectorLoad ? add_load(access.address[first] + offset, bytes)
+                                     : add_run(access.address[first] + offset, bytes);
+    });
   }
   if (cost == isa::Cost::kVectorAtomic && !access.consecutive) count_repeats(access);
-  return {lines_.data(), count_};
+}
+
+template <isa::HostPath kPath>
+void Coalescer::coalesce_on(Coalescer& self, const isa::MemoryAccess& access, isa::Cost cost, Result& result) {
+  const isa::LaneMask lanes = access.memory_lanes;
+  const isa::LaneMask starts = access.consecutive || lanes <= 1
+                                   ? lanes & 1
+                                   : isa::run_starts<isa::PhysicalAddress>(access.address, access.bytes, lanes, kPath);
+  result.addressing = isa::is_vector_memory(cost) ? self.addressing(access, cost, starts) : Addressing{0};
+  self.find_lines(access, cost, starts);
+  result.lines = {self.lines_.data(), self.count_};
 }
 
 inline LineAccess& Coalescer::entry_for(Line line) {
@@ -126,27 +143,29 @@ inline LineAccess& Coalescer::entry_for(Line line) {
   }
 }
 
-inline void Coalescer::add_run(isa::PhysicalAddress address, std::uint32_t bytes) {
+template <typename Visit>
+inline void Coalescer::for_each_line(isa::PhysicalAddress address, std::uint32_t bytes, Visit visit) const {
   const int part_shift = line_shift_ - exact_log2(kLineParts);
   const std::uint64_t last_part = (address + bytes - 1) >> part_shift;
   for (std::uint64_t part = address >> part_shift; part <= last_part; part = (part | (kLineParts - 1)) + 1) {
     const std::uint64_t covered = std::min<std::uint64_t>(last_part - part + 1, kLineParts);
-    entry_for(static_cast<Line>(part / kLineParts)).parts |=
-        static_cast<LineParts>(((1U << covered) - 1) << part % kLineParts);
+    visit(static_cast<Line>(part / kLineParts), static_cast<LineParts>(((1U << covered) - 1) << part % kLineParts));
   }
 }
 
+inline void Coalescer::add_run(isa::PhysicalAddress address, std::uint32_t bytes) {
+  for_each_line(address, bytes, [&](Line line, LineParts parts) { entry_for(line).parts |= parts; });
+}
+
+// No line can come twice, so none is looked for.
+inline void Coalescer::add_only_run(isa::PhysicalAddress address, std::uint32_t bytes) {
+  for_each_line(address, bytes, [&](Line line, LineParts parts) { lines_[count_++] = {line, parts, 1}; });
+}
+
 // A load fetches whole lines, so the parts that it touches are not recorded.
-void Coalescer::add_loads(const isa::MemoryAccess& access, std::int64_t piece_offset) {
-  std::uint64_t previous = ~std::uint64_t{0};
-  for (isa::LaneMask lanes = access.memory_lanes; lanes != 0; lanes &= lanes - 1) {
-    const isa::PhysicalAddress address = access.address[std::countr_zero(lanes)] + piece_offset;
-    const std::uint64_t first = address >> line_shift_;
-    const std::uint64_t last = (address + access.bytes - 1) >> line_shift_;
-    if (first != previous) entry_for(static_cast<Line>(first));
-    if (last != first) entry_for(static_cast<Line>(last));
-    previous = last;
-  }
+inline void Coalescer::add_load(isa::PhysicalAddress address, std::uint32_t bytes) {
+  for (std::uint64_t line = address >> line_shift_; line <= (address + bytes - 1) >> line_shift_; ++line)
+    entry_for(static_cast<Line>(line));
 }
 
 void Coalescer::count_repeats(const isa::MemoryAccess& access) {

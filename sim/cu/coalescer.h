@@ -15,28 +15,41 @@ class Coalescer {
  public:
   explicit Coalescer(const Device& device);
 
-  // Each line once, in the order of its first lane. Valid until the next call.
-  std::span<const LineAccess> lines(const isa::MemoryAccess& access, isa::Cost cost);
-
   struct Addressing {
     int cycles;
     bool unmerged = false;  // for a load, L1 fetches again a line that is already on its way
   };
-  // The address unit's work for a vector instruction. It takes lanes quickly only if they are a dword or
-  // less, and each four of them are neighbours in memory.
-  Addressing addressing(const isa::MemoryAccess& access, isa::Cost cost) const;
+  struct Result {
+    Addressing addressing;
+    std::span<const LineAccess> lines;  // each once, in the order of its first lane; valid until the next call
+  };
+  Result coalesce(const isa::MemoryAccess& access, isa::Cost cost) {
+    Result result;
+    coalesce_(*this, access, cost, result);
+    return result;
+  }
 
  private:
   // The worst case: every lane touches four pieces, and each piece straddles two lines.
   static constexpr std::size_t kMaxLines = isa::kLanes * 8;
   static constexpr int kHashBits = 10;
 
+  template <isa::HostPath kPath>
+  static void coalesce_on(Coalescer& self, const isa::MemoryAccess& access, isa::Cost cost, Result& result);
+  // The address unit's work for a vector instruction. It takes lanes quickly only if they are a dword or less, and each
+  // four of them are neighbours in memory. `starts` are those of the lanes' runs.
+  Addressing addressing(const isa::MemoryAccess& access, isa::Cost cost, isa::LaneMask starts) const;
+  void find_lines(const isa::MemoryAccess& access, isa::Cost cost, isa::LaneMask starts);
   int scattered_cycles(const isa::MemoryAccess& access, int first, int count) const;
+  template <typename Visit>
+  void for_each_line(isa::PhysicalAddress address, std::uint32_t bytes, Visit visit) const;
   void add_run(isa::PhysicalAddress address, std::uint32_t bytes);
-  void add_loads(const isa::MemoryAccess& access, std::int64_t piece_offset);
+  void add_load(isa::PhysicalAddress address, std::uint32_t bytes);
+  void add_only_run(isa::PhysicalAddress address, std::uint32_t bytes);
   void count_repeats(const isa::MemoryAccess& access);
   LineAccess& entry_for(Line line);
 
+  void (*coalesce_)(Coalescer&, const isa::MemoryAccess&, isa::Cost, Result&);
   int line_shift_;
   int coalesced_lanes_;
   int scattered_lanes_;

@@ -30,6 +30,7 @@ void ComputeUnit::start(Wavefront& wave) const {
 
 void ComputeUnit::run(Cycle begin, Cycle end, bool skips_idle_time) {
   window_start_ = begin;
+  for (const Simd& simd : simds_) simd.prefetch_waves();
   units_.vector_memory.take_answers(begin, *this);
   for (Simd& simd : simds_) simd.reopen_vector_memory(begin);
   for (Wavefront* wave : arrivals_) {
@@ -37,16 +38,7 @@ void ComputeUnit::run(Cycle begin, Cycle end, bool skips_idle_time) {
     admit(*wave);
   }
   arrivals_.clear();
-  if (!skips_idle_time) {
-    for (Cycle now = begin; now < end; ++now) simd_with_turn(now).take_turn(now);
-    return;
-  }
-  for (;;) {
-    Cycle now = kNever;
-    for (const Simd& simd : simds_) now = std::min(now, simd.next_turn());
-    if (now >= end) return;
-    simd_with_turn(now).take_turn(now);
-  }
+  skips_idle_time ? Simd::run_skipping_idle_time(simds_, end) : Simd::run_every_cycle(simds_, begin, end);
 }
 
 ComputeUnits::ComputeUnits(DeviceContext& device)

@@ -45,8 +45,6 @@ class alignas(64) ComputeUnit final : VectorMemoryUnit::Listener {
   void invalidate_data_caches();
 
  private:
-  Simd& simd_with_turn(Cycle now) { return simds_[now & (simds_.size() - 1)]; }
-
   void looked_up(const VectorMemoryUnit::Access& access) override { simds_[access.simd].looked_up(access); }
   void finished(const VectorMemoryUnit::Access& access, Cycle done) override {
     simds_[access.simd].finished(access, done, window_start_);

@@ -43,11 +43,11 @@ class FetchUnit {
   std::size_t block_of(std::int64_t offset) const {
     return static_cast<std::size_t>(offset >> block_shift_) % InstructionBuffer::kBlocks;
   }
-  void request(InstructionBuffer& buffer, Cycle now, Cycle time);
+  [[gnu::noinline, gnu::flatten]] void request(InstructionBuffer& buffer, Cycle now, Cycle time);
   void fetch(InstructionBuffer& buffer, std::int64_t offset, Cycle time);
-  Cycle read_from_l2(Line line, Cycle time, Counters& counters);
+  [[gnu::noinline]] Cycle read_from_l2(Line line, Cycle time, Counters& counters);
   // Returns whether any line was missing.
-  bool prefetch_after(Line line, Cycle time, Counters& counters);
+  [[gnu::noinline]] bool prefetch_after(Line line, Cycle time, Counters& counters);
 
   int block_shift_;
   int line_shift_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "isa/host/path.h"
 #include "sim/arithmetic.h"
 
 namespace gcnsim::sim {
@@ -22,9 +23,15 @@ LdsBanks::LdsBanks(const Device& device)
     : banks_(device.lds_banks),
       serialises_misaligned_(device.target->has(isa::Feature::kMatrix)),
       patterns_(1U << kPatternBits),
-      last_pass_(std::bit_ceil(static_cast<unsigned>(device.lds_kib) * 1024 / 4)) {}
+      last_pass_(std::bit_ceil(static_cast<unsigned>(device.lds_kib) * 1024 / 4)) {
+  constexpr auto kLookUp = [](LdsBanks& self, const isa::MemoryAccess& access, bool atomic, BankCycles& result) {
+    result = self.look_up(access, atomic);
+  };
+  on_this_host_ =
+      isa::kOnEachPath<kLookUp, LdsBanks&, const isa::MemoryAccess&, bool, BankCycles&>.on(isa::best_host_path());
+}
 
-BankCycles LdsBanks::cycles(const isa::MemoryAccess& access, bool atomic) {
+BankCycles LdsBanks::look_up(const isa::MemoryAccess& access, bool atomic) {
   if (access.lds_lanes == 0) return {};
   if (serialises_misaligned_ && access.bytes > 4 && is_misaligned(access)) [[unlikely]] {
     const int aligned = divide_up<int>(access.bytes, 4) * isa::kLanes / banks_;

@@ -20,7 +20,11 @@ class LdsBanks {
  public:
   explicit LdsBanks(const Device& device);
 
-  BankCycles cycles(const isa::MemoryAccess& access, bool atomic);
+  BankCycles cycles(const isa::MemoryAccess& access, bool atomic) {
+    BankCycles result;
+    on_this_host_(*this, access, atomic, result);
+    return result;
+  }
 
  private:
   // A cached result. Shifting every lane by the same number of dwords changes no conflict, and kernels use few
@@ -34,8 +38,10 @@ class LdsBanks {
   };
   static constexpr int kPatternBits = 6;
 
+  BankCycles look_up(const isa::MemoryAccess& access, bool atomic);
   BankCycles count(const isa::MemoryAccess& access, bool atomic);
 
+  void (*on_this_host_)(LdsBanks&, const isa::MemoryAccess&, bool, BankCycles&);  // look_up()
   int banks_;
   bool serialises_misaligned_;
   std::vector<Pattern> patterns_;

@@ -13,7 +13,7 @@ class PendingAccesses {
  public:
   void clear() { accesses_.clear(); }
 
-  void add(Completion completion, std::size_t instruction, Cycle now) {
+  [[gnu::noinline]] void add(Completion completion, std::size_t instruction, Cycle now) {
     const auto is_unfinished = [&](const Access& access) { return access.completion.time > now; };
     accesses_.erase(accesses_.begin(), std::ranges::find_if(accesses_, is_unfinished));
     accesses_.push_back({completion, instruction});

@@ -57,6 +57,18 @@ bool is_calling_host(const isa::Machine& machine, const isa::Instruction& instru
   return access.memory_lanes != 0 && machine.host->shares(access.address[std::countr_zero(access.memory_lanes)]);
 }
 
+// Other waves have pushed them out of the host's cache, and asking for all at once overlaps the misses.
+[[gnu::always_inline]] inline void prefetch_registers(const isa::Wave& wave) {
+  constexpr std::size_t kHostLineBytes = 64;
+  constexpr std::size_t kMostVgprs = 48;
+  const auto prefetch = [](std::span<const std::byte> bytes) {
+    for (std::size_t at = 0; at < bytes.size(); at += kHostLineBytes) __builtin_prefetch(&bytes[at], 0, 2);
+  };
+  prefetch(std::as_bytes(std::span(wave.sgpr)));
+  // A barrier or the like is a batch of its own.
+  if (wave.next->cost < Cost::kSleep) prefetch(std::as_bytes(wave.vgpr.first(std::min(kMostVgprs, wave.vgpr.size()))));
+}
+
 }  // namespace
 
 RunAhead::RunAhead(const Job& job, Company company)
@@ -78,6 +90,7 @@ void RunAhead::tidy_up(isa::Machine& machine) {
 }
 
 void RunAhead::execute(Wavefront& wave, Cycle now) {
+  prefetch_registers(wave.context.wave);
   if (wave.executed_ahead == 0) wave.trace.clear();
   if (wave.context.wave.next->cost == Cost::kClock) setup_.set_clocks(now);
   try {
@@ -163,24 +176,19 @@ void RunAhead::record_access(const isa::Instruction& instruction, const isa::Mem
     record.conflict_cycles = banks.conflicts;
     if (tally != nullptr) tally->lds_conflict_cycles += banks.conflicts;
   }
-  if (cost == Cost::kVectorLoad || cost == Cost::kVectorStore || cost == Cost::kVectorAtomic) {
-    const Coalescer::Addressing addressing = coalescer_.addressing(access, cost);
-    record.address_cycles = static_cast<std::uint16_t>(addressing.cycles);
-    record.unmerged = addressing.unmerged && cost == Cost::kVectorLoad && !record.bypasses_cache;
-  }
-  if (access.memory_lanes == 0) {
-    trace.put(record);
-    return;
-  }
+  if (isa::is_data_share(cost)) return trace.put(record);
+  const auto [addressing, lines] = coalescer_.coalesce(access, cost);
+  record.address_cycles = static_cast<std::uint16_t>(addressing.cycles);
+  record.unmerged = addressing.unmerged && cost == Cost::kVectorLoad && !record.bypasses_cache;
+  if (lines.empty()) return trace.put(record);
   record.consecutive = access.consecutive && access.pieces == 1;
-  const std::span<const LineAccess> lines = coalescer_.lines(access, cost);
   record.lines = static_cast<std::uint16_t>(lines.size());
   if (tally != nullptr) {
     tally->cache_lines += lines.size();
     tally->went_to_scratch |= access.scratch;
   }
   trace.put(record);
-  for (const LineAccess& line : lines) trace.put(line);
+  trace.put_all(lines);
 }
 
 }  // namespace gcnsim::sim

@@ -20,7 +20,7 @@ class RunAhead {
   RunAhead(const Job& job, Company company);
 
   // Executes at least the wave's next instruction, with the clock at `now`. Throws a Fault with its location.
-  void execute(Wavefront& wave, Cycle now);
+  [[gnu::noinline]] void execute(Wavefront& wave, Cycle now);
 
   // From now on, counts each instruction's executions in `tallies`.
   void keep_tallies(std::span<Tally> tallies) { tallies_ = tallies; }

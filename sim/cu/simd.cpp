@@ -56,15 +56,17 @@ Simd::Simd(DeviceContext& device, int cu, int number, SharedUnits& units, FirstL
 
 // Charging cycles to stall reasons
 
-inline void Simd::charge(Wavefront& wave, Stall reason, Cycle cycles, const isa::Instruction* awaited) {
+[[gnu::noinline]] void Simd::tally(Wavefront& wave, Stall reason, Cycle cycles, const isa::Instruction* awaited) {
   LaunchContext& launch = *wave.launch;
-  launch.statistics.stalls[static_cast<std::size_t>(reason)] += cycles;
-  if (launch.tallies != nullptr) [[unlikely]] {
-    launch.tallies[index_of(wave)].stalls[static_cast<std::size_t>(reason)] += cycles;
-    if (wave.is_watched && cycles != 0) [[unlikely]] {
-      launch.observer->charged({wave.id, instruction_of(wave), reason, wave.time, cycles, awaited});
-    }
-  }
+  launch.tallies[index_of(wave)].stalls[static_cast<std::size_t>(reason)] += cycles;
+  if (wave.is_watched && cycles != 0)
+    launch.observer->charged({wave.id, instruction_of(wave), reason, wave.time, cycles, awaited});
+}
+
+inline void Simd::charge(Wavefront& wave, Stall reason, Cycle cycles, const isa::Instruction* awaited) {
+  if (wave.launch->tallies != nullptr) [[unlikely]]
+    tally(wave, reason, cycles, awaited);
+  wave.launch->statistics.stalls[static_cast<std::size_t>(reason)] += cycles;
   wave.time += cycles;
 }
 
@@ -94,7 +96,7 @@ inline void Simd::count_access(Wavefront& wave, WaitCounter<kCapacity>& counter,
 
 // Issuing an instruction
 
-[[gnu::always_inline]] inline void Simd::begin(Wavefront& wave, Stall waited_for, Cycle now) {
+inline void Simd::begin(Wavefront& wave, Stall waited_for, Cycle now) {
   if (wave.executed_ahead == 0) wave.launch->run_ahead.execute(wave, now);
   --wave.executed_ahead;
   ++wave.launch->issued[index(wave.step->unit)];
@@ -102,7 +104,7 @@ inline void Simd::count_access(Wavefront& wave, WaitCounter<kCapacity>& counter,
   charge(wave, Stall::kIssue, wave.step->cycles);
 }
 
-void Simd::run_hooks(Wavefront& wave, Cycle now) {
+[[gnu::noinline]] void Simd::run_hooks(Wavefront& wave, Cycle now) {
   const auto [conflict, latency] = hooks_.issued(wave, now);
   if (wave.step->unit == Unit::kValu) unit_free_at_[index(Unit::kValu)] += conflict;
   stall_until(wave, Stall::kRegisterFile, wave.time + conflict + latency);
@@ -121,7 +123,13 @@ inline bool Simd::park_if_unknown(Wavefront& wave, Completion completion) {
 
 // Advances the wave's time to the first turn in which it could issue to a unit. Returns false if that is not yet known,
 // because it waits for the fetch arbiter or for L2.
-[[gnu::always_inline]] inline bool Simd::prepare(Wavefront& wave, Cycle now) {
+inline bool Simd::prepare(Wavefront& wave, Cycle now) {
+  const bool is_plain =
+      wave.step->unit < Unit::kVectorMemory && fetch_.arrival(wave.buffer, wave.step->last_byte) <= wave.time;
+  return is_plain || wait_and_retire(wave, now);
+}
+
+[[gnu::flatten, gnu::noinline]] bool Simd::wait_and_retire(Wavefront& wave, Cycle now) {
   for (;;) {
     if (const Cycle arrival = fetch_.arrival(wave.buffer, wave.step->last_byte); arrival > wave.time) {
       wave.buffer.is_awaited = arrival >= InstructionBuffer::kUnfetched;
@@ -139,6 +147,7 @@ inline bool Simd::park_if_unknown(Wavefront& wave, Completion completion) {
     }
     retire_in_buffer(wave, now);
   }
+  wave.trace.prefetch();
   // A counter at its limit blocks the next access.
   if (wave.step->unit == Unit::kVectorMemory) {
     const Cycle room_at = wave.vm.at_most(counter_limits_.vm - 1).time;
@@ -150,7 +159,7 @@ inline bool Simd::park_if_unknown(Wavefront& wave, Completion completion) {
   return true;
 }
 
-void Simd::arbitrate_fetch(Cycle now) {
+[[gnu::noinline]] void Simd::arbitrate_fetch(Cycle now) {
   Wavefront* wave = fetch_.arbitrate(waves_, now);
   if (wave == nullptr || !std::exchange(wave->buffer.is_awaited, false)) return;
   if (prepare(*wave, now)) enqueue(*wave, rank_of(*wave), true);
@@ -181,7 +190,7 @@ void Simd::retire_in_buffer(Wavefront& wave, Cycle now) {
   advance(wave, now, issued_at);
 }
 
-void Simd::issue_matrix(Wavefront& wave, Cycle now) {
+[[gnu::noinline]] void Simd::issue_matrix(Wavefront& wave, Cycle now) {
   constexpr Cycle kTurnsToWriteBack = 4;  // the longest rule asks for three wait states beyond the passes
   const isa::MatrixProduct& product = instruction_of(wave).opcode->matrix;
   matrix_.start(device_, product, now);
@@ -192,12 +201,12 @@ void Simd::issue_matrix(Wavefront& wave, Cycle now) {
   counters.matrix_multiply_adds += product.multiply_adds();
 }
 
-void Simd::count_agpr_spill(const Wavefront& wave) {
+[[gnu::noinline]] void Simd::count_agpr_spill(const Wavefront& wave) {
   ++wave.launch->counters().agpr_spill_instructions;
   wave.launch->counters().agpr_spill_cycles += wave.step->cycles;
 }
 
-void Simd::issue_scalar_memory(Wavefront& wave, Cycle now) {
+[[gnu::noinline]] void Simd::issue_scalar_memory(Wavefront& wave, Cycle now) {
   ScalarMemoryUnit& unit = units_.scalar_memory;
   const isa::Cost cost = wave.step->cost;
   Cycle done = 0;
@@ -224,7 +233,7 @@ VectorMemoryUnit::Kind Simd::kind_of_access(const Wavefront& wave) {
   return instruction.opcode->has(isa::Trait::kL2Only) || is_for_group ? kOtherControl : kInvalidation;
 }
 
-void Simd::issue_vector_memory(Wavefront& wave, Cycle now) {
+[[gnu::noinline]] void Simd::issue_vector_memory(Wavefront& wave, Cycle now) {
   VectorMemoryUnit& unit = units_.vector_memory;
   Counters& counters = wave.launch->counters();
   const auto record = wave.step->cost == isa::Cost::kVectorCache ? AccessRecord{} : wave.trace.take<AccessRecord>();
@@ -291,6 +300,7 @@ void Simd::follow_branch(Wavefront& wave, Cycle now) {
 
 inline void Simd::enqueue(const Wavefront& wave, int rank, bool sleeps) {
   bound_for_[index(wave.step->unit)] |= wave_bit(rank);
+  if (sleeps || wave.step->unit != Unit::kValu) others_due_ = std::min(others_due_, wave.time);
   if (sleeps) {
     asleep_ |= wave_bit(rank);
     wakes_at_[rank] = wave.time;
@@ -325,7 +335,7 @@ WaveSet Simd::highest_priority(WaveSet ready) const {
 }
 
 // Puts the waves that the busy matrix unit holds up to sleep, and returns those that are still ready.
-WaveSet Simd::hold_for_matrix_unit(WaveSet ready) {
+[[gnu::noinline]] WaveSet Simd::hold_for_matrix_unit(WaveSet ready) {
   for (WaveSet waves = ready; waves != 0; waves &= waves - 1) {
     const int rank = std::countr_zero(waves);
     Wavefront& wave = *waves_[rank];
@@ -387,10 +397,19 @@ inline void Simd::arbitrate(WaveSet& awake, Cycle now) {
   } else {
     advance(wave, now, now);
   }
-  if (prepare(wave, now)) enqueue(wave, rank, wave.time > now + turn_);
+  if (!prepare(wave, now)) return;
+  // It need not sleep through cycles in which it could not have the VALU anyway.
+  const bool stays_on_valu = kUnit == Unit::kValu && wave.step->unit == kUnit;
+  enqueue(wave, rank, wave.time > (stays_on_valu ? unit_free_at_[index(kUnit)] : now + turn_));
 }
 
-void Simd::take_turn(Cycle now) {
+inline void Simd::plan_next_turn(Cycle now) {
+  const bool awaits_valu = (bound_for_[index(Unit::kValu)] & ~asleep_) != 0;
+  const Cycle next = std::min(others_due_, awaits_valu ? unit_free_at_[index(Unit::kValu)] : kUnanswered);
+  next_turn_ = turn_at_or_after(std::max(next, now + 1));
+}
+
+[[gnu::flatten, gnu::noinline]] void Simd::take_turn(Cycle now) {
   if (now >= next_wake_) wake(now);
   WaveSet awake = ~asleep_;
   arbitrate<Unit::kValu>(awake, now);
@@ -400,21 +419,57 @@ void Simd::take_turn(Cycle now) {
   arbitrate<Unit::kLds>(awake, now);
   if (const WaveSet ready = bound_for_[index(Unit::kSync)] & awake; ready != 0) synchronise(ready, now);
 
-  Cycle next = kNever;
+  Cycle due = kUnanswered;
   if (fetch_.has_arbiter()) [[unlikely]] {
     arbitrate_fetch(now);
-    next = fetch_.next_request(waves_);
+    due = std::min(due, fetch_.next_request(waves_));
   }
-  next = std::min(next, (bound_for_[index(Unit::kSync)] & ~asleep_) != 0 ? now : next_wake_);
-  for (std::size_t unit = 0; unit < kArbitratedUnits; ++unit) {
-    next = std::min(next, (bound_for_[unit] & ~asleep_) != 0 ? unit_free_at_[unit] : kNever);
+  due = std::min(due, (bound_for_[index(Unit::kSync)] & ~asleep_) != 0 ? now : next_wake_);
+  for (std::size_t unit = index(Unit::kValu) + 1; unit < kArbitratedUnits; ++unit) {
+    const Cycle never_if_idle = Cycle{(bound_for_[unit] & ~asleep_) == 0} * kUnanswered;
+    due = std::min(due, unit_free_at_[unit] | never_if_idle);
   }
-  next_turn_ = next == kNever ? kNever : turn_at_or_after(std::max(next, now + 1));
+  others_due_ = due;
+  plan_next_turn(now);
+}
+
+// The commonest turn by far.
+inline void Simd::take_valu_turn(Cycle now) {
+  WaveSet awake = ~asleep_;
+  arbitrate<Unit::kValu>(awake, now);
+  plan_next_turn(now);
+}
+
+[[gnu::flatten]] void Simd::run_skipping_idle_time(std::span<Simd> simds, Cycle end) {
+  const auto with_turn = [simds](Cycle now) -> Simd& { return simds[now & (simds.size() - 1)]; };
+  for (;;) {
+    Cycle now = kNever;
+    for (const Simd& simd : simds) now = std::min(now, simd.next_turn_);
+    if (now >= end) return;
+    do {
+      Simd& simd = with_turn(now);
+      now < simd.others_due_ && !simd.fetch_.has_arbiter() ? simd.take_valu_turn(now) : simd.take_turn(now);
+      ++now;
+    } while (with_turn(now).next_turn_ == now && now < end);
+  }
+}
+
+void Simd::run_every_cycle(std::span<Simd> simds, Cycle begin, Cycle end) {
+  for (Cycle now = begin; now < end; ++now) simds[now & (simds.size() - 1)].take_turn(now);
+}
+
+void Simd::prefetch_waves() const {
+  for (WaveSet waiting = bound_for_[index(Unit::kVectorMemory)]; waiting != 0; waiting &= waiting - 1) {
+    const Wavefront& wave = *waves_[std::countr_zero(waiting)];
+    __builtin_prefetch(&wave.buffer);
+    __builtin_prefetch(&wave.vm);
+    wave.trace.prefetch();
+  }
 }
 
 // Calls to the scheduling policy
 
-int Simd::ask_policy(WaveSet ready, Unit unit, Cycle now) {
+[[gnu::noinline]] int Simd::ask_policy(WaveSet ready, Unit unit, Cycle now) {
   if (has_priorities_) ready = highest_priority(ready);
   DeclaredCounts& counts = waves_[std::countr_zero(ready)]->launch->counters().declared;
   const int rank = policy_.ask(&counts, &SchedulingPolicy::pick, Candidates{ready, unit, now, numbers_});
@@ -424,7 +479,7 @@ int Simd::ask_policy(WaveSet ready, Unit unit, Cycle now) {
 }
 
 // Lets the policy delay vector loads, and returns the waves that are still ready.
-WaveSet Simd::hold_loads(WaveSet ready, Cycle now) {
+[[gnu::noinline]] WaveSet Simd::hold_loads(WaveSet ready, Cycle now) {
   for (WaveSet waves = ready; waves != 0; waves &= waves - 1) {
     const int rank = std::countr_zero(waves);
     Wavefront& wave = *waves_[rank];
@@ -472,6 +527,7 @@ void Simd::reopen_vector_memory(Cycle now) {
   Cycle& free_at = unit_free_at_[index(Unit::kVectorMemory)];
   if (free_at != kUnanswered) return;
   free_at = units_.vector_memory.room_at(number_);
+  others_due_ = std::min(others_due_, free_at);
   next_turn_ = std::min(next_turn_, turn_at_or_after(std::max(free_at, now)));
 }
 
@@ -527,7 +583,7 @@ void Simd::wake_later(Wavefront& wave, Cycle now) {
     next_turn_ = std::min(next_turn_, turn_at_or_after(std::max(request, now)));
 }
 
-void Simd::synchronise(WaveSet waves, Cycle now) {
+[[gnu::noinline]] void Simd::synchronise(WaveSet waves, Cycle now) {
   bound_for_[index(Unit::kSync)] &= ~waves;
   // Youngest first, so that removing a wave leaves the ranks of the rest as they are.
   while (waves != 0) {

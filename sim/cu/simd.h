@@ -37,7 +37,7 @@ struct SharedUnits {
 // Every unit can say at issue when it will be done. So after each instruction a wave knows the first turn in which it
 // could issue again, and sleeps until then; nothing is polled. The exception is an access that goes to L2, whose end is
 // known at the start of the next window. A wave that waits for one is parked until then.
-class Simd {
+class alignas(64) Simd {
  public:
   Simd(DeviceContext& device, int cu, int number, SharedUnits& units, FirstLevelCache& icache);
 
@@ -51,9 +51,12 @@ class Simd {
   void finished(const VectorMemoryUnit::Access& access, Cycle done, Cycle now);
   void reopen_vector_memory(Cycle now);
 
-  // The earliest turn in which anything could issue.
-  Cycle next_turn() const { return next_turn_; }
-  void take_turn(Cycle now);
+  // Both run a CU's SIMDs up to the cycle before `end`, with the same outcome.
+  static void run_skipping_idle_time(std::span<Simd> simds, Cycle end);
+  static void run_every_cycle(std::span<Simd> simds, Cycle begin, Cycle end);
+
+  // Brings into the host's cache what its waves need to issue to the vector memory unit.
+  void prefetch_waves() const;
 
   std::span<Wavefront* const> waves() const { return waves_; }
 
@@ -61,6 +64,9 @@ class Simd {
   static constexpr std::size_t kArbitratedUnits = index(Unit::kSync);
 
   // Arbitration. A wave is identified by its rank in age, which is its bit in every WaveSet.
+  void take_turn(Cycle now);
+  void take_valu_turn(Cycle now);
+  void plan_next_turn(Cycle now);
   void wake(Cycle now);
   template <Unit kUnit>
   void arbitrate(WaveSet& awake, Cycle now);
@@ -78,6 +84,7 @@ class Simd {
   void begin(Wavefront& wave, Stall waited_for, Cycle now);
   void run_hooks(Wavefront& wave, Cycle now);
   bool prepare(Wavefront& wave, Cycle now);
+  bool wait_and_retire(Wavefront& wave, Cycle now);
   static bool park_if_unknown(Wavefront& wave, Completion completion);
   void arbitrate_fetch(Cycle now);
   void retire_in_buffer(Wavefront& wave, Cycle now);
@@ -97,6 +104,7 @@ class Simd {
   void release_barrier_if_full(Workgroup& group, Cycle now);
   void wake_later(Wavefront& wave, Cycle now);
 
+  static void tally(Wavefront& wave, Stall reason, Cycle cycles, const isa::Instruction* awaited);
   void charge(Wavefront& wave, Stall reason, Cycle cycles, const isa::Instruction* awaited = nullptr);
   void stall_until(Wavefront& wave, Stall reason, Cycle time);
   void wait_for(Wavefront& wave, Completion completion);
@@ -108,7 +116,8 @@ class Simd {
     return wave.launch->instructions[index_of(wave)];
   }
 
-  Cycle next_turn_ = kNever;
+  Cycle next_turn_ = kNever;  // the earliest in which anything could issue
+  Cycle others_due_ = 0;      // before this, nothing can happen but that an awake wave issues to the VALU
   Cycle next_wake_ = kNever;
   WaveSet asleep_ = 0;
   std::array<WaveSet, kUnits> bound_for_{};  // by the unit of the next instruction; none at a barrier

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace gcnsim::sim {
@@ -37,6 +38,18 @@ class Trace {
   template <typename Record>
   void put(Record record) {
     words_.push_back(std::bit_cast<std::uint64_t>(record));
+  }
+
+  template <typename Record>
+  void put_all(std::span<const Record> records) {
+    for (const Record& record : records) put(record);
+  }
+
+  // By the time that a wave issues, other waves have pushed its records out of the host's cache.
+  void prefetch() const {
+    constexpr std::size_t kRecordsInAHostLine = 8;
+    __builtin_prefetch(words_.data() + taken_);
+    __builtin_prefetch(words_.data() + taken_ + kRecordsInAHostLine);
   }
 
   template <typename Record>

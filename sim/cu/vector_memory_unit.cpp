@@ -62,7 +62,7 @@ inline Cycle VectorMemoryUnit::atomic(LineAccess access, const Access& by, Cycle
 }
 
 // A prefetch is dropped rather than stop the unit.
-void VectorMemoryUnit::read_ahead(const Access& by, Cycle& time) {
+[[gnu::noinline]] void VectorMemoryUnit::read_ahead(const Access& by, Cycle& time) {
   for (const Line line : l1_.policies().take_prefetches()) {
     if (requests_.room_at() == kUnanswered || l1_.holds(line)) continue;
     Cycle& arrives_at = l1_.access(line, AccessKind::kPrefetch, time, *by.counters).arrives_at;
@@ -117,7 +117,7 @@ inline void VectorMemoryUnit::release_address_unit(Progress& progress) {
   progress.done = std::max(progress.done, free_at_ - least_address_cycles_ + l1_latency_);
 }
 
-bool VectorMemoryUnit::look_up(Progress& progress, Trace& trace) {
+[[gnu::flatten]] bool VectorMemoryUnit::look_up(Progress& progress, Trace& trace) {
   const Kind kind = progress.access.kind;
   if (kind == Kind::kFree) return true;
   if (progress.start == kUnanswered) start(progress, trace);

@@ -45,6 +45,8 @@ struct RunOptions {
   // Host threads for the launch. The results are the same with any number.
   int threads = 1;
   std::uint64_t worth_threads = 200'000;  // a launch of fewer instructions gets one
+  // For benchmarks: it is raised by the time that a timed or functional run spends on work that its threads share.
+  double* shared_seconds = nullptr;
   Priority priority = Priority::kNormal;
   std::vector<int> cus;  // that the launch may use, in ascending order; none means all
   // An access may pass the end of its buffer as far as the next multiple of this many bytes.

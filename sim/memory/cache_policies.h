@@ -29,9 +29,10 @@ class CachePolicies {
     bool may_bypass = true;
   };
   // As TagArray::access(). A load that bypasses the cache gets the slot after the last.
-  TagArray::Lookup access(TagArray& tags, std::uint32_t set, const Request& request, Counters& counters);
+  [[gnu::noinline]] TagArray::Lookup access(TagArray& tags, std::uint32_t set, const Request& request,
+                                            Counters& counters);
   // For an access that passes through without a look-up.
-  void report(const Request& request, bool hit, Counters& counters) const;
+  [[gnu::noinline]] void report(const Request& request, bool hit, Counters& counters) const;
 
   // The lines that the prefetcher has asked for since the last call.
   bool has_prefetches() const { return !prefetches_.empty(); }

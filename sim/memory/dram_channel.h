@@ -60,7 +60,7 @@ class alignas(64) DramChannel {
     return device.line_bytes * device.l2_slices * device.clock_mhz / (device.dram_gb_per_s * efficiency * 1000);
   }
 
-  void follow_policy(Line line, bool is_write, Cycle present, Cycle time, Counters& counters);
+  [[gnu::noinline]] void follow_policy(Line line, bool is_write, Cycle present, Cycle time, Counters& counters);
   void make_writes(int count, Cycle present) {
     batch_start_ = bus_.reserve(present, present, write_time_, count);
     buffered_ -= count;

@@ -53,13 +53,11 @@ int L2Cache::most_shards() const {
   return is_divisible && !policies_.are_in_use() && !host_lines_.any() ? static_cast<int>(interleaving_.parts()) : 1;
 }
 
-void L2Cache::prefetch(std::span<const L2Request> requests) const {
+inline void L2Cache::prefetch(const L2Request& request) const {
   constexpr std::size_t kHostLineBytes = 64;
-  for (const L2Request& request : requests) {
-    const auto* states = reinterpret_cast<const char*>(&lines_[tags_.prefetch(request.place.set)]);
-    __builtin_prefetch(states);
-    __builtin_prefetch(states + kHostLineBytes);
-  }
+  const auto* states = reinterpret_cast<const char*>(&lines_[tags_.prefetch(request.place.set)]);
+  __builtin_prefetch(states);
+  __builtin_prefetch(states + kHostLineBytes);
 }
 
 [[gnu::always_inline]] inline L2Cache::Entry L2Cache::allocate(L2Place place, Line line, AccessKind kind, Cycle time,
@@ -144,15 +142,20 @@ inline Cycle L2Cache::write(const L2Request& request, Counters& counters) {
   return modify(state, free_at, counters);
 }
 
-Cycle L2Cache::atomic(const L2Request& request, Counters& counters) {
+[[gnu::noinline]] Cycle L2Cache::atomic(const L2Request& request, Counters& counters) {
   const Line line = request.access.line;
   const int passes = request.access.repeats * atomic_passes_;
   const Entry entry = allocate(request.place, line, AccessKind::kAtomic, request.time, passes, counters);
   return modify(entry.state, arrival(line, entry, entry.state.valid == kWholeLine, counters), counters) + passes;
 }
 
-void L2Cache::serve(std::span<L2Request> requests, Counters* counters) {
-  for (L2Request& request : requests) {
+[[gnu::flatten]] void L2Cache::serve(std::span<L2Request> requests, Counters* counters,
+                                     std::span<const L2Request> upcoming) {
+  constexpr std::size_t kAhead = 8;
+  for (const L2Request& request : upcoming.first(std::min(kAhead, upcoming.size()))) prefetch(request);
+  for (std::size_t index = 0; index < requests.size(); ++index) {
+    if (index + kAhead < requests.size()) prefetch(requests[index + kAhead]);
+    L2Request& request = requests[index];
     Counters& counted = counters != nullptr ? *counters : *request.counters;
     request.time = request.kind < L2Request::Kind::kWrite    ? read(request, counted)
                    : request.kind == L2Request::Kind::kWrite ? write(request, counted)

@@ -81,12 +81,11 @@ class L2Cache {
     return interleaving_.share_of(place.slice, static_cast<std::uint32_t>(shards));
   }
 
-  // Answers each in turn. They are counted in `counters`, or in their own if that is null.
-  void serve(std::span<L2Request> requests, Counters* counters);
+  // Answers each in turn. They are counted in `counters`, or in their own if that is null. `upcoming` are only
+  // prefetched into the host's cache.
+  void serve(std::span<L2Request> requests, Counters* counters, std::span<const L2Request> upcoming = {});
   // The answer that a request would get now.
   Cycle foresee(const L2Request& request) const;
-  // Brings the lines' state into the host's caches, which cannot hold all of it. It changes nothing in the model.
-  void prefetch(std::span<const L2Request> requests) const;
 
  private:
   struct alignas(64) Slice : Throughput {};
@@ -104,6 +103,7 @@ class L2Cache {
   };
 
   std::uint32_t slice_of(L2Place place) const { return place.die * interleaving_.parts() + place.slice; }
+  void prefetch(const L2Request& request) const;
   Entry allocate(L2Place place, Line line, AccessKind kind, Cycle time, int passes, Counters& counters);
   Cycle read(const L2Request& request, Counters& counters);
   Cycle write(const L2Request& request, Counters& counters);
@@ -126,7 +126,7 @@ class L2Cache {
   ServiceTime line_time_;
   TagArray tags_;
   CachePolicies policies_;
-  std::vector<LineState> lines_;  // by slot, and then for a load that bypasses the cache
+  AlignedVector<LineState> lines_;  // by slot, and then for a load that bypasses the cache
   std::vector<Slice> slices_;
   MainMemory memory_;
   HostLines host_lines_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <boost/align/aligned_allocator.hpp>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -11,6 +12,10 @@
 #include "sim/device/line.h"
 
 namespace gcnsim::sim {
+
+// So that a set takes no more of the host's cache lines than it must.
+template <typename T>
+using AlignedVector = std::vector<T, boost::alignment::aligned_allocator<T, 64>>;
 
 // The tags of a set-associative cache. Its owner keeps each line's state in an
 // array that Slot indexes. All the ways of a set are compared at once, as in hardware.
@@ -84,8 +89,15 @@ class TagArray {
 
   std::uint64_t ways_holding(std::uint32_t set, Line line) const {
     const Line* tags = &tags_[set * tag_stride_];
+    // The usual sizes, without a loop.
+    if (ways_ == kTagsPerVector) return isa::equal_dwords(tags, line);
+    if (ways_ == kAgesPerVector) return ways_holding(tags, kAgesPerVector, line);
+    return ways_holding(tags, ways_, line);
+  }
+
+  static std::uint64_t ways_holding(const Line* tags, int ways, Line line) {
     std::uint64_t found = 0;
-    for (int way = 0; way < ways_; way += kTagsPerVector)
+    for (int way = 0; way < ways; way += kTagsPerVector)
       found |= std::uint64_t{isa::equal_dwords(tags + way, line)} << way;
     return found;
   }
@@ -105,8 +117,8 @@ class TagArray {
   int ways_;
   std::uint32_t tag_stride_;  // sets are padded to whole vectors
   std::uint32_t age_stride_;
-  std::vector<Line> tags_;
-  std::vector<Age> ages_;
+  AlignedVector<Line> tags_;
+  AlignedVector<Age> ages_;
 };
 
 }  // namespace gcnsim::sim

@@ -107,7 +107,7 @@ void TimedRun::run_shared_levels() {
     const std::vector<ComputeUnit*> cus(cus_.in_use().begin(), cus_.in_use().end());
     std::vector<std::atomic_flag> is_taken(device_.l2_shards);
     crew_->run(manner_, [&](int thread) {
-      if (thread == 0) dispatcher_.run_until(now_);
+      if (thread == 0) crew_->run_alone([&] { dispatcher_.run_until(now_); });
       // A thread starts on the same shards each time, whose tags it has in its cache, and then helps with the others.
       const int first = device_.l2_shards * thread / crew_->size();
       for (int offset = 0; offset < device_.l2_shards && !is_woven; ++offset) {

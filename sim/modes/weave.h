@@ -19,9 +19,7 @@ inline void weave(L2Cache& l2, std::span<ComputeUnit* const> cus, Direction dire
   std::span<L2Request> prefetched;
   for (std::size_t index = 0; index < cus.size(); ++index) {
     const std::span<L2Request> next = nth(cus, index, direction).l2_port().requests(shard);
-    if (next.empty()) continue;
-    l2.prefetch(next);
-    l2.serve(std::exchange(prefetched, next), counters);
+    if (!next.empty()) l2.serve(std::exchange(prefetched, next), counters, next);
   }
   l2.serve(prefetched, counters);
 }

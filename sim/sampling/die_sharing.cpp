@@ -43,7 +43,7 @@ struct SharingVisitor : GroupWalk::Visitor {
     Visitor::execute(context, instruction);
     const isa::MemoryAccess& access = context.wave.machine->access;
     if (!counts || access.memory_lanes == 0 || access.scratch) return;
-    for (const LineAccess& used : coalescer.lines(access, cost)) {
+    for (const LineAccess& used : coalescer.coalesce(access, cost).lines) {
       if (scatter(used.line) % kLinesForEachFollowed != 0) continue;
       all.add(used.line, die);
       if (is_read) reads.add(used.line, die);

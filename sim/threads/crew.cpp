@@ -1,6 +1,7 @@
 #include "sim/threads/crew.h"
 
 #include <algorithm>
+#include <chrono>
 
 #include "sim/threads/host_threads.h"
 
@@ -32,10 +33,21 @@ void Crew::run(Manner manner, const std::function<void(int thread)>& work) try {
     work(thread);
     members_[thread].machine.float_mode.use({});
   };
-  if (manner == Manner::kSideBySide) return side_by_side(size(), as_member);
+  is_side_by_side_ = manner == Manner::kSideBySide;
+  if (is_side_by_side_) return meter(1, [&] { side_by_side(size(), as_member); });
   for (int thread = 0; thread < size(); ++thread) as_member(thread);
 } catch (const Fault&) {
   throw isa::NeedsOneThread{};
+}
+
+void Crew::run_alone(const std::function<void()>& work) const { meter(is_side_by_side_ ? -1 : 0, work); }
+
+void Crew::meter(int sign, const std::function<void()>& work) const {
+  double* seconds = job_of(0).options.shared_seconds;
+  if (seconds == nullptr) return work();
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  *seconds += sign * std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 void Crew::require_no_clash() {

@@ -31,6 +31,9 @@ class Crew {
   enum class Manner : std::uint8_t { kSideBySide, kInTurn };
   void run(Manner manner, const std::function<void(int thread)>& work);
 
+  // For a part of the work within run() that no number of threads would shorten.
+  void run_alone(const std::function<void()>& work) const;
+
   // Throws unless the order of the threads' accesses since the last call was of no consequence.
   void require_no_clash();
   // Whether the marks since then take so much memory that it is time to call it again.
@@ -47,10 +50,14 @@ class Crew {
     Job job;
   };
 
+  // Adds the time that `work` takes, times `sign`, to RunOptions::shared_seconds.
+  void meter(int sign, const std::function<void()>& work) const;
+
   const isa::HostFloatMode callers_mode_;
   isa::AddressSpace& memory_;
   isa::AccessMarks::Common common_;
   std::deque<Member> members_;
+  bool is_side_by_side_ = false;
 };
 
 }  // namespace gcnsim::sim

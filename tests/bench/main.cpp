@@ -18,6 +18,8 @@ struct Section {
 };
 
 constexpr auto kSections = std::to_array<Section>({{"speed", bench_speed},
+                                                   {"threads", bench_threads},
+                                                   {"start-up", bench_start_up},
                                                    {"oclgrind", bench_oclgrind},
                                                    {"scaling", bench_scaling},
                                                    {"study", bench_study},

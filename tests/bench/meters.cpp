@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <malloc.h>
 
+#include <algorithm>
+#include <cmath>
 #include <fstream>
 
 #include "frontend/arguments/buffer_value.h"
@@ -17,10 +19,36 @@ frontend::ParsedLaunch open_workload(std::string_view name, std::string_view dev
   return spec;
 }
 
+std::vector<Case> with_spilling_cases(std::span<const std::string> workloads) {
+  constexpr int kTightBudget = 24;
+  std::vector<Case> cases;
+  for (const std::string& workload : workloads) {
+    cases.push_back({workload});
+    if (workload.starts_with("gemm")) cases.push_back({workload, kTightBudget});
+  }
+  return cases;
+}
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values.at(values.size() / 2);
+}
+
+double geometric_mean(std::span<const double> values) {
+  double logarithms = 0;
+  for (const double value : values) logarithms += std::log(value);
+  return std::exp(logarithms / static_cast<double>(values.size()));
+}
+
+std::string output_of(const std::vector<std::string>& command) {
+  frontend::ProcessResult result = frontend::run_process(command);
+  if (!result.succeeded) throw std::runtime_error(result.messages);
+  return std::move(result.output);
+}
+
 double wall_seconds_of(const std::vector<std::string>& command) {
   const frontend::Stopwatch stopwatch;
-  const frontend::ProcessResult result = frontend::run_process(command);
-  if (!result.succeeded) throw std::runtime_error(result.messages);
+  output_of(command);
   return stopwatch.seconds();
 }
 

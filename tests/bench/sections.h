@@ -9,6 +9,8 @@ namespace gcnsim::tools {
 using WorkloadNames = std::span<const std::string>;
 
 std::string bench_speed(WorkloadNames names);
+std::string bench_threads(WorkloadNames names);
+std::string bench_start_up(WorkloadNames names);
 std::string bench_oclgrind(WorkloadNames names);
 std::string bench_sampling(WorkloadNames names);
 std::string bench_full_size(WorkloadNames names);

@@ -58,7 +58,7 @@ TEST(Coalescer, FindsEachLineOnceWithTheDwordsWritten) {
     }
     for (const isa::Cost cost : {isa::Cost::kVectorLoad, isa::Cost::kVectorStore}) {
       std::map<sim::Line, int> left = expected;
-      for (const sim::LineAccess& line : coalescer.lines(access, cost)) {
+      for (const sim::LineAccess& line : coalescer.coalesce(access, cost).lines) {
         ASSERT_TRUE(left.contains(line.line)) << "round " << round;
         ASSERT_TRUE(cost == isa::Cost::kVectorLoad || left[line.line] == line.parts) << "round " << round;
         left.erase(line.line);

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <bit>
+
+#include "isa/host/compare.h"
+
+namespace gcnsim::isa {
+
+// The lanes at which a run starts. Within a run, all are active, and each has the address of the one before or the
+// next `bytes` after it. So a run covers one range of memory.
+template <typename Address>
+LaneMask run_starts(const Lanes<Address>& addresses, Address bytes, LaneMask active, HostPath path) {
+  VectorRegister breaks;
+  breaks[0] = ~0U;
+#pragma GCC ivdep
+  for (int lane = 1; lane < kLanes; ++lane) {
+    const Address step = addresses[lane] - addresses[lane - 1];
+    breaks[lane] = (step != 0) & (step != bytes) ? ~0U : 0U;
+  }
+  return (gather_mask(breaks, path) | ~(active << 1)) & active;
+}
+
+// Calls `visit(first_lane, last_lane)` for each run, in order.
+void for_each_run(LaneMask starts, LaneMask active, auto visit) {
+  const LaneMask continued = (active & ~starts) >> 1;
+  for (LaneMask ends = active & ~continued; starts != 0; starts &= starts - 1, ends &= ends - 1)
+    visit(std::countr_zero(starts), std::countr_zero(ends));
+}
+
+}  // namespace gcnsim::isa
