@@ -20,6 +20,10 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # Fusing a multiply with an add would change the results of simulated instructions.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno
                     -fno-semantic-interposition)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  # As on x86-64, so that both hosts read and hash text alike.
+  add_compile_options(-fsigned-char -Wno-psabi)
+endif()
 
 include(GNUInstallDirs)
 include(cmake/Instrument.cmake)

@@ -16,8 +16,9 @@ extern "C" decltype(clone) __clone;  // NOLINT(bugprone-reserved-identifier,read
 namespace gcnsim::frontend {
 
 ChildGroup::ChildGroup(std::span<const std::string> command, const std::function<void()>& redirect)
-    : start_([command, &redirect] {
+    : start_([this, command, &redirect] {
         return spawn(command, [&] {
+          if (has_no_keeper_) setpgid(0, 0);
           redirect();
           sigset_t none;
           sigemptyset(&none);
@@ -50,8 +51,13 @@ void ChildGroup::lend_thread_to_keeper() {
   ending_.si_status = SIGKILL;
   alignas(16) std::array<char, 256 << 10> stack;
   const auto run = [](void* group) { return static_cast<ChildGroup*>(group)->keep(), 0; };
-  if (__clone(run, stack.data() + stack.size(), CLONE_VM | CLONE_FILES | CLONE_VFORK, this) < 0)
-    failure_ = std::make_exception_ptr(std::system_error(errno, std::generic_category(), "cannot start a process"));
+  if (__clone(run, stack.data() + stack.size(), CLONE_VM | CLONE_FILES | CLONE_VFORK, this) < 0) {
+    if (errno == EINVAL) {
+      keep_without_a_keeper();
+    } else {
+      failure_ = std::make_exception_ptr(std::system_error(errno, std::generic_category(), "cannot start a process"));
+    }
+  }
   enter(Stage::kEnded);
 }
 
@@ -67,6 +73,17 @@ void ChildGroup::keep() try {
   failure_ = std::current_exception();
 }
 
+// qemu-user cannot make a process that shares this one's memory. There the program leads the group itself.
+void ChildGroup::keep_without_a_keeper() try {
+  has_no_keeper_ = true;
+  keeper_ = start_();
+  setpgid(keeper_, keeper_);
+  enter(Stage::kRunning);
+  waitid(P_PID, keeper_, &ending_, WEXITED | WNOWAIT);
+} catch (const std::exception&) {
+  failure_ = std::current_exception();
+}
+
 void ChildGroup::enter(Stage stage) {
   stage_ = stage;
   stage_.notify_one();
@@ -76,14 +93,14 @@ void ChildGroup::end_all() const {
   if (keeper_ == 0) return;
   kill(-keeper_, SIGKILL);
   siginfo_t ending{};
-  TEMP_FAILURE_RETRY(waitid(P_PID, keeper_, &ending, WEXITED | WNOWAIT | __WCLONE));
+  TEMP_FAILURE_RETRY(waitid(P_PID, keeper_, &ending, WEXITED | WNOWAIT | __WALL));
 }
 
 void ChildGroup::clean_up() {
   end_all();
   thread_.join();
   cleanup_.reset();
-  if (keeper_ != 0) waitpid(keeper_, nullptr, __WCLONE);  // last, as it frees the id for another process
+  if (keeper_ != 0) waitpid(keeper_, nullptr, __WALL);  // last, as it frees the id for another process
 }
 
 }  // namespace gcnsim::frontend

@@ -34,6 +34,7 @@ class ChildGroup {
 
   void lend_thread_to_keeper();
   void keep();
+  void keep_without_a_keeper();
   void enter(Stage stage);
   void end_all() const;
   void clean_up();
@@ -41,6 +42,7 @@ class ChildGroup {
   std::function<pid_t()> start_;
   std::atomic<Stage> stage_ = Stage::kStarting;
   pid_t keeper_ = 0;  // also the group's id
+  bool has_no_keeper_ = false;
   std::exception_ptr failure_;
   siginfo_t ending_{};
   std::optional<SignalCleanup> cleanup_;

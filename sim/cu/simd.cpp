@@ -548,7 +548,6 @@ void Simd::admit(Wavefront& wave) {
   wave.buffer.prefetches = wave.buffer.is_awaited = false;
   wave.buffer.code_address = launch.code_address;
   wave.buffer.counters = &launch.counters();
-  wave.vm.clear();
   wave.lgkm.clear();
   wave.context.wave.placement.slot = lowest_free_slot();
   waves_.push_back(&wave);

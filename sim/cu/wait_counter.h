@@ -37,6 +37,7 @@ class WaitCounter {
   }
   void settle(Completion completion) { record(issued_ - unknown_--, completion); }
   bool has_unknown() const { return unknown_ != 0; }
+  Completion latest_known() const { return at_most(unknown_); }
 
   // The completion after which at most `outstanding` accesses are left. Its time may be kUnanswered.
   Completion at_most(unsigned outstanding) const {

@@ -130,6 +130,7 @@ std::span<Wavefront* const> Dispatcher::make_group(DispatchQueue& queue, std::ui
     wave.executed = 0;
     wave.executed_ahead = 0;
     wave.priority = 0;
+    wave.vm.clear();
     wave.held_vgprs = setup.footprint().vgprs;
     wave.context.group = id;
     wave.context.index_in_group = index;

@@ -12,8 +12,8 @@ constexpr std::int64_t kWaveSlice = 1 << 12;
 constexpr std::uint64_t kGroupSlice = 1 << 16;
 // Replaces both once groups are known to wait for each other, so that a full device's groups all get a turn quickly.
 constexpr int kSliceOfWaiters = 1 << 7;
-// No watchdog can work while other threads run, so a wave that goes on for this long is left to one thread.
-constexpr std::int64_t kLongestWaveInACrew = 1 << 24;
+// A wave that goes on for this long may be waiting for a later group, even if that cannot be proved.
+constexpr std::int64_t kLongestWaveApart = 1 << 24;
 
 }  // namespace
 
@@ -50,6 +50,8 @@ void FunctionalRun::resume() {
     if (has_ended) {
       pool_.give_back(group);
       ++statistics_.counters.groups;
+      // So that it looks at a group at the same point, wherever the run started.
+      if (keeps_groups_apart_) watchdog_.is_due(statistics_.instructions, finished_groups());
     } else {
       resident_.push_back(&group);
       if (has_room() && !keeps_groups_apart_ && !is_in_a_crew()) admit_group();
@@ -141,9 +143,11 @@ void FunctionalRun::run_slice(Wave& wave, Step step) {
   has_preempted_ |= wave.state == State::kRunnable;
   // Every instruction takes at least a turn, so a timed run would have reached the limit too.
   wave.instructions += executed;
-  const bool is_overdue = wave.instructions * turn_ > watchdog_.max_cycles();
-  if (is_in_a_crew() && (is_overdue || wave.instructions > kLongestWaveInACrew)) throw isa::NeedsOneThread{};
-  if (is_overdue) watchdog_.give_up(residents());
+  if (wave.instructions > std::min<std::int64_t>(kLongestWaveApart, watchdog_.max_cycles() / turn_ / 2)) {
+    if (is_in_a_crew()) throw isa::NeedsOneThread{};
+    keeps_groups_apart_ = false;
+  }
+  if (wave.instructions * turn_ > watchdog_.max_cycles()) watchdog_.give_up(residents());
 }
 
 Residents FunctionalRun::residents() const {

@@ -39,7 +39,7 @@ class alignas(64) FunctionalRun {
   // From now on, a wave runs until it must wait, unless that takes long. Code that differs only in instructions of its
   // own then makes its accesses in the same order.
   void take_long_turns() { wave_slice_ = group_slice_ = kLongTurn; }
-  // For groups that are independent. From now on, none starts before the last has ended, unless that one is shown to
+  // For groups that are independent. From now on, none starts before the last has ended, unless that one seems to
   // wait, and none inherits registers or scratch. So each does the same on any of a crew's threads.
   void keep_groups_apart(int thread = 0);
   // Runs only these, once it is done with any others.

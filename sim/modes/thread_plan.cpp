@@ -7,6 +7,7 @@
 #include "sim/launch/event_observers.h"
 #include "sim/modes/functional_run.h"
 #include "sim/policies/catalogue.h"
+#include "sim/policies/plugin.h"
 #include "sim/threads/crew.h"
 #include "sim/threads/host_threads.h"
 
@@ -27,10 +28,25 @@ bool atomics_commute(std::span<const isa::Instruction* const> code) {
   });
 }
 
-// Observers, plug-ins and the allocation policy each have one object for the whole device.
+// A spill policy is no decision of a run's.
+template <typename Interface>
+bool is_outside(std::string_view name) {
+  if constexpr (requires { Interface::kDecision; }) return !file_of(find_policy(Interface::kDecision, name)).empty();
+  return false;
+}
+
+bool uses_a_plugin(const Device& device) {
+  bool uses_one = false;
+#define GCNSIM_CHOICE(field, key, Interface, ...) uses_one |= is_outside<Interface>(device.field);
+#include "sim/device/choices.def"
+#undef GCNSIM_CHOICE
+  return uses_one;
+}
+
+// Observers and the allocation policy each have one object for the whole device, and a plug-in may have globals.
 bool cus_share_only_l2(const Job& job) {
-  return job.options.observer == nullptr && !EventObservers::are_wanted(job) && !has_outside_policies() &&
-         job.device.allocation == kFirstFit;
+  return job.options.observer == nullptr && !EventObservers::are_wanted(job) &&
+         !(has_outside_policies() && uses_a_plugin(job.device)) && job.device.allocation == kFirstFit;
 }
 
 int most_threads(const Job& job) {

@@ -132,16 +132,22 @@ void Measurement::freed(const Wavefront& wave, Cycle time) {
 
 double Measurement::backlog() const {
   double sum = 0;
+  double longest = 0;
   int waves = 0;
+  int unanswered = 0;
   for (const auto& [group, members] : members_) {
     for (const Wavefront* wave : members.waves) {
       if (wave == nullptr) continue;
-      sum += static_cast<double>(std::max<Cycle>(0, wave->vm.at_most(0).time - run_.now()));
+      const auto wait = static_cast<double>(std::max<Cycle>(0, wave->vm.latest_known().time - run_.now()));
+      longest = std::max(longest, wait);
+      sum += wave->vm.has_unknown() ? 0 : wait;
+      unanswered += wave->vm.has_unknown() ? 1 : 0;
       ++waves;
     }
   }
-  // Accesses finish evenly between now and the end of the queue, so the queue is twice the mean wait.
-  return 2 * sum / std::max(1, waves);
+  // Accesses finish evenly between now and the end of the queue, so the queue is twice the mean wait. Those that
+  // L2 has yet to answer are at its end.
+  return 2 * (sum + unanswered * longest) / std::max(1, waves);
 }
 
 void Measurement::run_span(double care, const Report& report, double least_instructions) {

@@ -1,0 +1,13 @@
+# Cross-builds for aarch64 against Debian's arm64 packages, which `tools/dev arm` unpacks into GCNSIM_SYSROOT.
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR aarch64)
+set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)
+set(CMAKE_SYSROOT ${GCNSIM_SYSROOT})
+set(CMAKE_TRY_COMPILE_PLATFORM_VARIABLES GCNSIM_SYSROOT)
+set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -L ${GCNSIM_SYSROOT})
+set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
+foreach(kind LIBRARY INCLUDE PACKAGE)
+  set(CMAKE_FIND_ROOT_PATH_MODE_${kind} ONLY)
+endforeach()
+set(ENV{PKG_CONFIG_SYSROOT_DIR} ${GCNSIM_SYSROOT})
+set(ENV{PKG_CONFIG_LIBDIR} ${GCNSIM_SYSROOT}/usr/lib/aarch64-linux-gnu/pkgconfig:${GCNSIM_SYSROOT}/usr/share/pkgconfig)
