@@ -7,12 +7,10 @@
 #include <limits>
 #include <utility>
 
-#include "sim/cu/free_barrier.h"
+#include "sim/cu/simd_steps.h"
 
 namespace gcnsim::sim {
 namespace {
-
-constexpr WaveSet wave_bit(int rank) { return WaveSet{1} << rank; }
 
 constexpr Stall busy_reason(Unit unit) {
   switch (unit) {
@@ -25,10 +23,6 @@ constexpr Stall busy_reason(Unit unit) {
     default:
       return Stall::kScalarBusy;
   }
-}
-
-constexpr Stall wait_reason(const AccessRecord& record) {
-  return record.scratch ? Stall::kScratchWait : Stall::kMemoryWait;
 }
 
 }  // namespace
@@ -54,8 +48,6 @@ Simd::Simd(DeviceContext& device, int cu, int number, SharedUnits& units, FirstL
   if (asks_policy_) units.vector_memory.list_misses();
 }
 
-// Charging cycles to stall reasons
-
 [[gnu::noinline]] void Simd::tally(Wavefront& wave, Stall reason, Cycle cycles, const isa::Instruction* awaited) {
   LaunchContext& launch = *wave.launch;
   launch.tallies[index_of(wave)].stalls[static_cast<std::size_t>(reason)] += cycles;
@@ -63,46 +55,7 @@ Simd::Simd(DeviceContext& device, int cu, int number, SharedUnits& units, FirstL
     launch.observer->charged({wave.id, instruction_of(wave), reason, wave.time, cycles, awaited});
 }
 
-inline void Simd::charge(Wavefront& wave, Stall reason, Cycle cycles, const isa::Instruction* awaited) {
-  if (wave.launch->tallies != nullptr) [[unlikely]]
-    tally(wave, reason, cycles, awaited);
-  wave.launch->statistics.stalls[static_cast<std::size_t>(reason)] += cycles;
-  wave.time += cycles;
-}
-
-inline void Simd::stall_until(Wavefront& wave, Stall reason, Cycle time) {
-  if (time > wave.time) charge(wave, reason, turn_at_or_after(time) - wave.time);
-}
-
-inline void Simd::wait_for(Wavefront& wave, Completion completion) {
-  if (completion.time <= wave.time) return;
-  const Cycle cycles = turn_at_or_after(completion.time) - wave.time;
-  const isa::Instruction* awaited = nullptr;
-  if (wave.launch->tallies != nullptr) [[unlikely]] {
-    const std::size_t access = wave.pending.instruction_of(completion);
-    wave.launch->tallies[access].awaited[static_cast<std::size_t>(completion.reason)] += cycles;
-    awaited = &wave.launch->instructions[access];
-  }
-  charge(wave, completion.reason, cycles, awaited);
-}
-
-template <unsigned kCapacity>
-inline void Simd::count_access(Wavefront& wave, WaitCounter<kCapacity>& counter, Completion completion, Cycle now) {
-  counter.add(completion, now);
-  if (wave.launch->tallies != nullptr) [[unlikely]] {
-    wave.pending.add(completion, index_of(wave), now);
-  }
-}
-
 // Issuing an instruction
-
-inline void Simd::begin(Wavefront& wave, Stall waited_for, Cycle now) {
-  if (wave.executed_ahead == 0) wave.launch->run_ahead.execute(wave, now);
-  --wave.executed_ahead;
-  ++wave.launch->issued[index(wave.step->unit)];
-  charge(wave, waited_for, now - wave.time);
-  charge(wave, Stall::kIssue, wave.step->cycles);
-}
 
 [[gnu::noinline]] void Simd::run_hooks(Wavefront& wave, Cycle now) {
   const auto [conflict, latency] = hooks_.issued(wave, now);
@@ -110,23 +63,10 @@ inline void Simd::begin(Wavefront& wave, Stall waited_for, Cycle now) {
   stall_until(wave, Stall::kRegisterFile, wave.time + conflict + latency);
 }
 
-inline void Simd::advance(Wavefront& wave, Cycle now, Cycle issued_at) {
-  fetch_.refill(wave.buffer, wave.step->last_byte + 1, now, issued_at);
-  ++wave.step;
-}
-
-inline bool Simd::park_if_unknown(Wavefront& wave, Completion completion) {
+inline bool Simd::park_if_unanswered(Wavefront& wave, Completion completion) {
   if (completion.time < kUnanswered) return false;
   wave.parked_on = Stall{completion.reason};
   return true;
-}
-
-// Advances the wave's time to the first turn in which it could issue to a unit. Returns false if that is not yet known,
-// because it waits for the fetch arbiter or for L2.
-inline bool Simd::prepare(Wavefront& wave, Cycle now) {
-  const bool is_plain =
-      wave.step->unit < Unit::kVectorMemory && fetch_.arrival(wave.buffer, wave.step->last_byte) <= wave.time;
-  return is_plain || wait_and_retire(wave, now);
 }
 
 [[gnu::flatten, gnu::noinline]] bool Simd::wait_and_retire(Wavefront& wave, Cycle now) {
@@ -141,7 +81,7 @@ inline bool Simd::prepare(Wavefront& wave, Cycle now) {
     if (wave.step->unit != Unit::kBuffer) break;
     if (wave.step->cost == isa::Cost::kWait) {
       const isa::WaitCounts counts = isa::wait_counts(instruction_of(wave).immediate, device_.target->generation);
-      if (park_if_unknown(wave, wave.vm.at_most(counts.vm))) return false;
+      if (park_if_unanswered(wave, wave.vm.at_most(counts.vm))) return false;
       wait_for(wave, wave.vm.at_most(counts.vm));
       wait_for(wave, wave.lgkm.at_most(counts.lgkm));
     }
@@ -151,7 +91,7 @@ inline bool Simd::prepare(Wavefront& wave, Cycle now) {
   // A counter at its limit blocks the next access.
   if (wave.step->unit == Unit::kVectorMemory) {
     const Cycle room_at = wave.vm.at_most(counter_limits_.vm - 1).time;
-    if (park_if_unknown(wave, {room_at, Stall::kMemoryBusy})) return false;
+    if (park_if_unanswered(wave, {room_at, Stall::kMemoryBusy})) return false;
     stall_until(wave, Stall::kMemoryBusy, room_at);
   } else if (wave.step->unit == Unit::kLds) {
     stall_until(wave, Stall::kLdsBusy, wave.lgkm.at_most(counter_limits_.lgkm - 1).time);
@@ -206,74 +146,6 @@ void Simd::retire_in_buffer(Wavefront& wave, Cycle now) {
   wave.launch->counters().agpr_spill_cycles += wave.step->cycles;
 }
 
-[[gnu::noinline]] void Simd::issue_scalar_memory(Wavefront& wave, Cycle now) {
-  ScalarMemoryUnit& unit = units_.scalar_memory;
-  const isa::Cost cost = wave.step->cost;
-  Cycle done = 0;
-  if (cost == isa::Cost::kClock) {
-    done = unit.read_clock(now);
-  } else if (cost == isa::Cost::kScalarCache) {
-    done = unit.invalidate(now);
-  } else {
-    const auto record = wave.trace.take<AccessRecord>();
-    done = unit.access(cost, record, wave.trace, now, wave.launch->counters());
-  }
-  count_access(wave, wave.lgkm, {done, Stall::kScalarWait}, now);
-}
-
-VectorMemoryUnit::Kind Simd::kind_of_access(const Wavefront& wave) {
-  using enum VectorMemoryUnit::Kind;
-  const isa::Cost cost = wave.step->cost;
-  if (cost != isa::Cost::kVectorCache) [[likely]]
-    return cost == isa::Cost::kVectorLoad ? kLoad : cost == isa::Cost::kVectorStore ? kStore : kAtomic;
-  const isa::Instruction& instruction = instruction_of(wave);
-  // A group shares one L1, so an invalidation for no wider a scope leaves it alone.
-  const bool has_scopes = wave.launch->job.launch.program->target().has(isa::Feature::kCdna3);
-  const bool is_for_group = has_scopes && instruction.memory.scope < isa::Scope::kDevice;
-  return instruction.opcode->has(isa::Trait::kL2Only) || is_for_group ? kOtherControl : kInvalidation;
-}
-
-[[gnu::noinline]] void Simd::issue_vector_memory(Wavefront& wave, Cycle now) {
-  VectorMemoryUnit& unit = units_.vector_memory;
-  Counters& counters = wave.launch->counters();
-  const auto record = wave.step->cost == isa::Cost::kVectorCache ? AccessRecord{} : wave.trace.take<AccessRecord>();
-  VectorMemoryUnit::Access access{&wave,
-                                  &counters,
-                                  now,
-                                  record,
-                                  static_cast<std::uint32_t>(index_of(wave)),
-                                  static_cast<std::uint8_t>(number_),
-                                  kind_of_access(wave)};
-  if (unit.l1().policies().are_in_use()) [[unlikely]]
-    access.requester = {wave.id.number, instruction_of(wave).offset, record.lines};
-  if (record.scratch) {
-    ++counters.scratch_instructions;
-    counters.scratch_lines += record.lines;
-  }
-  const bool is_free = record.scratch && device_.ideals.free_scratch;
-  if (is_free) [[unlikely]] {
-    wave.trace.skip(std::exchange(access.record.lines, 0));
-    access.kind = VectorMemoryUnit::Kind::kFree;
-  }
-  const auto [start, done] = is_free && !wave.vm.has_unknown() ? Service{now, now} : unit.issue(access, wave.trace);
-  if (done == kUnanswered) {
-    wave.vm.add_unknown(wait_reason(record), now);
-  } else {
-    count_access(wave, wave.vm, {done, wait_reason(record)}, now);
-  }
-  if (asks_policy_ && !unit.is_behind()) [[unlikely]]
-    looked_up(access);
-  unit_free_at_[index(Unit::kVectorMemory)] = unit.room_at(number_);
-  if (record.bank_cycles != 0) {
-    count_access(wave, wave.lgkm,
-                 {units_.lds.access(number_, wave.step->cycles, record, now, counters).done, Stall::kLdsWait}, now);
-  } else if (wave.step->flat) {
-    // FLAT also counts in lgkmcnt, until the LDS has found that no lane addresses it.
-    count_access(wave, wave.lgkm, {(start == kUnanswered ? now : start) + device_.lds_latency, Stall::kMemoryWait},
-                 now);
-  }
-}
-
 void Simd::issue_lds(Wavefront& wave, Cycle now) {
   const int port_cycles = wave.step->cycles - wave.step->rounding;
   const Service service =
@@ -297,16 +169,6 @@ void Simd::follow_branch(Wavefront& wave, Cycle now) {
 }
 
 // Arbitration
-
-inline void Simd::enqueue(const Wavefront& wave, int rank, bool sleeps) {
-  bound_for_[index(wave.step->unit)] |= wave_bit(rank);
-  if (sleeps || wave.step->unit != Unit::kValu) others_due_ = std::min(others_due_, wave.time);
-  if (sleeps) {
-    asleep_ |= wave_bit(rank);
-    wakes_at_[rank] = wave.time;
-    next_wake_ = std::min(next_wake_, wave.time);
-  }
-}
 
 inline void Simd::wake(Cycle now) {
   Cycle next_wake = kNever;
@@ -458,15 +320,6 @@ void Simd::run_every_cycle(std::span<Simd> simds, Cycle begin, Cycle end) {
   for (Cycle now = begin; now < end; ++now) simds[now & (simds.size() - 1)].take_turn(now);
 }
 
-void Simd::prefetch_waves() const {
-  for (WaveSet waiting = bound_for_[index(Unit::kVectorMemory)]; waiting != 0; waiting &= waiting - 1) {
-    const Wavefront& wave = *waves_[std::countr_zero(waiting)];
-    __builtin_prefetch(&wave.buffer);
-    __builtin_prefetch(&wave.vm);
-    wave.trace.prefetch();
-  }
-}
-
 // Calls to the scheduling policy
 
 [[gnu::noinline]] int Simd::ask_policy(WaveSet ready, Unit unit, Cycle now) {
@@ -495,152 +348,6 @@ void Simd::prefetch_waves() const {
     ready &= ~wave_bit(rank);
   }
   return ready;
-}
-
-void Simd::looked_up(const VectorMemoryUnit::Access& access) {
-  if (!asks_policy_ || access.kind != VectorMemoryUnit::Kind::kLoad) return;
-  std::vector<Line>& missed = units_.vector_memory.missed();
-  if (!access.record.bypasses_cache && !access.wave->is_ending)
-    policy_.ask(&access.counters->declared, &SchedulingPolicy::loaded,
-                LoadOutcome{rank_of(*access.wave), access.issued_at, access.record.lines, missed});
-  missed.clear();
-}
-
-// Answers from L2
-
-void Simd::finished(const VectorMemoryUnit::Access& access, Cycle done, Cycle now) {
-  Wavefront& wave = *access.wave;
-  const Completion completion{done, wait_reason(access.record)};
-  wave.vm.settle(completion);
-  if (wave.launch->tallies != nullptr) [[unlikely]]
-    wave.pending.add(completion, access.instruction, std::min(now, wave.time));
-  if (wave.parked_on) {
-    wave.parked_on.reset();
-    wake_later(wave, now);
-  } else if (wave.is_ending && !wave.vm.has_unknown()) {
-    --departures_.ending_waves;
-    depart(wave);
-  }
-}
-
-void Simd::reopen_vector_memory(Cycle now) {
-  Cycle& free_at = unit_free_at_[index(Unit::kVectorMemory)];
-  if (free_at != kUnanswered) return;
-  free_at = units_.vector_memory.room_at(number_);
-  others_due_ = std::min(others_due_, free_at);
-  next_turn_ = std::min(next_turn_, turn_at_or_after(std::max(free_at, now)));
-}
-
-// Waves starting and ending
-
-void Simd::admit(Wavefront& wave) {
-  const Cycle starts_at = wave.allocated_at + device_.dispatch_latency;
-  const isa::Instruction& first = *wave.context.wave.next;
-  LaunchContext& launch = *wave.launch;
-  wave.simd = this;
-  wave.step = &launch.steps[&first - launch.instructions];
-  wave.time = wave.allocated_at;
-  if (wave.priority != 0 || launch.job.options.priority != Priority::kNormal) has_priorities_ = asks_policy_ = true;
-  wave.barriers_issued = wave.barriers_executed = 0;
-  wave.matrix_result_at = 0;
-  wave.held = 0;
-  wave.is_ending = false;
-  wave.buffer.prefetches = wave.buffer.is_awaited = false;
-  wave.buffer.code_address = launch.code_address;
-  wave.buffer.counters = &launch.counters();
-  wave.lgkm.clear();
-  wave.context.wave.placement.slot = lowest_free_slot();
-  waves_.push_back(&wave);
-  wakes_at_.push_back(0);
-  numbers_.push_back(wave.id.number);
-  policy_.ask(&launch.counters().declared, &SchedulingPolicy::arrived);
-  hooks_.arrived(wave);
-  if (launch.observer != nullptr) {
-    wave.is_watched = launch.observer->watches(wave.id.cu);
-    wave.pending.clear();
-    launch.observer->arrived({wave.id, wave.context.group, wave.context.index_in_group,
-                              wave.context.wave.placement.slot, wave.allocated_at});
-  }
-  stall_until(wave, Stall::kLaunch, starts_at);
-  fetch_.redirect(wave.buffer, first.offset, wave.allocated_at, wave.time);
-  wake_later(wave, wave.allocated_at);
-}
-
-std::uint8_t Simd::lowest_free_slot() const {
-  std::uint64_t taken = 0;
-  for (const Wavefront* wave : waves_) taken |= std::uint64_t{1} << wave->context.wave.placement.slot;
-  return static_cast<std::uint8_t>(std::countr_one(taken));
-}
-
-// Wakes a wave that becomes runnable outside its own SIMD's turn.
-void Simd::wake_later(Wavefront& wave, Cycle now) {
-  if (prepare(wave, now)) {
-    enqueue(wave, rank_of(wave), true);
-    next_turn_ = std::min(next_turn_, wave.time);
-  }
-  if (const Cycle request = fetch_.has_arbiter() ? fetch_.asked_at(wave.buffer) : kNever; request != kNever)
-    next_turn_ = std::min(next_turn_, turn_at_or_after(std::max(request, now)));
-}
-
-[[gnu::noinline]] void Simd::synchronise(WaveSet waves, Cycle now) {
-  bound_for_[index(Unit::kSync)] &= ~waves;
-  // Youngest first, so that removing a wave leaves the ranks of the rest as they are.
-  while (waves != 0) {
-    const int rank = static_cast<int>(std::bit_width(waves)) - 1;
-    waves &= ~wave_bit(rank);
-    Wavefront& wave = *waves_[rank];
-    begin(wave, Stall::kIssue, now);
-    if (hooks_.are_in_use()) [[unlikely]]
-      run_hooks(wave, now);
-    if (wave.step->cost == isa::Cost::kBarrier) {
-      wave.group->at_barrier.push_back(&wave);
-      if (device_.ideals.free_barriers) arrive_at_free_barrier(wave);
-    } else if (wave.step->cost == isa::Cost::kGlobalSync) {
-      wave.launch->at_global_sync.push_back(&wave);
-    } else {
-      std::erase(wave.group->running, &wave);
-      remove(rank);
-      wave.is_ending = true;
-      wave.vm.has_unknown() ? void(++departures_.ending_waves) : depart(wave);
-    }
-    release_barrier_if_full(*wave.group, now);
-  }
-}
-
-void Simd::depart(Wavefront& wave) {
-  wait_for(wave, wave.vm.at_most(0));
-  wait_for(wave, wave.lgkm.at_most(0));
-  departures_.releases.push_back({wave.time, wave.id.number, Release::kEverything, &wave});
-}
-
-void Simd::release(Wavefront& wave, Cycle now, Cycle released_at) {
-  stall_until(wave, Stall::kBarrier, released_at);
-  advance(wave, now, now);
-  wake_later(wave, now);
-}
-
-void Simd::release_barrier_if_full(Workgroup& group, Cycle now) {
-  if (device_.ideals.free_barriers) [[unlikely]] {
-    std::erase_if(group.at_barrier, [&](Wavefront* wave) {
-      const bool is_clear = clear_free_barrier(*wave, wave->launch->run_ahead, now);
-      if (is_clear) wave->simd->release(*wave, now, now + 1);
-      return is_clear;
-    });
-  } else if (group.at_barrier.size() == group.running.size()) {
-    for (Wavefront* wave : group.at_barrier) wave->simd->release(*wave, now, now + device_.cu_barrier_cycles);
-    group.at_barrier.clear();
-  }
-}
-
-void Simd::remove(int rank) {
-  policy_.ask(&waves_[rank]->launch->counters().declared, &SchedulingPolicy::departed, rank);
-  const WaveSet older = wave_bit(rank) - 1;
-  const auto close_gap = [&](WaveSet& waves) { waves = (waves & older) | (waves >> 1 & ~older); };
-  close_gap(asleep_);
-  std::ranges::for_each(bound_for_, close_gap);
-  waves_.erase(waves_.begin() + rank);
-  wakes_at_.erase(wakes_at_.begin() + rank);
-  numbers_.erase(numbers_.begin() + rank);
 }
 
 }  // namespace gcnsim::sim

@@ -85,7 +85,7 @@ class alignas(64) Simd {
   void run_hooks(Wavefront& wave, Cycle now);
   bool prepare(Wavefront& wave, Cycle now);
   bool wait_and_retire(Wavefront& wave, Cycle now);
-  static bool park_if_unknown(Wavefront& wave, Completion completion);
+  static bool park_if_unanswered(Wavefront& wave, Completion completion);
   void arbitrate_fetch(Cycle now);
   void retire_in_buffer(Wavefront& wave, Cycle now);
   void issue_matrix(Wavefront& wave, Cycle now);

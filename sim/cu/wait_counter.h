@@ -21,9 +21,9 @@ struct Completion {
 template <unsigned kCapacity>
 class WaitCounter {
  public:
-  void clear() { issued_ = unknown_ = 0; }
+  void clear() { issued_ = unanswered_ = 0; }
 
-  // No earlier access may be unknown.
+  // No earlier access may be unanswered.
   void add(Completion completion, Cycle now) {
     // Restarts the ring when it is empty, so that the host caches only a small part of it.
     if (issued_ != 0 && at_most(0).time <= now) issued_ = 0;
@@ -31,13 +31,13 @@ class WaitCounter {
   }
 
   // For an access that awaits L2. They are settled in the order in which they were added.
-  void add_unknown(Stall reason, Cycle now) {
+  void add_unanswered(Stall reason, Cycle now) {
     add({kUnanswered, reason}, now);
-    ++unknown_;
+    ++unanswered_;
   }
-  void settle(Completion completion) { record(issued_ - unknown_--, completion); }
-  bool has_unknown() const { return unknown_ != 0; }
-  Completion latest_known() const { return at_most(unknown_); }
+  void settle(Completion completion) { record(issued_ - unanswered_--, completion); }
+  bool has_unanswered() const { return unanswered_ != 0; }
+  Completion latest_known() const { return at_most(unanswered_); }
 
   // The completion after which at most `outstanding` accesses are left. Its time may be kUnanswered.
   Completion at_most(unsigned outstanding) const {
@@ -58,7 +58,7 @@ class WaitCounter {
   }
 
   std::uint32_t issued_ = 0;
-  std::uint32_t unknown_ = 0;
+  std::uint32_t unanswered_ = 0;
   std::array<Completion, kCapacity> ring_;
 };
 

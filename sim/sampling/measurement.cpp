@@ -140,8 +140,8 @@ double Measurement::backlog() const {
       if (wave == nullptr) continue;
       const auto wait = static_cast<double>(std::max<Cycle>(0, wave->vm.latest_known().time - run_.now()));
       longest = std::max(longest, wait);
-      sum += wave->vm.has_unknown() ? 0 : wait;
-      unanswered += wave->vm.has_unknown() ? 1 : 0;
+      sum += wave->vm.has_unanswered() ? 0 : wait;
+      unanswered += wave->vm.has_unanswered() ? 1 : 0;
       ++waves;
     }
   }
