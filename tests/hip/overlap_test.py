@@ -38,7 +38,9 @@ class Overlap(ProgramTest):
     def test_what_is_pending_at_the_exit_runs_and_prints(self):
         lines = [line for line in self.passes("overlap", "printing").stdout.splitlines() if "says" in line]
         said = [(0, 0)] + [(1, line) for line in range(8)]
-        expected = [f"speaker {who} says line {line} of a long enough message to need several pieces" for who, line in said]
+        expected = [
+            f"speaker {who} says line {line} of a long enough message to need several pieces" for who, line in said
+        ]
         self.assertEqual(sorted(lines), sorted(2 * expected))
 
 

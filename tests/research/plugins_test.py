@@ -55,7 +55,10 @@ class Plugins(CommandTest):
         return str(self.top / f"build/lib{name}.so")
 
     def test_each_new_project_passes_its_own_test(self):
-        self.assertIn(f"0 tests failed out of {len(KINDS)}", self.build("ctest", "--test-dir", "build", "-j2", "--output-on-failure"))
+        self.assertIn(
+            f"0 tests failed out of {len(KINDS)}",
+            self.build("ctest", "--test-dir", "build", "-j2", "--output-on-failure"),
+        )
 
     def test_a_project_is_never_written_over(self):
         self.assertIn("left as it is", self.refusal("plugin", "new", "bypass", str(self.top / "my-bypass")))
@@ -63,7 +66,9 @@ class Plugins(CommandTest):
         self.assertIn("cannot name a policy", self.refusal("plugin", "new", "bypass", 'a"b'))
 
     def test_parameters_and_counters_appear_everywhere(self):
-        self.write("s.toml", 'launch = ["scale.toml"]\n[vary]\nscheduler = ["my-scheduler"]\n"my_scheduler.crowd" = [1, 64]')
+        self.write(
+            "s.toml", 'launch = ["scale.toml"]\n[vary]\nscheduler = ["my-scheduler"]\n"my_scheduler.crowd" = [1, 64]'
+        )
         study = ["study", "s.toml", "--out", "s.h5", "--plugin", self.scheduler]
         self.call(*study)
         with h5py.File(self.folder / "s.h5") as file:
@@ -75,11 +80,19 @@ class Plugins(CommandTest):
         self.assertEqual(cycles[1], self.json("run", "scale.toml")["cycles"])
         self.assertNotEqual(cycles[0], cycles[1])
         self.assertIn("my_scheduler_calls", self.call("report", "s.h5", "--csv").stdout)
-        self.assertIn("my_scheduler_calls", self.call("run", "scale.toml", "--plugin", self.scheduler, "--counters").stdout)
-        self.write("card.toml", self.call("devices", "mi50", "--plugin", self.scheduler, "--set", "my_scheduler.crowd=7").stdout)
+        self.assertIn(
+            "my_scheduler_calls", self.call("run", "scale.toml", "--plugin", self.scheduler, "--counters").stdout
+        )
+        self.write(
+            "card.toml",
+            self.call("devices", "mi50", "--plugin", self.scheduler, "--set", "my_scheduler.crowd=7").stdout,
+        )
         card = self.json("devices", "card.toml", "--plugin", self.scheduler)["devices"][0]
         self.assertEqual(card["parameters"]["my_scheduler.crowd"], 7)
-        self.assertIn("between 1 and 64", self.refusal("run", "scale.toml", "--plugin", self.scheduler, "--set", "my_scheduler.crowd=0"))
+        self.assertIn(
+            "between 1 and 64",
+            self.refusal("run", "scale.toml", "--plugin", self.scheduler, "--set", "my_scheduler.crowd=0"),
+        )
 
         copy = self.folder / "copy.so"
         copy.write_bytes(Path(self.scheduler).read_bytes())
@@ -90,7 +103,9 @@ class Plugins(CommandTest):
     def test_under_exec_and_in_python(self):
         options = ["--plugin", self.scheduler, "--set", "scheduler=my-scheduler"]
         self.call("exec", *options, "--summary", "s.json", "--", *self.client())
-        self.assertGreater(json.loads((self.folder / "s.json").read_text())["kernels"][0]["counters"]["my_scheduler_calls"], 0)
+        self.assertGreater(
+            json.loads((self.folder / "s.json").read_text())["kernels"][0]["counters"]["my_scheduler_calls"], 0
+        )
         script = (
             "import gcnsim, sys\n"
             "for _ in 1, 2: r = gcnsim.run('scale.toml', plugin=sys.argv[1], set={'scheduler': 'my-scheduler'})\n"
@@ -98,7 +113,9 @@ class Plugins(CommandTest):
             "try: gcnsim.run('scale.toml', set={'scheduler': 'throws'})\n"
             "except RuntimeError as error: print(r.counters.my_scheduler_calls, error)"
         )
-        said = subprocess.check_output([sys.executable, "-c", script, self.scheduler, self.bad("illegal")], cwd=self.folder, text=True)
+        said = subprocess.check_output(
+            [sys.executable, "-c", script, self.scheduler, self.bad("illegal")], cwd=self.folder, text=True
+        )
         calls = self.json("run", "scale.toml", *options)["counters"]["my_scheduler_calls"]
         self.assertIn(f"{calls} scheduler 'throws' threw an exception: oops", said)
 
@@ -110,7 +127,11 @@ class Plugins(CommandTest):
     def test_misconduct_is_named_and_ends_the_process(self):
         for name, deed in (("illegal", "picked wave 60"), ("throws", "threw an exception: oops")):
             options = ["--plugin", self.bad("illegal"), "--set", f"scheduler={name}"]
-            for words in (["run", "scale.toml", *options], ["sweep", "scale.toml", *options], ["exec", *options, "--", *self.client()]):
+            for words in (
+                ["run", "scale.toml", *options],
+                ["sweep", "scale.toml", *options],
+                ["exec", *options, "--", *self.client()],
+            ):
                 message = self.call(*words, status=1).stderr
                 self.assertIn(f"scheduler '{name}' {deed}", message)
                 self.assertIn("libillegal.so", message)
