@@ -87,6 +87,7 @@ set_tests_properties(Package.WorksFromAMovedInstall PROPERTIES TIMEOUT 600 ENVIR
 file(GLOB examples ${PROJECT_SOURCE_DIR}/examples/*/*.cpp)
 add_library(examples OBJECT EXCLUDE_FROM_ALL ${examples})
 target_link_libraries(examples PRIVATE gcnsim_shared)
+set_target_properties(examples PROPERTIES UNITY_BUILD OFF)
 
 # Every page's links and names, and the examples of the quick pages. `tools/dev check-docs` runs them all.
 add_test(NAME Docs.MatchTheProduct WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/docs

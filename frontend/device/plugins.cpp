@@ -42,7 +42,7 @@ void require_this_version(std::string contents) {
   const ElfFile file(std::move(contents));
   const auto marks = std::ranges::find(file.sections(), ".gcnsim", &ElfFile::Section::name);
   if (marks == file.sections().end()) throw InputError("it was not built with gcnsim's headers, so it is no plug-in");
-  for (const std::string_view version : split(marks->contents, std::string_view("", 1))) {
+  for (const std::string_view version : split(marks->contents, std::string(1, '\0'))) {
     if (!version.empty() && version != GCNSIM_INTERFACE_VERSION)
       throw InputError(
           fmt::format("it was built for gcnsim {}, and this is {}; build it again", version, GCNSIM_INTERFACE_VERSION));

@@ -46,7 +46,7 @@ void Agenda::start_unblocked() {
   blocked_.remove_if([](const std::function<bool()>& attempt) { return attempt(); });
 }
 
-void Agenda::start(const Work& work, bool may_overlap, Completion completion) {
+void Agenda::start(const Work& work, bool may_overlap, const Completion& completion) {
   std::exception_ptr failure;
   try {
     Occupation occupation = work();

@@ -50,7 +50,7 @@ class Agenda {
   // `attempt` starts a command if it is ready, and returns whether it did. If not, start_unblocked() tries it again.
   void start_when_ready(std::function<bool()> attempt);
   void start_unblocked();
-  void start(const Work& work, bool may_overlap, Completion completion);
+  void start(const Work& work, bool may_overlap, const Completion& completion);
 
   // Lets other threads make calls when the device can do nothing.
   void wait_until(const Condition& condition);

@@ -68,8 +68,9 @@ Scaling measure(const Subject& subject) {
     const double two = seconds_of([&] { subject.run(2, &shared); });
     const double one = seconds_of([&] { subject.run(1); });
     const double pair = seconds_of([&] {
-      const auto other = std::async(std::launch::async, [&] { subject.run(1); });
+      std::future<void> other = std::async(std::launch::async, [&] { subject.run(1); });
       subject.run(1);
+      other.get();
     });
     speed_ups.push_back(one / two);
     host_speed_ups.push_back(2 * one / pair);
