@@ -45,7 +45,7 @@ ComputeUnits::ComputeUnits(DeviceContext& device)
     : device_(device),
       clusters_(divide_up(device.device.cus, device.device.icache_cus)),
       cus_(device.device.cus),
-      by_thread_(device.departures.size()) {}
+      by_member_(device.departures.size()) {}
 
 CuActivity ComputeUnits::activity_of(int cu, Cycle now) const {
   CuActivity activity{.cu = cu, .now = now};
@@ -77,12 +77,12 @@ ComputeUnit& ComputeUnits::at(int cu) {
   if (cluster == nullptr) cluster = std::make_unique<CuCluster>(device_.device, device_.observers);
   cus_[cu] = std::make_unique<ComputeUnit>(device_, cu, *cluster);
   in_use_.clear();
-  by_thread_[device_.thread_of(cu)].clear();
+  by_member_[device_.member_of(cu)].clear();
   for (int other = 0; other < std::ssize(cus_); ++other) {
     if (cus_[other] == nullptr) continue;
     in_use_.push_back(cus_[other].get());
-    if (device_.thread_of(other) == device_.thread_of(cu))
-      by_thread_[device_.thread_of(cu)].push_back(cus_[other].get());
+    if (device_.member_of(other) == device_.member_of(cu))
+      by_member_[device_.member_of(cu)].push_back(cus_[other].get());
   }
   return *cus_[cu];
 }

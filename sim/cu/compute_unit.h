@@ -65,8 +65,8 @@ class ComputeUnits {
   ComputeUnit& at(int cu);
   // Those that have been made, in order of number.
   std::span<ComputeUnit* const> in_use() const { return in_use_; }
-  // The same, of those that one host thread runs.
-  std::span<ComputeUnit* const> of_thread(int thread) const { return by_thread_[thread]; }
+  // The same, of those that one member of the crew runs.
+  std::span<ComputeUnit* const> of_member(int member) const { return by_member_[member]; }
   // All but the count of groups.
   CuActivity activity_of(int cu, Cycle now) const;
   // As the start of a launch does on the CUs that it may use. None means all.
@@ -77,7 +77,7 @@ class ComputeUnits {
   std::vector<std::unique_ptr<CuCluster>> clusters_;
   std::vector<std::unique_ptr<ComputeUnit>> cus_;
   std::vector<ComputeUnit*> in_use_;
-  std::vector<std::vector<ComputeUnit*>> by_thread_;
+  std::vector<std::vector<ComputeUnit*>> by_member_;
 };
 
 }  // namespace gcnsim::sim

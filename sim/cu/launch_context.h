@@ -28,7 +28,7 @@ struct Release {
   bool operator>(const Release& other) const { return std::tie(time, number) > std::tie(other.time, other.number); }
 };
 
-// What the CUs of one host thread have to tell the dispatcher.
+// What the CUs of one member of a Crew have to tell the dispatcher.
 struct alignas(64) Departures {
   std::vector<Release> releases;
   int ending_waves = 0;  // that have issued s_endpgm, and await L2 to learn when they are done
@@ -40,15 +40,15 @@ struct DeviceContext {
   L2Cache& l2;
   EventObservers observers;
   AddressMap::Policy allocation;
-  std::vector<Departures> departures;  // by host thread
+  std::vector<Departures> departures;  // by member of the crew
   int l2_shards;
 
-  // CUs that share an instruction cache are run by the same one.
-  std::size_t thread_of(int cu) const { return cu / device.icache_cus % departures.size(); }
-  Departures& departures_of(int cu) { return departures[thread_of(cu)]; }
+  // CUs that share an instruction cache are run by the same member.
+  std::size_t member_of(int cu) const { return cu / device.icache_cus % departures.size(); }
+  Departures& departures_of(int cu) { return departures[member_of(cu)]; }
 };
 
-// What the waves of one timed launch share, on one host thread.
+// What the waves of one timed launch share, within one member of a Crew.
 struct alignas(64) LaunchContext {
   LaunchContext(const Job& launched, std::span<const Step> issue_table, Cycle started_at, RunAhead::Company company)
       : steps(issue_table.data()),

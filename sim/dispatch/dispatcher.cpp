@@ -122,7 +122,7 @@ std::span<Wavefront* const> Dispatcher::make_group(DispatchQueue& queue, std::ui
   latest_group_.clear();
   for (int index = 0; index < group.resident; ++index) {
     Wavefront& wave = waves_.take();
-    wave.launch = &queue.contexts[device_.thread_of(place.cu)];
+    wave.launch = &queue.contexts[device_.member_of(place.cu)];
     wave.context.scratch_slot = slots[index];
     wave.id = {.number = waves_made_++, .cu = place.cu, .simd = place.simds[index]};
     wave.allocated_at = now_;

@@ -13,7 +13,7 @@ namespace gcnsim::sim {
 
 // How far the dispatcher has come with one launch.
 struct DispatchQueue {
-  std::span<LaunchContext> contexts;  // by host thread
+  std::span<LaunchContext> contexts;  // by member of the crew
   LaunchContext& launch = contexts.front();
   DeviceAllocator::Tenant tenant = 0;
   Cycle free_at = 0;  // each launch has a pipe of its own, which takes time for each group

@@ -18,7 +18,9 @@ constexpr std::uint64_t kLeastRoundGroups = 16;
 class Rounds {
  public:
   Rounds(const Job& job, ThreadPlan plan)
-      : job_(job), crew_(job, plan.threads, std::move(plan.watched)), group_instructions_(plan.group_instructions) {
+      : job_(job),
+        crew_(job, plan.threads, plan.threads, std::move(plan.watched)),
+        group_instructions_(plan.group_instructions) {
     for (int thread = 0; thread < crew_.size(); ++thread)
       runs_.emplace_back(crew_.job_of(thread), 0).keep_groups_apart(thread);
   }

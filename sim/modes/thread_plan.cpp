@@ -80,7 +80,7 @@ std::optional<ThreadPlan> plan_threads(const Job& job) try {
   const int threads = most_threads(job);
   if (threads < 2) return std::nullopt;
   const isa::AddressSpace::Trial trial(job.machine.memory, isa::AddressSpace::Trial::Scratch::kUndone);
-  Crew scout(job, 1, {});
+  Crew scout(job, 1, 1, {});
   FunctionalRun run(scout.job_of(0), 0);
   const std::uint64_t groups = job.setup.group_count();
   run.take_groups(groups / 2, groups / 2 + 1);

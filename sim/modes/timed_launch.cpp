@@ -11,10 +11,10 @@ namespace {
 std::vector<LaunchContext> make_contexts(const Job& job, const Crew* crew, std::span<const Step> steps, Cycle start,
                                          RunAhead::Company company) {
   std::vector<LaunchContext> contexts;
-  const int threads = crew != nullptr ? crew->size() : 1;
-  contexts.reserve(threads);
-  for (int thread = 0; thread < threads; ++thread)
-    contexts.emplace_back(crew != nullptr ? crew->job_of(thread) : job, steps, start, company);
+  const int members = crew != nullptr ? crew->size() : 1;
+  contexts.reserve(members);
+  for (int member = 0; member < members; ++member)
+    contexts.emplace_back(crew != nullptr ? crew->job_of(member) : job, steps, start, company);
   return contexts;
 }
 

@@ -24,7 +24,7 @@ class TimedLaunch {
   const Job& job() const { return context_.job; }
   DispatchQueue& queue() { return queue_; }
   const DispatchQueue& queue() const { return queue_; }
-  Counters& counters_of(int thread) { return contexts_[thread].counters(); }
+  Counters& counters_of(int member) { return contexts_[member].counters(); }
   // Its instructions and misses so far.
   std::uint64_t events() const;
   Watchdog& watchdog() { return watchdog_; }
@@ -50,7 +50,7 @@ class TimedLaunch {
   ResidentWave resident(const Wavefront& wave, Cycle now) const;
 
   std::vector<Step> own_steps_;
-  std::vector<LaunchContext> contexts_;  // by host thread
+  std::vector<LaunchContext> contexts_;  // by member of the crew
   LaunchContext& context_ = contexts_.front();
   DispatchQueue queue_{contexts_};
   const ComputeUnits& cus_;

@@ -14,7 +14,7 @@ namespace {
 // About the round trip to L2: no CU could see another's access much sooner.
 constexpr Cycle kLongestWindow = 128;
 // Waking other threads takes about as long as this many instructions and misses.
-constexpr std::uint64_t kEventsWorthSharing = 200;
+constexpr std::uint64_t kEventsWorthSharing = 64;
 constexpr int kShardsForAThread = 2;
 constexpr int kWindowsBetweenPauses = 8;
 // The watchdog needs every wave's stalls, and summing them takes as long as running an idle device between pauses.
@@ -45,7 +45,7 @@ TimedRun::TimedRun(const Device& device, L2Cache& l2, Cycle start, EventObserver
               EventObservers(device, events),
               allocation_policy(device, addresses),
               std::vector<Departures>(crew != nullptr ? crew->size() : 1),
-              crew != nullptr ? std::min(l2.most_shards(), kShardsForAThread * crew->size()) : 1},
+              crew != nullptr ? std::min(l2.most_shards(), kShardsForAThread * crew->threads()) : 1},
       dispatcher_(device_, cus_, start) {
   l2.start_at(start);
   l2.report_to(&device_.observers);
@@ -106,14 +106,14 @@ void TimedRun::run_shared_levels() {
     // The dispatcher makes no use of L2, but it may add to the CUs in use.
     const std::vector<ComputeUnit*> cus(cus_.in_use().begin(), cus_.in_use().end());
     std::vector<std::atomic_flag> is_taken(device_.l2_shards);
-    crew_->run(manner_, [&](int thread) {
-      if (thread == 0) crew_->run_alone([&] { dispatcher_.run_until(now_); });
-      // A thread starts on the same shards each time, whose tags it has in its cache, and then helps with the others.
-      const int first = device_.l2_shards * thread / crew_->size();
+    crew_->run(manner_, [&](int member) {
+      if (member == 0) crew_->run_alone([&] { dispatcher_.run_until(now_); });
+      // A member starts on the same shards each time, whose tags its thread has cached, and then helps with the others.
+      const int first = device_.l2_shards * member / crew_->size();
       for (int offset = 0; offset < device_.l2_shards && !is_woven; ++offset) {
         const int shard = (first + offset) % device_.l2_shards;
         if (!is_taken[shard].test_and_set())
-          weave(device_.l2, cus, direction_, shard, &launches_.front().counters_of(thread));
+          weave(device_.l2, cus, direction_, shard, &launches_.front().counters_of(member));
       }
     });
   }
@@ -124,8 +124,8 @@ void TimedRun::run_window() {
   const Cycle end = now_ + window_;
   const bool skips_idle_time = launches_.front().job().options.skip_idle_time;
   direction_ = direction_ == Direction::kUp ? Direction::kDown : Direction::kUp;
-  const auto run_cus = [&](int thread) {
-    const std::span<ComputeUnit* const> cus = cus_.of_thread(thread);
+  const auto run_cus = [&](int member) {
+    const std::span<ComputeUnit* const> cus = cus_.of_member(member);
     for (std::size_t index = 0; index < cus.size(); ++index)
       nth(cus, index, direction_).run(now_, end, skips_idle_time);
   };

@@ -19,23 +19,23 @@ Crew::Member::Member(const Job& whole, isa::AccessMarks::Common& common)
       setup(whole.device, whole.launch, machine, whole.setup.scratch()),
       job{whole.device, whole.launch, whole.options, setup, machine} {}
 
-Crew::Crew(const Job& job, int threads, std::set<const isa::Buffer*> watched)
-    : memory_(job.machine.memory), common_{std::move(watched)} {
-  for (int thread = 0; thread < threads; ++thread) members_.emplace_back(job, common_);
+Crew::Crew(const Job& job, int threads, int members, std::set<const isa::Buffer*> watched)
+    : threads_(threads), memory_(job.machine.memory), common_{std::move(watched)} {
+  for (int member = 0; member < members; ++member) members_.emplace_back(job, common_);
   memory_.set_has_several_threads(true);
 }
 
 Crew::~Crew() { memory_.set_has_several_threads(false); }
 
-void Crew::run(Manner manner, const std::function<void(int thread)>& work) try {
-  const auto as_member = [&](int thread) {
+void Crew::run(Manner manner, const std::function<void(int member)>& work) try {
+  const auto as_member = [&](int member) {
     const isa::HostFloatMode threads_own;
-    work(thread);
-    members_[thread].machine.float_mode.use({});
+    work(member);
+    members_[member].machine.float_mode.use({});
   };
   is_side_by_side_ = manner == Manner::kSideBySide;
-  if (is_side_by_side_) return meter(1, [&] { side_by_side(size(), as_member); });
-  for (int thread = 0; thread < size(); ++thread) as_member(thread);
+  if (is_side_by_side_) return meter(1, [&] { share_out(threads_, size(), as_member); });
+  for (int member = 0; member < size(); ++member) as_member(member);
 } catch (const Fault&) {
   throw isa::NeedsOneThread{};
 }
@@ -53,10 +53,10 @@ void Crew::meter(int sign, const std::function<void()>& work) const {
 void Crew::require_no_clash() {
   isa::AccessMarks& earlier = members_.front().marks;
   std::set<const isa::Buffer*> changed = changed_buffers();
-  for (int thread = 1; thread < size(); ++thread) {
-    const isa::AccessMarks& marks = members_[thread].marks;
+  for (int member = 1; member < size(); ++member) {
+    const isa::AccessMarks& marks = members_[member].marks;
     if (marks.clashes_with(earlier)) throw isa::NeedsOneThread{};
-    if (thread + 1 < size()) earlier.absorb(marks);
+    if (member + 1 < size()) earlier.absorb(marks);
   }
   for (Member& member : members_) member.marks.clear();
   common_.watched.merge(changed);

@@ -17,19 +17,21 @@ namespace gcnsim::sim {
 class Crew {
  public:
   // `watched` are the buffers that the launch is expected to change.
-  Crew(const Job& job, int threads, std::set<const isa::Buffer*> watched);
+  // With more members than threads, a thread that is done with its own members' work takes on another's.
+  Crew(const Job& job, int threads, int members, std::set<const isa::Buffer*> watched);
   ~Crew();
   Crew(const Crew&) = delete;
   Crew& operator=(const Crew&) = delete;
 
+  int threads() const { return threads_; }
   int size() const { return static_cast<int>(members_.size()); }
-  // The launch as one thread sees it, with a machine of its own.
-  const Job& job_of(int thread) const { return members_[thread].job; }
+  // The launch as one member sees it, with a machine of its own.
+  const Job& job_of(int member) const { return members_[member].job; }
 
-  // Calls `work` for each thread's number: side by side, or where there is too little work to share, in turn. A Fault
+  // Calls `work` for each member's number: side by side, or where there is too little work to share, in turn. A Fault
   // needs one thread too, since only that tells which comes first.
   enum class Manner : std::uint8_t { kSideBySide, kInTurn };
-  void run(Manner manner, const std::function<void(int thread)>& work);
+  void run(Manner manner, const std::function<void(int member)>& work);
 
   // For a part of the work within run() that no number of threads would shorten.
   void run_alone(const std::function<void()>& work) const;
@@ -54,6 +56,7 @@ class Crew {
   void meter(int sign, const std::function<void()>& work) const;
 
   const isa::HostFloatMode callers_mode_;
+  int threads_;
   isa::AddressSpace& memory_;
   isa::AccessMarks::Common common_;
   std::deque<Member> members_;

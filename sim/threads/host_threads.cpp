@@ -6,9 +6,11 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
+#include <atomic>
 #include <exception>
 #include <mutex>
 #include <optional>
+#include <vector>
 
 namespace gcnsim::sim {
 
@@ -51,6 +53,18 @@ void side_by_side(int count, const std::function<void(int)>& task, Idling idling
   idling == Idling::kHelps ? run_all() : tbb::this_task_arena::isolate(run_all);
   note(nullptr);
   if (first_error != nullptr) std::rethrow_exception(first_error);
+}
+
+void share_out(int threads, int tasks, const std::function<void(int)>& task) {
+  std::vector<std::atomic_flag> is_taken(tasks);
+  side_by_side(threads, [&](int thread) {
+    const int first = tasks * thread / threads;
+    const int own = tasks * (thread + 1) / threads - first;
+    for (int step = 0; step < tasks; ++step) {
+      const int number = step < own ? first + step : (first + tasks - 1 - (step - own)) % tasks;
+      if (!is_taken[number].test() && !is_taken[number].test_and_set()) task(number);
+    }
+  });
 }
 
 }  // namespace gcnsim::sim

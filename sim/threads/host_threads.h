@@ -21,4 +21,8 @@ enum class Idling : std::uint8_t { kWaits, kHelps };
 // once all have returned.
 void side_by_side(int count, const std::function<void(int)>& task, Idling idling = Idling::kWaits);
 
+// Calls `task` once for each number below `tasks`, on up to `threads` threads. Each starts with the same ones every
+// time, whose state it has in its cache, and then takes others' from the far end.
+void share_out(int threads, int tasks, const std::function<void(int)>& task);
+
 }  // namespace gcnsim::sim
