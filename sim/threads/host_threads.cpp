@@ -32,7 +32,7 @@ void with_threads(int count, const std::function<void()>& work) {
 void side_by_side(int count, const std::function<void(int)>& task, Idling idling) {
   if (count == 1) return task(0);
   // Taking the lock at both ends of each task also shows their order to ThreadSanitizer, which cannot see it in TBB.
-  std::mutex mutex;
+  static std::mutex mutex;
   std::exception_ptr first_error;
   const auto note = [&](const std::exception_ptr& error) {
     const std::scoped_lock lock(mutex);

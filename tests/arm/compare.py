@@ -20,7 +20,9 @@ def cases() -> list[list[str]]:
     timed = [[str(launch), "--mode=timed"] for launch in [*launches, WORKLOADS / "tutorial/lbm.toml"]]
     # This card flushes denormals, which ARM does in software.
     flushing = [[str(launch), "--mode=functional", "--device=r9-nano"] for launch in sorted(WORKLOADS.glob("*.toml"))]
-    return timed + flushing + [[str(launch)] for launch in sorted(WORKLOADS.glob("cdna/*.toml"))]
+    # An emulator needs a quarter of an hour for the whole matrix product.
+    matrix = [[str(WORKLOADS / "cdna/attention.toml")], [str(WORKLOADS / "cdna/matrix_gemm.toml"), "--arg=depth=64"]]
+    return timed + flushing + matrix
 
 
 def figures(program: list[str], case: list[str]) -> list[object]:

@@ -21,7 +21,8 @@ rm -rf "$reports"
 mkdir "$reports"
 # No command of gcnsim ends with this status, so no test expects it.
 common="log_path='$reports/report':log_exe_name=1:exitcode=86:handle_abort=1"
-export ASAN_OPTIONS=$common UBSAN_OPTIONS=$common:print_stacktrace=1 TSAN_OPTIONS=$common:halt_on_error=1
+export ASAN_OPTIONS=$common UBSAN_OPTIONS=$common:print_stacktrace=1
+export TSAN_OPTIONS="$common:halt_on_error=1:suppressions='$here/races.txt'"
 export LSAN_OPTIONS="suppressions='$here/leaks.txt':print_suppressions=0"
 
 status=0

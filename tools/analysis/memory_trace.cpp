@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <iterator>
 
 #include "frontend/support/files.h"
 
@@ -20,8 +19,8 @@ void MemoryTrace::write(const std::filesystem::path& file) {
   std::string text;
   for (; !accesses_.empty(); accesses_.pop_front()) {
     const Access& access = accesses_.front();
-    fmt::format_to(std::back_inserter(text), "{:#x} {} {}\n", std::uint64_t{access.address},
-                   access.is_write ? "WRITE" : "READ", access.time - start);
+    text += fmt::format("{:#x} {} {}\n", std::uint64_t{access.address}, access.is_write ? "WRITE" : "READ",
+                        access.time - start);
   }
   frontend::write_file_atomically(file, {text});
 }
