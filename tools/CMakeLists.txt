@@ -25,6 +25,8 @@ file(CONFIGURE OUTPUT model_files.txt CONTENT "@listing@" @ONLY)
 add_custom_command(OUTPUT model_digest.cpp DEPENDS ${model_files} ${CMAKE_CURRENT_BINARY_DIR}/model_files.txt
                    COMMAND ${CMAKE_COMMAND} -DLIST=model_files.txt -DOUTPUT=model_digest.cpp
                            -P ${PROJECT_SOURCE_DIR}/cmake/Digest.cmake)
+add_custom_target(model_digest DEPENDS model_digest.cpp)  # which clang-tidy needs, without the libraries
+add_dependencies(gcnsim_tools model_digest)
 target_sources(gcnsim_tools PRIVATE model_digest.cpp)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/model_digest.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 gcnsim_embed(gcnsim_tools scaffold_files.inc scaffold/files/*.in)

@@ -21,21 +21,21 @@ constexpr std::uint64_t kShards = 16;
 std::string checksum(const Hash& key, std::string_view contents) { return Hash(key).add(contents).hex(); }
 
 void shrink_shard(const fs::path& shard, std::uint64_t max_bytes) {
-  struct Entry {
+  struct CachedFile {
     fs::file_time_type used;
     std::uintmax_t bytes;
     fs::path path;
   };
   remove_abandoned_drafts(shard, std::chrono::hours(1));
-  std::vector<Entry> entries;
+  std::vector<CachedFile> entries;
   std::error_code error;  // another process may remove any of them meanwhile
   for (const fs::directory_entry& file : fs::directory_iterator(shard, error)) {
     const std::uintmax_t bytes = file.file_size(error);
     if (!error) entries.push_back({file.last_write_time(error), bytes, file.path()});
   }
-  std::ranges::sort(entries, std::greater(), &Entry::used);
+  std::ranges::sort(entries, std::greater(), &CachedFile::used);
   std::uint64_t total = 0;
-  for (const Entry& entry : entries) {
+  for (const CachedFile& entry : entries) {
     total += entry.bytes;
     if (total > max_bytes) fs::remove(entry.path, error);
   }
