@@ -135,9 +135,7 @@ std::optional<Statistics> Gpu::time_with_a_crew(const Job& job, L2Cache& l2, Thr
   std::optional<Statistics> statistics;
   try {
     isa::AddressSpace::Trial trial(memory_, isa::AddressSpace::Trial::Scratch::kUndone);
-    constexpr int kMembersForAThread = 4;  // so that one whose CUs have little to do can help the others
-    const int members = std::min(kMembersForAThread * plan.threads, divide_up(device_.cus, device_.icache_cus));
-    Crew crew(job, plan.threads, members, std::move(plan.watched));
+    Crew crew(job, plan.threads, members_for_timing(device_, plan.threads), std::move(plan.watched));
     try {
       TimedRun run(job, l2, clock_, issue_tables_->of(device_, job.launch.program), &crew);
       with_threads(job.options.threads, [&] { statistics = finish(run, job); });

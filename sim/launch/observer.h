@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -40,10 +42,21 @@ struct Tally {
   std::uint64_t lds_conflict_cycles = 0;
   std::uint64_t cache_lines = 0;
   bool went_to_scratch = false;
+
+  Tally& operator+=(const Tally& other);
+  bool operator==(const Tally&) const = default;
 };
 
 inline constexpr std::array kTalliedCounts{&Tally::executions, &Tally::idle_lanes, &Tally::lds_conflict_cycles,
                                            &Tally::cache_lines};
+
+inline Tally& Tally::operator+=(const Tally& other) {
+  for (const auto count : kTalliedCounts) this->*count += other.*count;
+  std::ranges::transform(stalls, other.stalls, stalls.begin(), std::plus());
+  std::ranges::transform(awaited, other.awaited, awaited.begin(), std::plus());
+  went_to_scratch |= other.went_to_scratch;
+  return *this;
+}
 
 // An interval of a launch's time, and the mean number of waves resident in it.
 struct Residency {
@@ -52,7 +65,7 @@ struct Residency {
 };
 
 // Sees a timed run in detail. Times are on the device's clock. One wave's events come in order of time; different
-// waves' do not.
+// waves' do not. Host threads may call arrived() at the same time, but only one at a time for the CUs that are watched.
 class Observer {
  public:
   virtual ~Observer() = default;
@@ -70,7 +83,7 @@ class Observer {
   virtual bool watches(int /*cu*/) const { return true; }
   virtual void charged(const Charge& charge) = 0;
 
-  // One for each of the program's instructions, which the run adds to directly, on all CUs.
+  // One for each of the program's instructions, over all CUs. They are complete once the launch has ended.
   std::span<Tally> tallies() { return tallies_; }
   void clear_tallies(std::size_t instructions) { tallies_.assign(instructions, {}); }
 

@@ -82,6 +82,11 @@ std::uint64_t scratch_bytes_per_wave(const Launch& launch) {
   return round_up(round_up<std::uint64_t>(launch.scratch_bytes, 4) * isa::kLanes, kGranule);
 }
 
+bool is_quick_to_clear(const Launch& launch) {
+  constexpr int kMostScratchBytes = 2048;
+  return launch.scratch_bytes <= kMostScratchBytes;
+}
+
 WaveSetup::WaveSetup(const Device& device, const Launch& launch, isa::Machine& machine, isa::Address scratch)
     : launch_(launch),
       machine_(machine),
@@ -183,6 +188,11 @@ WaveSetup WaveSetup::only(std::vector<std::uint64_t> groups) const {
   return part;
 }
 
+WaveSetup WaveSetup::like(const Device& device, const Launch& launch, isa::Machine& machine) const {
+  WaveSetup setup(device, launch, machine, scratch_);
+  return has_all_groups() ? setup : setup.only(chosen_groups_);
+}
+
 Dim3 WaveSetup::group_at(std::uint64_t position) const {
   const std::uint64_t number = chosen_groups_.empty() ? position : chosen_groups_[position];
   const std::uint64_t row = number / groups_[0];
@@ -235,6 +245,13 @@ void WaveSetup::start_wave(WaveContext& context, const Dim3& group, int index, s
   } else {
     set_ids(local_ids(extent, index));
   }
+}
+
+void WaveSetup::start_cleared_wave(WaveContext& context, const Dim3& group, int index, std::span<std::byte> lds) const {
+  std::ranges::fill(std::as_writable_bytes(std::span(context.registers)), std::byte{0});
+  start_wave(context, group, index, lds);
+  if (const isa::Wave& wave = context.wave; wave.scratch_bytes != 0 && is_quick_to_clear(launch_))
+    std::ranges::fill(machine_.memory.bytes(wave.scratch_base, wave.scratch_bytes), std::byte{0});
 }
 
 WaveSetup::InitialRegisters WaveSetup::initial_registers() const {

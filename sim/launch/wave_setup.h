@@ -22,6 +22,9 @@ struct WaveContext {
 // Scratch for one wave of a launch, in the hardware's granules.
 std::uint64_t scratch_bytes_per_wave(const Launch& launch);
 
+// Whether it has little enough scratch to clear for each wave.
+bool is_quick_to_clear(const Launch& launch);
+
 // Gives waves the registers that the AMDHSA ABI promises a kernel at its entry.
 class WaveSetup {
  public:
@@ -30,12 +33,14 @@ class WaveSetup {
   // The same launch with only these groups, in this order.
   WaveSetup only(std::vector<std::uint64_t> groups) const;
 
+  // The same groups of another launch, on another machine.
+  WaveSetup like(const Device& device, const Launch& launch, isa::Machine& machine) const;
+
   const Footprint& footprint() const { return footprint_; }
   isa::VectorAllocation vector_allocation() const { return vector_allocation_; }
   isa::Address scratch() const { return scratch_; }
   std::uint64_t group_count() const { return group_count_; }
   bool has_all_groups() const { return group_count_ == launch_.group_count(); }
-  const std::vector<std::uint64_t>& chosen_groups() const { return chosen_groups_; }
   // Groups are numbered with x fastest, and unless some were chosen, run in that order.
   Dim3 group_at(std::uint64_t position) const;
   // A group's size in work-items and in waves. Both are smaller for a partial group.
@@ -46,6 +51,8 @@ class WaveSetup {
   // Sizes and clears a group's LDS.
   void start_group(std::vector<std::byte>& lds) const;
   void start_wave(WaveContext& context, const Dim3& group, int index, std::span<std::byte> lds) const;
+  // The same, with nothing left of the wave before it in its VGPRs, nor in its scratch if that is_quick_to_clear().
+  void start_cleared_wave(WaveContext& context, const Dim3& group, int index, std::span<std::byte> lds) const;
 
   // How many registers, counting from s0 and from v0, start_wave() initialises.
   struct InitialRegisters {

@@ -80,10 +80,8 @@ void FunctionalRun::admit_group() {
   job_.setup.start_group(group.lds);
   for (int index = 0; index < job_.setup.waves_in(id); ++index) {
     Wave& wave = group.waves[index];
-    if (keeps_groups_apart_) std::ranges::fill(std::as_writable_bytes(std::span(wave.context.registers)), std::byte{0});
-    job_.setup.start_wave(wave.context, id, index, group.lds);
-    if (const isa::Wave& state = wave.context.wave; keeps_groups_apart_ && state.scratch_bytes != 0)
-      std::ranges::fill(job_.machine.memory.bytes(state.scratch_base, state.scratch_bytes), std::byte{0});
+    keeps_groups_apart_ ? job_.setup.start_cleared_wave(wave.context, id, index, group.lds)
+                        : job_.setup.start_wave(wave.context, id, index, group.lds);
     if (inspector_ != nullptr) inspector_->start_wave(wave.context);
     wave.state = State::kRunnable;
     wave.instructions = 0;

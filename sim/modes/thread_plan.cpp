@@ -14,8 +14,7 @@
 namespace gcnsim::sim {
 namespace {
 
-// A functional run clears each wave's scratch, which would take too long for more than this.
-constexpr std::uint64_t kMostScratchBytes = 2048;
+constexpr int kMembersForAThread = 4;             // so that one whose CUs have little to do can help the others
 constexpr std::uint64_t kLongestProbe = 250'000;  // in instructions
 
 // Additions commute with additions, but not with maxima.
@@ -43,18 +42,32 @@ bool uses_a_plugin(const Device& device) {
   return uses_one;
 }
 
-// Observers and the allocation policy each have one object for the whole device, and a plug-in may have globals.
+// Whether one member of a crew runs all the CUs that the observer watches, in the order that one thread would.
+bool watches_one_cluster(const Observer& observer, const Device& device) {
+  std::set<int> clusters;
+  for (int cu = 0; cu < device.cus; ++cu)
+    if (observer.watches(cu)) clusters.insert(cu / device.icache_cus);
+  return clusters.size() <= 1;
+}
+
+// Event observers and the allocation policy each have one object for the whole device, and a plug-in may have globals.
 bool cus_share_only_l2(const Job& job) {
-  return job.options.observer == nullptr && !EventObservers::are_wanted(job) &&
+  const Observer* observer = job.options.observer;
+  return (observer == nullptr || watches_one_cluster(*observer, job.device)) && !EventObservers::are_wanted(job) &&
          !(has_outside_policies() && uses_a_plugin(job.device)) && job.device.allocation == kFirstFit;
 }
 
-int most_threads(const Job& job) {
-  const std::uint64_t parts = job.options.mode == Mode::kFunctional
+int most_threads(const Job& job, Mode mode) {
+  const std::uint64_t parts = mode == Mode::kFunctional
                                   ? occupancy(job.device, job.launch.demand()).groups_on_device
                                   : (cus_share_only_l2(job) ? divide_up(job.device.cus, job.device.icache_cus) : 1);
   const std::uint64_t allowed = usable_threads(job.options.threads);
-  return static_cast<int>(std::min({parts, job.setup.group_count(), allowed}));
+  // Each member tallies every instruction of the program.
+  constexpr std::uint64_t kMostTallyBytes = 256 << 20;
+  const std::uint64_t tally_bytes = kMembersForAThread * sizeof(Tally) * job.launch.program->instructions().size();
+  const bool tallies = mode != Mode::kFunctional && job.options.observer != nullptr;
+  const std::uint64_t affordable = tallies ? 1 + kMostTallyBytes / tally_bytes : allowed;
+  return static_cast<int>(std::min({parts, job.setup.group_count(), allowed, affordable}));
 }
 
 std::set<const isa::Buffer*> all_buffers(const isa::AddressSpace& memory) {
@@ -73,11 +86,21 @@ bool has_independent_groups(const Job& job) {
   // Without timing, the clock counts the instructions of all groups.
   const bool is_functional = job.options.mode == Mode::kFunctional;
   if (is_functional && std::ranges::count(code, isa::Cost::kClock, &isa::Instruction::cost) != 0) return false;
-  return atomics_commute(code) && (!is_functional || std::cmp_less_equal(launch.scratch_bytes, kMostScratchBytes));
+  return atomics_commute(code) && (!is_functional || is_quick_to_clear(launch));
+}
+
+int threads_for_a_slice(const Job& job, Mode mode) {
+  const Launch& launch = job.launch;
+  if (launch.host != nullptr || launch.is_cooperative) return 1;
+  return mode == Mode::kFunctional && !is_quick_to_clear(launch) ? 1 : most_threads(job, mode);
+}
+
+int members_for_timing(const Device& device, int threads) {
+  return std::min(kMembersForAThread * threads, divide_up(device.cus, device.icache_cus));
 }
 
 std::optional<ThreadPlan> plan_threads(const Job& job) try {
-  const int threads = most_threads(job);
+  const int threads = most_threads(job, job.options.mode);
   if (threads < 2) return std::nullopt;
   const isa::AddressSpace::Trial trial(job.machine.memory, isa::AddressSpace::Trial::Scratch::kUndone);
   Crew scout(job, 1, 1, {});

@@ -22,4 +22,10 @@ struct ThreadPlan {
 // is all that the launch can use, or is worth.
 std::optional<ThreadPlan> plan_threads(const Job& job);
 
+// How many can run the slice of a launch whose groups do not communicate, with timing or without.
+int threads_for_a_slice(const Job& job, Mode mode);
+
+// The size of a timed run's Crew.
+int members_for_timing(const Device& device, int threads);
+
 }  // namespace gcnsim::sim

@@ -37,8 +37,12 @@ TimedLaunch::TimedLaunch(const Job& job, const Crew* crew, std::span<const Step>
   if (Observer* observer = context_.observer) {
     observer->clear_tallies(job.launch.program->instructions().size());
     observer->started(start);
-    context_.tallies = observer->tallies().data();
-    context_.run_ahead.keep_tallies(observer->tallies());
+    for (LaunchContext& context : contexts_) {
+      const std::span<Tally> tallies =
+          &context == &context_ ? observer->tallies() : others_tallies_.emplace_back(observer->tallies().size());
+      context.tallies = tallies.data();
+      context.run_ahead.keep_tallies(tallies);
+    }
   }
   job.setup.reset_global_sync();
 }
@@ -106,9 +110,20 @@ Statistics TimedLaunch::statistics(Cycle now) const {
   return result;
 }
 
+void TimedLaunch::add_others_tallies(std::span<Tally> tallies) const {
+  for (const std::vector<Tally>& others : others_tallies_)
+    for (std::size_t index = 0; index < tallies.size(); ++index) tallies[index] += others[index];
+}
+
+void TimedLaunch::gather_tallies() {
+  if (context_.observer != nullptr) add_others_tallies(context_.observer->tallies());
+  others_tallies_.clear();
+}
+
 std::vector<Tally> TimedLaunch::tallies(Cycle now) const {
   if (context_.observer == nullptr) return {};
   std::vector<Tally> tallies(context_.observer->tallies().begin(), context_.observer->tallies().end());
+  add_others_tallies(tallies);
   Statistics unused;
   add_open_stalls(unused, tallies, now);
   // Waves execute ahead of issue, so scale each tally down to the executions that have issued.

@@ -40,18 +40,23 @@ class TimedLaunch {
   std::vector<Tally> tallies(Cycle now) const;
   std::vector<ResidentGroup> resident_groups(Cycle now) const;
 
+  // Once it is done, gives the observer what the crew's other members have tallied.
+  void gather_tallies();
+
   // Call between windows.
   void answer_global_sync(Cycle now);
 
  private:
   template <typename Visit>
   void for_each_wave(Visit visit) const;
+  void add_others_tallies(std::span<Tally> tallies) const;
   void add_open_stalls(Statistics& statistics, std::span<Tally> tallies, Cycle now) const;
   ResidentWave resident(const Wavefront& wave, Cycle now) const;
 
   std::vector<Step> own_steps_;
   std::vector<LaunchContext> contexts_;  // by member of the crew
   LaunchContext& context_ = contexts_.front();
+  std::vector<std::vector<Tally>> others_tallies_;  // the first member adds to the observer's own
   DispatchQueue queue_{contexts_};
   const ComputeUnits& cus_;
   std::size_t held_at_global_sync_ = 0;  // how many of the first waves there were held when last looked at

@@ -93,8 +93,10 @@ void TimedRun::resume(Cycle limit) {
     crew_->require_no_clash();
   // Waves that have just been placed are not yet resident, and might end the wait.
   if (pauses_ % kPausesBetweenWatches == 0 && !is_between_windows_) watch_for_a_hang();
-  for (const TimedLaunch& launch : launches_)
+  for (TimedLaunch& launch : launches_) {
+    if (launch.done()) launch.gather_tallies();
     if (Observer* observer = launch.job().options.observer) observer->reached(launch.reached(now_));
+  }
 }
 
 void TimedRun::run_shared_levels() {

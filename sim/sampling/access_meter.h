@@ -1,66 +1,38 @@
 #pragma once
 
+#include <array>
 #include <span>
-#include <vector>
 
 #include "sim/cu/lds_banks.h"
 #include "sim/device/line.h"
-#include "sim/launch/job.h"
-#include "sim/memory/host_link.h"
 #include "sim/sampling/load.h"
 
 namespace gcnsim::sim {
 
-// Estimates the Load of each access from its bank conflicts, its cache lines, and their reuse distances.
-//
-// It sees groups one after another, while the device runs many at once. So the age of a line that only one group uses
-// is multiplied by the number of resident groups.
+// The Load of one line at L2.
+double load_of_an_l2_line(const Device& device);
+
+// Estimates the part of an access's Load that does not depend on those before it, from its bank conflicts and its cache
+// lines. A ReuseMeter adds the rest.
 class AccessMeter {
  public:
-  explicit AccessMeter(const Job& job);
+  explicit AccessMeter(const Device& device);
 
-  void start_group() { group_start_ = ++clock_; }
   // Adds to `load`. Returns the access's lines outside scratch, which are valid until the next call.
   std::span<const Line> measure(isa::Cost cost, const isa::MemoryAccess& access, Load& load);
 
  private:
-  struct Use {
-    Line line = kNoLine;
-    std::uint32_t time : 31 = 0;
-    std::uint32_t is_shared : 1 = 0;  // between groups
-  };
-  // The probabilities for a line of a given age.
-  struct Chances {
-    float l1_miss;
-    float l2_miss;
-    float same_slice;  // that an atomic queues behind the previous one
-  };
-  static constexpr int kAges = 33;  // ages are binned by their bit width
-
-  const Chances& use(Line line);
   std::span<const Line> lines_of(const isa::MemoryAccess& access, bool is_atomic);
   double scratch_lines(const isa::MemoryAccess& access);
 
   LdsBanks banks_;
-  HostLines host_lines_;
   int line_bytes_;
   int line_shift_;
   int coalesced_cycles_;  // of the address unit
   int scattered_cycles_;
   double cu_simds_;
-  double l2_line_;  // the load of one line at L2
-  double dram_line_;
-  double host_line_;
-  double atomic_pass_;
-  double l2_latency_;  // in the units of Load
-  double dram_latency_;
-  double host_latency_;
-  std::uint32_t l2_lines_;
-  std::array<std::array<Chances, kAges>, 2> chances_{};  // by Use::is_shared
-  std::vector<Use> uses_;
+  double l2_line_;
   std::array<Line, 2 * isa::kLanes> lines_{};
-  std::uint32_t clock_ = 0;  // counts line uses, except quick repeats
-  std::uint32_t group_start_ = 0;
 };
 
 }  // namespace gcnsim::sim

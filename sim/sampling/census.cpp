@@ -6,6 +6,7 @@
 #include "sim/hang/watchdog.h"
 #include "sim/sampling/group_survey.h"
 #include "sim/sampling/proof.h"
+#include "sim/sampling/survey_rounds.h"
 
 namespace gcnsim::sim {
 namespace {
@@ -31,22 +32,25 @@ class CensusTaker {
   Census take() && {
     if (needs_.buffers.empty()) find_boxes();
     WorkProfile& profile = census_.profile;
-    const std::uint64_t groups = job_.setup.group_count();
-    for (std::uint64_t group = 0; group < groups; group = profile.groups()) {
-      const Dim3 id = job_.setup.group_at(group);
-      const auto box = std::ranges::find_if(boxes_, [&](const ProvenBox& one) { return holds(one.box, id); });
-      if (box != boxes_.end()) {
-        profile.add_groups(box->pattern, run_from(id, box->box));
-        continue;
-      }
-      profile.add_groups(survey_.survey(group), 1);
+    const auto add_boxed_groups = [&] {
+      pass_boxes(profile.groups(),
+                 [&](const ProvenBox& box, std::uint64_t run) { profile.add_groups(box.pattern, run); });
+    };
+    std::uint64_t asked = 0;
+    const auto next = [&]() -> std::optional<std::uint64_t> {
+      asked = pass_boxes(asked, [](const ProvenBox&, std::uint64_t) {});
+      return asked < job_.setup.group_count() ? std::optional(asked++) : std::nullopt;
+    };
+    add_boxed_groups();
+    survey_in_rounds(job_, needs_, survey_, next, [&](const WorkProfile::Pattern& pattern) {
+      profile.add_groups(pattern, 1);
       if (profile.kinds().size() > kMostKinds) throw TooManyKinds{};
-      constexpr std::uint64_t kGroupsBetweenReports = 64;
-      if (group % kGroupsBetweenReports == 0) job_.report(group, groups);
-    }
+      add_boxed_groups();
+    });
     census_.steering_stores = needs_.stores;
     census_.steering_buffers = survey_.dependences().steering_buffers();
     census_.written_buffers = survey_.dependences().written_buffers();
+    census_.changes_buffers = survey_.dependences().has_stored();
     census_.signature = signature();
     return std::move(census_);
   }
@@ -72,6 +76,20 @@ class CensusTaker {
       if (box.extent(axis) != grid_[axis]) break;
     }
     return number_of(last) - number_of(id) + 1;
+  }
+
+  // Visits the runs of groups in boxes from this one on, and returns the first group that is in none.
+  template <typename Visit>
+  std::uint64_t pass_boxes(std::uint64_t group, Visit visit) const {
+    while (!boxes_.empty() && group < job_.setup.group_count()) {
+      const Dim3 id = job_.setup.group_at(group);
+      const auto box = std::ranges::find_if(boxes_, [&](const ProvenBox& one) { return holds(one.box, id); });
+      if (box == boxes_.end()) break;
+      const std::uint64_t run = run_from(id, box->box);
+      visit(*box, run);
+      group += run;
+    }
+    return group;
   }
 
   Likeness prove(const Box& box) {

@@ -16,7 +16,8 @@ struct Census {
   std::set<std::size_t> steering_stores;  // the stores that the kernel's slice must include
   std::vector<isa::Address> steering_buffers;
   std::vector<isa::Address> written_buffers;
-  std::uint64_t signature = 0;  // a hash of the launch, and of its groups' paths and addresses
+  bool changes_buffers = false;  // its slice does
+  std::uint64_t signature = 0;   // a hash of the launch, and of its groups' paths and addresses
 };
 
 using CensusOrRefusal = std::variant<Census, Sampling>;

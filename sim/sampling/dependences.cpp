@@ -38,10 +38,10 @@ Dependences::Dependences(const Job& job, std::set<const isa::Buffer*> watched)
     : device_(job.device),
       memory_(job.machine.memory),
       watched_(std::move(watched)),
-      scratch_(memory_.physical(job.setup.scratch())),
       rows_(job.setup.footprint().waves * scratch_bytes_per_wave(job.launch) / kRowBytes) {}
 
-void Dependences::start_group() {
+void Dependences::start_group(isa::Address scratch) {
+  if (!rows_.empty()) scratch_ = memory_.physical(scratch);
   ++group_;
   missing_in_lds_.clear();
   std::ranges::fill(rows_, Row{});
@@ -103,12 +103,24 @@ Dependences::BufferUse* Dependences::use_of(Line line) {
   return nullptr;
 }
 
+void Dependences::BufferUse::note(bool reads, bool writes) {
+  is_read |= reads;
+  is_written |= writes;
+  if (is_read && is_written && !is_watched) throw BufferNeedsWatching{buffer};
+}
+
+void Dependences::absorb(const Dependences& others) {
+  for (const BufferUse& other : others.buffers_) {
+    auto use = std::ranges::find(buffers_, other.buffer, &BufferUse::buffer);
+    if (use == buffers_.end()) use = buffers_.insert(use, other);
+    use->note(other.is_read, other.is_written);
+  }
+}
+
 void Dependences::note_buffers(const Access& access, std::span<const Line> lines) {
   bool is_watched = false;
   const auto note_use = [&](BufferUse& use) {
-    use.is_read |= access.reads;
-    use.is_written |= access.writes;
-    if (use.is_read && use.is_written && !use.is_watched) throw BufferNeedsWatching{use.buffer};
+    use.note(access.reads, access.writes);
     is_watched |= use.is_watched;
   };
   BufferUse* use = use_of(lines.front());
@@ -147,6 +159,7 @@ std::vector<isa::Address> Dependences::buffers_that(bool BufferUse::* quality) c
   for (const BufferUse& use : buffers_) {
     if (use.*quality) found.push_back(use.buffer->address());
   }
+  std::ranges::sort(found);
   return found;
 }
 

@@ -29,10 +29,14 @@ class Dependences {
   // The `watched` buffers are tracked dword by dword; others only as a whole.
   Dependences(const Job& job, std::set<const isa::Buffer*> watched);
 
-  void start_group();
+  // Its waves have consecutive slots of scratch, from this address.
+  void start_group(isa::Address scratch);
   // Records an access that has just executed. `lines` are its cache lines outside scratch.
   void note(const WaveContext& wave, const isa::Instruction& instruction, std::size_t index, bool steers,
             std::span<const Line> lines);
+
+  // Adds the uses of buffers by other groups, which have changed none. Throws BufferNeedsWatching.
+  void absorb(const Dependences& others);
 
   // Whether a group has stored values in device memory, and so cannot simply be run again.
   bool has_stored() const { return has_stored_; }
@@ -55,6 +59,8 @@ class Dependences {
     bool is_watched;
     bool is_read = false;
     bool is_written = false;
+
+    void note(bool reads, bool writes);
   };
   // One dword for each lane of a wave's scratch. `missing` lanes were written by a `store` outside the slice.
   struct Row {
@@ -80,7 +86,7 @@ class Dependences {
   const Device& device_;
   isa::AddressSpace& memory_;
   std::set<const isa::Buffer*> watched_;
-  isa::PhysicalAddress scratch_;
+  isa::PhysicalAddress scratch_ = 0;
   std::uint32_t group_ = 0;
   bool has_stored_ = false;
   std::vector<std::size_t> missing_in_lds_;

@@ -97,7 +97,10 @@ std::unique_ptr<DieSample> DieSample::of(const Job& job, const Census& census) {
   if (!profile) return nullptr;
   // Without L3, each die fetches every line for itself.
   const DieSharing sharing = job.device.l3_mib == 0 ? DieSharing{} : find_die_sharing(job, census);
-  Census part{.profile = *std::move(profile), .steering_stores = census.steering_stores, .signature = census.signature};
+  Census part{.profile = *std::move(profile),
+              .steering_stores = census.steering_stores,
+              .changes_buffers = census.changes_buffers,
+              .signature = census.signature};
   return std::make_unique<DieSample>(job, std::move(part), one_die_of(job.device, sharing), sharing.of_reads);
 }
 

@@ -6,9 +6,11 @@
 #include <utility>
 
 #include "sim/arithmetic.h"
+#include "sim/modes/thread_plan.h"
 #include "sim/sampling/drift.h"
 #include "sim/sampling/placement_uncertainty.h"
 #include "sim/sampling/running_total.h"
+#include "sim/threads/host_threads.h"
 
 namespace gcnsim::sim {
 namespace {
@@ -74,14 +76,15 @@ class TallyKeeper final : public Observer {
 
 class Estimator {
  public:
-  Estimator(const Job& job, const Census& census, L2Cache& l2, Cycle start, double care)
+  Estimator(const Job& job, const Census& census, L2Cache& l2, Cycle start, double care, int threads)
       : profile_(census.profile),
         sliced_(job, census.steering_stores),
         job_(sliced_.job()),
         blocks_(sliced_, Blocks::Accesses::kSteering),
         l2_(l2),
         start_(start),
-        care_(care) {}
+        care_(care),
+        threads_(threads) {}
 
   Estimate run() {
     measure_from(LaunchProgress(job_, profile_), 0, job_.options.observer);
@@ -133,7 +136,7 @@ class Estimator {
     was_changing_ = false;
     trial_.emplace(job_.machine.memory);
     const Cycle now = round_up<Cycle>(start_ + std::llround(total_.cycles()), job_.device.cu_simds);
-    measurement_.emplace(job_, blocks_, std::move(progress), backlog, l2_, now, observer);
+    measurement_.emplace(job_, blocks_, std::move(progress), backlog, l2_, now, observer, threads_);
   }
 
   Observer* later_observer() { return job_.options.observer != nullptr ? &tally_keeper_ : nullptr; }
@@ -293,6 +296,7 @@ class Estimator {
   L2Cache& l2_;
   Cycle start_;
   double care_;
+  int threads_;
   TimedKinds timed_kinds_;
   double span_length_ = 1;
   double half_a_round_ = 0;  // the least instructions in a span, if groups may drift
@@ -314,9 +318,17 @@ std::optional<Estimate> estimate_launch(const Job& job, const Census& census, L2
   const L2Cache as_found = l2;
   const bool is_long = !is_launch_worth_timing(job, census.profile);
   const double usual = job.options.sampling_care;
+  // Only a slice that changes no buffer is free of races.
+  int threads = census.changes_buffers ? 1 : threads_for_a_slice(job, Mode::kTimed);
   for (double care = is_long ? job.options.care_if_long.value_or(usual) : usual;;) {
     try {
-      return Estimator(job, census, l2, start, care).run();
+      std::optional<Estimate> estimate;
+      const auto run = [&] { estimate = Estimator(job, census, l2, start, care, threads).run(); };
+      threads > 1 ? with_threads(job.options.threads, run) : run();
+      return estimate;
+    } catch (const isa::NeedsOneThread&) {
+      threads = 1;
+      l2 = as_found;
     } catch (const StartsMislead&) {
       care = is_long && care < kCareOfALastTry ? kCareOfALastTry : kTimeEverything;
       l2 = as_found;

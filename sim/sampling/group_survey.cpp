@@ -1,17 +1,12 @@
 #include "sim/sampling/group_survey.h"
 
-#include <algorithm>
+#include <bit>
+#include <numeric>
 
-#include "isa/analysis/control_flow.h"
 #include "sim/hang/watchdog.h"
 
 namespace gcnsim::sim {
 namespace {
-
-bool has_barrier(const Launch& launch) {
-  return std::ranges::any_of(isa::reachable_instructions(*launch.program, *launch.program->at(launch.entry_offset)),
-                             [](const isa::Instruction* one) { return one->cost == isa::Cost::kBarrier; });
-}
 
 // Watches a long group for a hang, as if it were alone on the device.
 class GroupWatchdog {
@@ -20,11 +15,8 @@ class GroupWatchdog {
       : alone_(job.setup.only({group})), job_(job.part(alone_, job.device)), watchdog_(job_) {}
 
   void look_at(const GroupWalk& walk) {
-    job_.machine.float_mode.use({});
-    const auto longest =
-        static_cast<Cycle>(std::ranges::max(walk.waves(), {}, &GroupWalk::Wave::instructions).instructions);
     // Every instruction takes at least a turn, so a timed run would have reached the limit too.
-    const Cycle now = longest * job_.device.cu_simds;
+    const Cycle now = static_cast<Cycle>(walk.longest()) * job_.device.cu_simds;
     if (now > watchdog_.max_cycles()) watchdog_.give_up(residents(walk, now));
     if (watchdog_.is_due(walk.instructions(), 0)) watchdog_.examine(residents(walk, now));
   }
@@ -46,20 +38,14 @@ class GroupWatchdog {
 }  // namespace
 
 GroupSurvey::GroupSurvey(const Job& job, SliceNeeds& needs, WorkProfile& profile)
-    : job_(job),
-      needs_(needs),
-      profile_(profile),
-      has_barrier_(has_barrier(job.launch)),
-      meter_(job),
-      dependences_(job, needs.buffers) {
+    : job_(job), needs_(needs), profile_(profile), dependences_(job, needs.buffers), meter_(job) {
   slice();
 }
 
 void GroupSurvey::slice() {
-  sliced_.emplace(job_, needs_.stores);
-  if (const isa::Instruction* instruction = sliced_->slice().reads_the_hardware())
+  tracer_.emplace(job_, needs_.stores, dependences_, 0);
+  if (const isa::Instruction* instruction = sliced().slice().reads_the_hardware())
     throw Dependences::GroupsCommunicate{instruction->offset};
-  blocks_.emplace(*sliced_, Blocks::Accesses::kAll);
 }
 
 WorkProfile::Pattern GroupSurvey::survey(std::uint64_t group) {
@@ -78,65 +64,64 @@ WorkProfile::Pattern GroupSurvey::survey(std::uint64_t group) {
   }
 }
 
-inline void GroupSurvey::execute(WaveContext& context, const isa::Instruction& instruction) {
-  GroupWalk::Visitor::execute(context, instruction);
-  if (!isa::is_memory(instruction.cost) || instruction.cost == isa::Cost::kLdsCrossbar) [[likely]]
-    return;
-  PhaseRecorder& recorder = recorder_of(context.index_in_group);
-  const std::span<const Line> lines = meter_.measure(instruction.cost, context.wave.machine->access, recorder.load());
-  recorder.add_lines(lines.size());
-  // Scalar loads stay out of the signature, because each launch has its arguments at a different address.
-  if (isa::is_vector_memory(instruction.cost)) {
-    std::uint64_t sum = 0;
-    for (const Line line : lines) sum += line;
-    sign(signature_, sum);
-  }
-  const std::size_t index = sliced_->index_of(instruction);
-  dependences_.note(context, instruction, index, sliced_->slice().steers(index), lines);
-}
-
-void GroupSurvey::record_turns(GroupWalk& walk) {
-  const std::span<const GroupWalk::Wave> waves = walk.waves();
-  std::array<std::uint64_t, kMostGroupWaves> before{};
-  std::ranges::transform(waves, before.begin(), &GroupWalk::Wave::instructions);
-  walk.take_turns(*this);
-  const WaveMask running = walk.running();
-  PhaseRecorder::Turn of_all{.running = running};
-  for (std::size_t wave = 0; wave < waves.size(); ++wave) {
-    const std::uint64_t instructions = waves[wave].instructions - before[wave];
-    if (has_barrier_) {
-      of_all.instructions += instructions;
-      of_all.longest = std::max(of_all.longest, instructions);
-      of_all.may_end_phase |= waves[wave].may_end_phase;
-    } else if (instructions != 0) {
-      recorders_[wave].end_turn(
-          {instructions, instructions, waves[wave].may_end_phase, static_cast<WaveMask>(running & 1U << wave)});
-    }
-  }
-  if (has_barrier_) recorders_.front().end_turn(of_all);
+void GroupSurvey::survey(const GroupTrace& trace, const Dependences& dependences, const Found& found) try {
+  dependences_.absorb(dependences);
+  follow(trace, found);
+} catch (const Dependences::BufferNeedsWatching& needed) {
+  needs_.buffers.insert(needed.buffer);
+  throw StartAgain{};
 }
 
 WorkProfile::Pattern GroupSurvey::walk(std::uint64_t group) {
   constexpr std::uint64_t kBetweenLooks = 1 << 18;
-  const Job& job = sliced_->job();
-  GroupWalk walk(*blocks_, job.setup);
-  for (WaveContext& wave : storage_.start(job.setup, job.setup.group_at(group))) walk.add(wave);
-  const std::size_t tasks = has_barrier_ ? 1 : walk.waves().size();
-  for (std::size_t task = 0; task < tasks; ++task) recorders_[task].start(has_barrier_ ? walk.running() : 1U << task);
-  meter_.start_group();
-  dependences_.start_group();
-
+  const Job& job = sliced().job();
   std::optional<GroupWatchdog> watch;
-  for (std::uint64_t next_look = kBetweenLooks; walk.running() != 0; record_turns(walk)) {
-    if (walk.instructions() < next_look) continue;
+  std::uint64_t next_look = kBetweenLooks;
+  trace_.clear();
+  tracer_->run(group, trace_, [&](const GroupWalk& walk) {
+    follow(trace_, {});
+    trace_.clear();
+    if (walk.instructions() < next_look) return;
     next_look = walk.instructions() + kBetweenLooks;
     if (!watch) watch.emplace(job, group);
     watch->look_at(walk);
     job.report(profile_.groups(), job.setup.group_count());
+  });
+  WorkProfile::Pattern pattern;
+  follow(trace_, [&](const WorkProfile::Pattern& found) { pattern = found; });
+  return pattern;
+}
+
+void GroupSurvey::follow(const GroupTrace& trace, const Found& found) {
+  std::span<const Line> lines = trace.lines;
+  std::size_t followed = 0;
+  for (const GroupTrace::Turn& turn : trace.turns) {
+    if (turn.starts != 0) start_group(turn.starts);
+    for (; followed < turn.accesses; ++followed) {
+      const auto [task, cost, count] = trace.accesses[followed];
+      meter_.measure(cost, lines.first(count), recorders_[task].load());
+      recorders_[task].add_lines(count);
+      // Scalar loads stay out of the signature, because each launch has its arguments at a different address.
+      if (isa::is_vector_memory(cost))
+        sign(signature_, std::accumulate(lines.begin(), lines.begin() + count, std::uint64_t{0}));
+      lines = lines.subspan(count);
+    }
+    recorders_[turn.task].load().add(turn.load);
+    recorders_[turn.task].end_turn(turn.figures);
+    if (turn.ends_group) found(end_group());
   }
-  job.machine.float_mode.use({});
-  for (std::size_t task = 0; task < tasks; ++task) recorders_[task].classify(profile_, tasks_[task]);
-  return profile_.add_pattern(std::span(tasks_).first(tasks));
+}
+
+void GroupSurvey::start_group(WaveMask waves) {
+  const bool is_one_task = tracer_->has_barrier();
+  task_count_ = is_one_task ? 1 : std::popcount(waves);
+  for (std::size_t task = 0; task < task_count_; ++task) recorders_[task].start(is_one_task ? waves : 1U << task);
+  meter_.start_group();
+}
+
+WorkProfile::Pattern GroupSurvey::end_group() {
+  for (std::size_t task = 0; task < task_count_; ++task) recorders_[task].classify(profile_, tasks_[task]);
+  return profile_.add_pattern(std::span(tasks_).first(task_count_));
 }
 
 }  // namespace gcnsim::sim

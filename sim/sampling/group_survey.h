@@ -1,59 +1,57 @@
 #pragma once
 
-#include <memory>
+#include <functional>
 #include <optional>
 #include <set>
 
-#include "sim/sampling/access_meter.h"
-#include "sim/sampling/dependences.h"
-#include "sim/sampling/group_walk.h"
-#include "sim/sampling/phase_recorder.h"
+#include "sim/sampling/group_tracer.h"
+#include "sim/sampling/reuse_meter.h"
 
 namespace gcnsim::sim {
 
-// The stores that a slice must include, and the buffers to watch, for it to be valid. Both are learnt by running it.
+// What must hold for a slice to be valid. It is learnt by running the slice.
 struct SliceNeeds {
-  std::set<std::size_t> stores;
-  std::set<const isa::Buffer*> buffers;
+  std::set<std::size_t> stores;          // to include
+  std::set<const isa::Buffer*> buffers;  // to watch
+  bool one_thread = false;               // as the slice changes some buffer
 };
 
-// Runs the slice of one group at a time, and returns each group's pattern of work.
+// Finds the pattern of each group's work.
 class GroupSurvey {
  public:
   // Thrown when SliceNeeds has grown, and memory must be restored before the survey starts again.
   struct StartAgain {};
+  using Found = std::function<void(const WorkProfile::Pattern&)>;
 
   GroupSurvey(const Job& job, SliceNeeds& needs, WorkProfile& profile);
 
   // Throws Fault if the group faults or hangs, and Dependences::GroupsCommunicate.
   WorkProfile::Pattern survey(std::uint64_t group);
+  // The same for groups that another tracer has run, with these Dependences. It calls `found` for each whole group.
+  void survey(const GroupTrace& trace, const Dependences& dependences, const Found& found);
 
   // These two change when the slice grows.
-  const SlicedJob& sliced() const { return *sliced_; }
-  Blocks& blocks() { return *blocks_; }
+  const SlicedJob& sliced() const { return tracer_->sliced(); }
+  Blocks& blocks() { return tracer_->blocks(); }
   const Dependences& dependences() const { return dependences_; }
   // A hash of the addresses accessed so far.
   std::uint64_t signature() const { return signature_; }
 
-  // The GroupWalk::Visitor interface.
-  void execute(WaveContext& context, const isa::Instruction& instruction);
-  void leave(int wave, const BasicBlock& block) { recorder_of(wave).load().add(block.load); }
-
  private:
   void slice();
   WorkProfile::Pattern walk(std::uint64_t group);
-  void record_turns(GroupWalk& walk);
-  PhaseRecorder& recorder_of(int wave) { return recorders_[has_barrier_ ? 0 : wave]; }
+  void follow(const GroupTrace& trace, const Found& found);
+  void start_group(WaveMask waves);
+  WorkProfile::Pattern end_group();
 
   const Job& job_;
   SliceNeeds& needs_;
   WorkProfile& profile_;
-  bool has_barrier_;
-  std::optional<SlicedJob> sliced_;
-  std::optional<Blocks> blocks_;
-  AccessMeter meter_;
   Dependences dependences_;
-  LoneGroup storage_;
+  std::optional<GroupTracer> tracer_;
+  GroupTrace trace_;
+  ReuseMeter meter_;
+  std::size_t task_count_ = 0;  // of the latest group
   std::array<PhaseRecorder, kMostGroupWaves> recorders_;
   std::array<std::vector<Phase>, kMostGroupWaves> tasks_;
   std::uint64_t signature_ = 0;

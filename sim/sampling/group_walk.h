@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <limits>
 #include <span>
@@ -43,6 +44,8 @@ class GroupWalk {
     return mask;
   }
   std::uint64_t instructions() const { return instructions_; }
+  // The most of any one wave.
+  std::uint64_t longest() const { return std::ranges::max(waves(), {}, &Wave::instructions).instructions; }
 
   // Gives each wave a turn. Returns false if it stopped early, at the end of the block nearest to `limit` instructions
   // of the group. Throws a Fault with its location.
@@ -120,19 +123,23 @@ class GroupWalk {
 // The storage of a group that is walked alone.
 class LoneGroup {
  public:
+  // Those with different numbers have different scratch.
+  explicit LoneGroup(int number = 0) : number_(number) {}
+
   // Starts the group's waves, and returns them.
   std::span<WaveContext> start(const WaveSetup& setup, const Dim3& id) {
     waves_.resize(setup.footprint().waves);
     setup.start_group(lds_);
     const std::span<WaveContext> waves = std::span(waves_).first(setup.waves_in(id));
     for (int index = 0; index < std::ssize(waves); ++index) {
-      waves[index].scratch_slot = index;
-      setup.start_wave(waves[index], id, index, lds_);
+      waves[index].scratch_slot = number_ * setup.footprint().waves + index;
+      setup.start_cleared_wave(waves[index], id, index, lds_);
     }
     return waves;
   }
 
  private:
+  int number_;
   std::vector<std::byte> lds_;
   std::vector<WaveContext> waves_;
 };

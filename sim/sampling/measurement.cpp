@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "sim/modes/thread_plan.h"
 #include "sim/sampling/group_walk.h"
 
 namespace gcnsim::sim {
@@ -35,11 +36,14 @@ RunOptions observed_by(RunOptions options, Observer* observer) {
 }  // namespace
 
 Measurement::Measurement(const Job& sliced, Blocks& blocks, LaunchProgress progress, double backlog, L2Cache& l2,
-                         Cycle start, Observer* observer)
+                         Cycle start, Observer* observer, int threads)
     : options_(observed_by(sliced.options, observer)),
       job_{sliced.device, sliced.launch, options_, sliced.setup, sliced.machine},
       start_(start),
-      run_(job_, l2, start),
+      crew_(threads > 1 ? std::make_unique<Crew>(job_, threads, members_for_timing(job_.device, threads),
+                                                 std::set<const isa::Buffer*>())
+                        : nullptr),
+      run_(job_, l2, start, {}, crew_.get()),
       progress_(std::move(progress)),
       totals_(progress_.empty_totals()),
       backlog_(backlog) {
@@ -79,7 +83,7 @@ void Measurement::wind_forward(Blocks& blocks) {
       waves[index]->priority = static_cast<std::int8_t>(walk.waves()[index].priority);
       if (!has_wave(group.waves, index)) members.waves[index] = nullptr;
     }
-    job_.machine.float_mode.use({});
+    waves.front()->launch->job.machine.float_mode.use({});
     return walk.running();
   });
 }

@@ -25,9 +25,10 @@ class Measurement final : Dispatcher::Follower {
     double backlog;  // the cycles of work queued in the memory system
   };
 
-  // `backlog` is the expected Mark::backlog, which takes as many cycles to build up. `observer` may be null.
+  // `backlog` is the expected Mark::backlog, which takes as many cycles to build up. `observer` may be null. With
+  // several threads, any call may throw isa::NeedsOneThread.
   Measurement(const Job& sliced, Blocks& blocks, LaunchProgress progress, double backlog, L2Cache& l2, Cycle start,
-              Observer* observer);
+              Observer* observer, int threads);
 
   // Times one span: `care` times the length needed to see typical work from each resident task, or to the end.
   using Report = std::function<void(double instructions)>;
@@ -68,6 +69,7 @@ class Measurement final : Dispatcher::Follower {
   RunOptions options_;
   Job job_;
   Cycle start_;
+  std::unique_ptr<Crew> crew_;  // null for one thread
   TimedRun run_;
   LaunchProgress progress_;
   WorkTotals totals_;

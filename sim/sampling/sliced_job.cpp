@@ -10,12 +10,6 @@ Launch with_program(Launch launch, isa::Program program) {
   return launch;
 }
 
-// The setup of `whole`'s groups, for another launch and machine.
-WaveSetup setup_like(const Job& whole, const Launch& launch, isa::Machine& machine) {
-  WaveSetup setup(whole.device, launch, machine, whole.setup.scratch());
-  return whole.setup.has_all_groups() ? setup : setup.only(whole.setup.chosen_groups());
-}
-
 }  // namespace
 
 SlicedJob::SlicedJob(const Job& whole, const std::set<std::size_t>& steering_stores)
@@ -26,8 +20,9 @@ SlicedJob::SlicedJob(const Job& whole, const std::set<std::size_t>& steering_sto
                .program = *launch_.program,
                .code_base = launch_.code_base,
                .gds = whole.machine.gds,
-               .record_accesses = true},
-      setup_(setup_like(whole, launch_, machine_)),
+               .record_accesses = true,
+               .marks = whole.machine.marks},
+      setup_(whole.setup.like(whole.device, launch_, machine_)),
       job_{whole.device, launch_, whole.options, setup_, machine_},
       foreseen_(launch_.program->instructions().size()) {
   const isa::Program& program = *launch_.program;

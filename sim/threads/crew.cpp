@@ -16,7 +16,7 @@ Crew::Member::Member(const Job& whole, isa::AccessMarks::Common& common)
               .lds_bytes = whole.machine.lds_bytes,
               .lds_loss_faults = whole.machine.lds_loss_faults,
               .marks = &marks},
-      setup(whole.device, whole.launch, machine, whole.setup.scratch()),
+      setup(whole.setup.like(whole.device, whole.launch, machine)),
       job{whole.device, whole.launch, whole.options, setup, machine} {}
 
 Crew::Crew(const Job& job, int threads, int members, std::set<const isa::Buffer*> watched)

@@ -55,6 +55,19 @@ void expect_exact_sums(const nlohmann::json& run) {
   EXPECT_NEAR(area, static_cast<double>(wave_cycles), 0.01);
 }
 
+TEST_F(Profile, IsTheSameOnAnyThreads) {
+  for (const std::string launch :
+       {"gemm.toml --vgprs 24 --arg n=16 --mode timed", "large/transpose.toml --mode sampled"}) {
+    const auto run = [&](int jobs) {
+      nlohmann::json result = json(fmt::format("run {} --profile --trace trace.json --jobs {}", launch, jobs));
+      result.erase("host");
+      return std::pair(result, read("trace.json"));
+    };
+    const auto alone = run(1);
+    for (const int jobs : {2, 5}) EXPECT_TRUE(run(jobs) == alone) << launch << " on " << jobs;
+  }
+}
+
 TEST_F(Profile, StallsSumToWaveCyclesInEveryWorkload) {
   // Two do the same work on any grid, and one is made to spill.
   std::map<std::string, std::string> options{

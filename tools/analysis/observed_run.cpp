@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <deque>
+#include <mutex>
 #include <utility>
 
 #include "frontend/launch/bound_launch.h"
@@ -44,8 +45,9 @@ class LaunchObserver final : public sim::Observer {
   void arrived(const sim::Arrival& arrival) override {
     sim::Arrival shifted = arrival;
     shifted.time -= start_;
+    if (watches(arrival.wave.cu)) recorder_->arrive(shifted);
+    const std::scoped_lock lock(meter_mutex_);
     meter_.add(shifted.time, 1);
-    if (recorder_) recorder_->arrive(shifted);
   }
 
   void departed(const sim::WaveId& wave, sim::Cycle time) override {
@@ -55,7 +57,7 @@ class LaunchObserver final : public sim::Observer {
 
   sim::Cycle followed_cycles() const { return cycles_; }
 
-  bool watches(int cu) const override { return recorder_ && recorder_->watches(cu); }
+  bool watches(int cu) const override { return window_ && std::ranges::count(window_->cus, cu) != 0; }
 
   void charged(const sim::Charge& charge) override {
     sim::Charge shifted = charge;
@@ -80,6 +82,7 @@ class LaunchObserver final : public sim::Observer {
   sim::Cycle start_ = 0;
   sim::Cycle cycles_ = 0;
   std::optional<sim::Cycle> estimated_cycles_;
+  std::mutex meter_mutex_;
   ResidencyMeter meter_;
   std::optional<Recorder> recorder_;
 };

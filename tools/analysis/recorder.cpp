@@ -30,10 +30,8 @@ Recorder::Recorder(const Window& window)
                  .end = window.start + std::min(window.cycles, kEndOfTime - window.start)},
       most_stretches_(window.most_stretches) {}
 
-bool Recorder::watches(int cu) const { return std::ranges::count(recording_.cus, cu) != 0; }
-
 void Recorder::arrive(const sim::Arrival& arrival) {
-  if (arrival.time >= recording_.end || !watches(arrival.wave.cu)) return;
+  if (arrival.time >= recording_.end) return;
   waves_[arrival.wave.number] = {.number = arrival.wave.number,
                                  .group = arrival.group,
                                  .index_in_group = arrival.index_in_group,

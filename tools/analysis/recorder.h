@@ -14,7 +14,7 @@ class Recorder {
  public:
   explicit Recorder(const Window& window);
 
-  bool watches(int cu) const;
+  // These two are only for the window's CUs.
   void arrive(const sim::Arrival& arrival);
   void charge(const sim::Charge& charge);
   void depart(const sim::WaveId& wave, sim::Cycle time);

@@ -72,7 +72,8 @@ void LaneTransfer::add_memory(Address address, std::uint32_t size) {
   Buffer& buffer = inside == 0 ? *near : machine.memory.buffer_for(address, inside, intent_, lane_);
   require_aligned_atomic(address, size, intent_, lane_);
   if (inside != 0) {
-    if (machine.marks != nullptr && !scratch) machine.marks->mark(buffer, address, inside, intent_);
+    if (machine.marks != nullptr && machine.moves_data && !scratch)
+      machine.marks->mark(buffer, address, inside, intent_);
     if (machine.moves_data) buffer.touch(address, inside, intent_);
     add(buffer.host(address), inside);
   }

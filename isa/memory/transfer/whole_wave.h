@@ -51,7 +51,7 @@ inline bool try_one_buffer(const VectorAccess& access, Address origin, const Lan
   if (transfer.intent == Intent::kAtomic) alignment = transfer.bytes;
   if ((origin & (alignment - 1)) != 0 || !offsets.aligned_to(alignment)) return false;
 
-  if (AccessMarks* marks = access.machine().marks) {
+  if (AccessMarks* marks = access.machine().marks; marks != nullptr && access.machine().moves_data) {
     offsets.consecutive ? marks->mark(*buffer, first, offsets.extent(transfer.bytes), transfer.intent)
                         : marks->mark_each(*buffer, first, offsets.distances, transfer.bytes, transfer.intent);
   }

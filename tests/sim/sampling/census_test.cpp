@@ -165,5 +165,61 @@ TEST(Census, RefusesToBeSteeredByIncompleteResults) {
   EXPECT_THAT([&] { run("v_readfirstlane_b32 s10, v2"); }, ThrowsMessage<Fault>(HasSubstr("only some of its results")));
 }
 
+struct SampledRun {
+  sim::Statistics statistics;
+  std::string message;  // of a fault or an overrun
+};
+
+SampledRun same_sample_on_any_threads(const std::string& prologue) {
+  SampledRun alone;
+  for (const int threads : {1, 2, 3, 16}) {
+    CensusBench bench(prologue);
+    double shared_seconds = 0;
+    bench.options.threads = threads;
+    bench.options.worth_threads = 5000;
+    bench.options.shared_seconds = &shared_seconds;
+    SampledRun run;
+    try {
+      run = {bench.run(kCensusGroups), bench.gpu.memory().first_overrun()};
+    } catch (const Fault& fault) {
+      run.message = fault.what();
+    }
+    if (threads == 1) alone = run;
+    EXPECT_TRUE(run.statistics == alone.statistics) << threads << " threads: " << prologue;
+    EXPECT_EQ(run.message, alone.message) << threads << " threads";
+    EXPECT_EQ(shared_seconds > 0, threads > 1) << prologue;
+  }
+  return alone;
+}
+
+// The passes come from memory, so that no groups can be proved alike. Only those from 4000 on run `late`.
+std::string with_late_groups(const std::string& late) {
+  return kLoadOwnDword + "s_waitcnt 0\nv_readfirstlane_b32 s10, v2\ns_cmp_lt_u32 s6, 4000\ns_cbranch_scc1 early\n" +
+         late + "\nearly:";
+}
+
+TEST(SampledThreads, GiveTheSameEstimateWhateverLaterGroupsTeachTheSlice) {
+  const std::string steer = "\ns_waitcnt 0\nv_readfirstlane_b32 s10, v3";
+  for (const std::string& late : std::vector<std::string>{
+           "v_mul_u32_u24 v3, v0, v2\nv_lshl_add_u32 v3, v3, 4, v1\nglobal_load_dword v3, v3, s[4:5]",
+           "s_mov_b32 m0, -1\nv_lshlrev_b32 v4, 2, v0\nds_write_b32 v4, v2\ns_barrier\nds_read_b32 v3, v4" + steer,
+           "buffer_store_dword v2, off, s[0:3], s7 offset:4\nbuffer_load_dword v3, off, s[0:3], s7 offset:4" + steer,
+           "v_add_u32 v2, 1, v2\nglobal_store_dword v1, v2, s[4:5]\nglobal_load_dword v3, v1, s[4:5]" + steer}) {
+    const std::string prologue = with_late_groups(late);
+    const sim::Statistics sampled = same_sample_on_any_threads(prologue).statistics;
+    EXPECT_TRUE(sampled.is_estimate()) << late;
+    EXPECT_EQ(sampled.instructions, CensusBench(prologue, Mode::kFunctional).run(kCensusGroups).instructions) << late;
+  }
+}
+
+TEST(SampledThreads, ReportTheFirstFaultHangOrOverrun) {
+  EXPECT_THAT(same_sample_on_any_threads(with_late_groups("s_mov_b32 s5, 0\nglobal_load_dword v3, v1, s[4:5]")).message,
+              HasSubstr("group (4000, 0, 0)"));
+  EXPECT_THAT(same_sample_on_any_threads(with_late_groups("stay:\ns_cmp_gt_u32 s6, 4100\ns_cbranch_scc1 stay")).message,
+              AllOf(HasSubstr("endless loop"), HasSubstr("(4101, 0, 0)")));
+  EXPECT_THAT(same_sample_on_any_threads(with_late_groups("s_mov_b32 m0, -1\nds_read_b32 v3, v1")).message,
+              HasSubstr("of LDS is outside"));
+}
+
 }  // namespace
 }  // namespace gcnsim::test

@@ -60,8 +60,10 @@ TEST_F(Interruption, OfACompileEndsTheCompilersChildren) {
 }
 
 TEST_F(Interruption, OfTheRealCompilerLeavesNoFileEvenAfterKill) {
-  write("slow.cl",
-        "kernel void k(global float* x) {\n#pragma unroll\nfor (int i = 0; i < 3000; ++i) x[i] = tan(x[i / 2]); }");
+  // It takes far longer to compile than the test waits.
+  std::string statements;
+  for (int index = 0; index < 3000; ++index) statements += fmt::format("x[{}] = tan(x[{}]);\n", index, index / 2);
+  write("slow.cl", "kernel void k(global float* x) {" + statements + "}");
   write_compiler("(sleep 0.3; touch started) &");
   for (const int signal : {SIGINT, SIGKILL})
     interrupt("run slow.cl --global 64 --compiler ./cc", "[ -e started ]", signal, signal == SIGINT);
