@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 #include "isa/memory/lane_runs.h"
 #include "sim/arithmetic.h"
@@ -10,6 +11,14 @@ namespace gcnsim::sim {
 namespace {
 
 constexpr int kQuad = 4;
+
+// In one piece, as the host cannot forward several narrow stores to the wide load that soon follows.
+inline LineAccess& put(LineAccess& place, LineAccess access) {
+  static_assert(std::endian::native == std::endian::little);
+  const std::uint64_t word = access.line | std::uint64_t{access.parts} << 32 | std::uint64_t{access.repeats} << 48;
+  std::memcpy(&place, &word, sizeof word);
+  return place;
+}
 
 // Whether, among `count` lanes from `first`, each quad's addresses lie within four elements.
 bool quads_are_compact(const isa::MemoryAccess& access, isa::LaneMask starts, int first, int count) {
@@ -137,7 +146,7 @@ inline LineAccess& Coalescer::entry_for(Line line) {
     if (entry >= count_ || bucket_of_[entry] != bucket) {
       index_of_[bucket] = static_cast<std::uint16_t>(count_);
       bucket_of_[count_] = static_cast<std::uint16_t>(bucket);
-      return lines_[count_++] = {.line = line, .parts = 0, .repeats = 1};
+      return put(lines_[count_++], {.line = line, .parts = 0, .repeats = 1});
     }
     if (lines_[entry].line == line) return lines_[entry];
   }
@@ -159,7 +168,7 @@ inline void Coalescer::add_run(isa::PhysicalAddress address, std::uint32_t bytes
 
 // No line can come twice, so none is looked for.
 inline void Coalescer::add_only_run(isa::PhysicalAddress address, std::uint32_t bytes) {
-  for_each_line(address, bytes, [&](Line line, LineParts parts) { lines_[count_++] = {line, parts, 1}; });
+  for_each_line(address, bytes, [&](Line line, LineParts parts) { put(lines_[count_++], {line, parts, 1}); });
 }
 
 // A load fetches whole lines, so the parts that it touches are not recorded.

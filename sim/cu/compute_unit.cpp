@@ -30,7 +30,7 @@ void ComputeUnit::start(Wavefront& wave) const {
 
 void ComputeUnit::run(Cycle begin, Cycle end, bool skips_idle_time) {
   window_start_ = begin;
-  for (const Simd& simd : simds_) simd.prefetch_waves();
+  for (const Simd& simd : simds_) simd.prefetch_wave();
   units_.vector_memory.take_answers(begin, *this);
   for (Simd& simd : simds_) simd.reopen_vector_memory(begin);
   for (Wavefront* wave : arrivals_) {

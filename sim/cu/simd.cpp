@@ -65,7 +65,7 @@ Simd::Simd(DeviceContext& device, int cu, int number, SharedUnits& units, FirstL
 
 inline bool Simd::park_if_unanswered(Wavefront& wave, Completion completion) {
   if (completion.time < kUnanswered) return false;
-  wave.parked_on = Stall{completion.reason};
+  wave.parked_on = completion.reason;
   return true;
 }
 

@@ -55,8 +55,8 @@ class alignas(64) Simd {
   static void run_skipping_idle_time(std::span<Simd> simds, Cycle end);
   static void run_every_cycle(std::span<Simd> simds, Cycle begin, Cycle end);
 
-  // Brings into the host's cache what its waves need to issue to the vector memory unit.
-  void prefetch_waves() const;
+  // Brings into the host's cache the oldest wave that waits for the vector memory unit.
+  void prefetch_wave() const;
 
   std::span<Wavefront* const> waves() const { return waves_; }
 
@@ -92,6 +92,7 @@ class alignas(64) Simd {
   static void count_agpr_spill(const Wavefront& wave);
   void issue_scalar_memory(Wavefront& wave, Cycle now);
   static VectorMemoryUnit::Kind kind_of_access(const Wavefront& wave);
+  Service hand_to_vector_memory(Wavefront& wave, AccessRecord record, Cycle now);
   void issue_vector_memory(Wavefront& wave, Cycle now);
   void issue_lds(Wavefront& wave, Cycle now);
   void follow_branch(Wavefront& wave, Cycle now);

@@ -40,37 +40,45 @@ VectorMemoryUnit::Kind Simd::kind_of_access(const Wavefront& wave) {
   return instruction.opcode->has(isa::Trait::kL2Only) || is_for_group ? kOtherControl : kInvalidation;
 }
 
-[[gnu::noinline, gnu::flatten]] void Simd::issue_vector_memory(Wavefront& wave, Cycle now) {
+inline Service Simd::hand_to_vector_memory(Wavefront& wave, AccessRecord record, Cycle now) {
+  const bool is_free = record.scratch && device_.ideals.free_scratch;
+  if (is_free) [[unlikely]] {
+    wave.trace.skip(std::exchange(record.lines, 0));
+    if (!wave.vm.has_unanswered()) return {now, now};
+  }
   VectorMemoryUnit& unit = units_.vector_memory;
-  Counters& counters = wave.launch->counters();
-  const auto record = wave.step->cost == isa::Cost::kVectorCache ? AccessRecord{} : wave.trace.take<AccessRecord>();
-  VectorMemoryUnit::Access access{&wave,
-                                  &counters,
-                                  now,
-                                  record,
-                                  static_cast<std::uint32_t>(index_of(wave)),
-                                  static_cast<std::uint8_t>(number_),
-                                  kind_of_access(wave)};
+  VectorMemoryUnit::Access& access = unit.next_access();
+  access.wave = &wave;
+  access.counters = &wave.launch->counters();
+  access.issued_at = now;
+  access.record = record;
+  access.instruction = static_cast<std::uint32_t>(index_of(wave));
+  access.simd = static_cast<std::uint8_t>(number_);
+  access.kind = is_free ? VectorMemoryUnit::Kind::kFree : kind_of_access(wave);
   if (unit.l1().policies().are_in_use()) [[unlikely]]
     access.requester = {wave.id.number, instruction_of(wave).offset, record.lines};
+  std::optional<VectorMemoryUnit::Access> for_policy;
+  if (asks_policy_) [[unlikely]]
+    for_policy = access;
+  const Service service = unit.issue(wave.trace);
+  if (for_policy && !unit.is_behind()) looked_up(*for_policy);
+  return service;
+}
+
+[[gnu::noinline, gnu::flatten]] void Simd::issue_vector_memory(Wavefront& wave, Cycle now) {
+  Counters& counters = wave.launch->counters();
+  const auto record = wave.step->cost == isa::Cost::kVectorCache ? AccessRecord{} : wave.trace.take<AccessRecord>();
   if (record.scratch) {
     ++counters.scratch_instructions;
     counters.scratch_lines += record.lines;
   }
-  const bool is_free = record.scratch && device_.ideals.free_scratch;
-  if (is_free) [[unlikely]] {
-    wave.trace.skip(std::exchange(access.record.lines, 0));
-    access.kind = VectorMemoryUnit::Kind::kFree;
-  }
-  const auto [start, done] = is_free && !wave.vm.has_unanswered() ? Service{now, now} : unit.issue(access, wave.trace);
+  const auto [start, done] = hand_to_vector_memory(wave, record, now);
   if (done == kUnanswered) {
     wave.vm.add_unanswered(wait_reason(record), now);
   } else {
     count_access(wave, wave.vm, {done, wait_reason(record)}, now);
   }
-  if (asks_policy_ && !unit.is_behind()) [[unlikely]]
-    looked_up(access);
-  unit_free_at_[index(Unit::kVectorMemory)] = unit.room_at(number_);
+  unit_free_at_[index(Unit::kVectorMemory)] = units_.vector_memory.room_at(number_);
   if (record.bank_cycles != 0) {
     count_access(wave, wave.lgkm,
                  {units_.lds.access(number_, wave.step->cycles, record, now, counters).done, Stall::kLdsWait}, now);
@@ -113,13 +121,13 @@ void Simd::reopen_vector_memory(Cycle now) {
   next_turn_ = std::min(next_turn_, turn_at_or_after(std::max(free_at, now)));
 }
 
-void Simd::prefetch_waves() const {
-  for (WaveSet waiting = bound_for_[index(Unit::kVectorMemory)]; waiting != 0; waiting &= waiting - 1) {
-    const Wavefront& wave = *waves_[std::countr_zero(waiting)];
-    __builtin_prefetch(&wave.buffer);
-    __builtin_prefetch(&wave.vm);
-    wave.trace.prefetch();
-  }
+void Simd::prefetch_wave() const {
+  const WaveSet waiting = bound_for_[index(Unit::kVectorMemory)];
+  if (waiting == 0) return;
+  const Wavefront& wave = *waves_[std::countr_zero(waiting)];
+  __builtin_prefetch(&wave.buffer);
+  __builtin_prefetch(&wave.vm);
+  wave.trace.prefetch();
 }
 
 }  // namespace gcnsim::sim

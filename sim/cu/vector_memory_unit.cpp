@@ -146,9 +146,10 @@ inline Cycle VectorMemoryUnit::finish(const Progress& progress) {
              std::max(progress.done + progress.translation, last_return_ + progress.access.record.address_cycles);
 }
 
-Service VectorMemoryUnit::issue(const Access& access, Trace& trace) {
-  const bool was_behind = is_behind();
-  Progress& progress = kept_.emplace_back(Progress{access});
+Service VectorMemoryUnit::issue(Trace& trace) {
+  const bool was_behind = looked_up_ + 1 != kept_.size();
+  Progress& progress = kept_.back();
+  const Access& access = progress.access;
   if (access.kind != Kind::kFree) queues_[access.simd].push(kUnanswered);
   if (was_behind || !look_up(progress, trace)) {
     for (int line = progress.lines_served; line < access.record.lines; ++line) backlog_.put(trace.take<LineAccess>());

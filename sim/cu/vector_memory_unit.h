@@ -52,8 +52,10 @@ class VectorMemoryUnit {
   // When a SIMD may next issue to it, which may be kUnanswered.
   Cycle room_at(int simd) const { return queues_[simd].room_at(); }
 
-  // Takes the record's lines from the trace. Either time may be kUnanswered, and then the unit keeps the instruction.
-  Service issue(const Access& access, Trace& trace);
+  // The caller fills in the next instruction where it will be kept, which is much quicker than copying it.
+  Access& next_access() { return kept_.emplace_back().access; }
+  // Takes that instruction's lines from the trace. Either time may be kUnanswered, and then the unit keeps it.
+  Service issue(Trace& trace);
   // Whether it has yet to look up the lines of the latest instruction.
   bool is_behind() const { return looked_up_ != kept_.size(); }
 

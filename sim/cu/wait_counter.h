@@ -10,8 +10,8 @@ namespace gcnsim::sim {
 
 // When an access finishes, and the stall reason charged for waiting on it.
 struct Completion {
-  Cycle time : 56 = 0;
-  Stall reason : 8 = Stall::kIssue;
+  Cycle time = 0;
+  Stall reason = Stall::kIssue;
 
   bool operator==(const Completion&) const = default;
 };
@@ -41,7 +41,7 @@ class WaitCounter {
 
   // The completion after which at most `outstanding` accesses are left. Its time may be kUnanswered.
   Completion at_most(unsigned outstanding) const {
-    return issued_ > outstanding ? ring_[(issued_ - 1 - outstanding) % kCapacity] : Completion{};
+    return issued_ > outstanding ? entry(issued_ - 1 - outstanding) : Completion{};
   }
 
   int outstanding(Cycle now) const {
@@ -51,15 +51,22 @@ class WaitCounter {
   }
 
  private:
+  static constexpr int kReasonBits = 8;
+
+  Completion entry(std::uint32_t number) const {
+    const std::int64_t packed = ring_[number % kCapacity];
+    return {packed >> kReasonBits, static_cast<Stall>(packed & ((1 << kReasonBits) - 1))};
+  }
+
   void record(std::uint32_t number, Completion completion) {
-    if (number != 0 && ring_[(number - 1) % kCapacity].time > completion.time)
-      completion = ring_[(number - 1) % kCapacity];
-    ring_[number % kCapacity] = completion;
+    const bool follows = number != 0 && entry(number - 1).time > completion.time;
+    ring_[number % kCapacity] = follows ? ring_[(number - 1) % kCapacity]
+                                        : completion.time << kReasonBits | static_cast<int>(completion.reason);
   }
 
   std::uint32_t issued_ = 0;
   std::uint32_t unanswered_ = 0;
-  std::array<Completion, kCapacity> ring_;
+  std::array<std::int64_t, kCapacity> ring_{};  // packed by hand, as storing bit fields would read them first
 };
 
 }  // namespace gcnsim::sim
