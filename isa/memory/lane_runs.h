@@ -10,14 +10,20 @@ namespace gcnsim::isa {
 // next `bytes` after it. So a run covers one range of memory.
 template <typename Address>
 LaneMask run_starts(const Lanes<Address>& addresses, Address bytes, LaneMask active, HostPath path) {
-  VectorRegister breaks;
-  breaks[0] = ~0U;
-#pragma GCC ivdep
-  for (int lane = 1; lane < kLanes; ++lane) {
+  const auto breaks_before = [&](int lane) {
     const Address step = addresses[lane] - addresses[lane - 1];
-    breaks[lane] = (step != 0) & (step != bytes) ? ~0U : 0U;
-  }
-  return (gather_mask(breaks, path) | ~(active << 1)) & active;
+    return (step != 0) & (step != bytes) ? ~0U : 0U;
+  };
+  // The first lanes' flags lie one place early, so that both loops store whole vectors, which the host can forward.
+  constexpr int kEarly = kLanes - 16;
+  VectorRegister flags;
+#pragma GCC ivdep
+  for (int place = 0; place < kEarly; ++place) flags[place] = breaks_before(place + 1);
+#pragma GCC ivdep
+  for (int place = kEarly; place < kLanes; ++place) flags[place] = breaks_before(place);
+  const LaneMask gathered = gather_mask(flags, path);
+  const LaneMask early = gathered & ~(kAllLanes << kEarly);
+  return (early << 1 | (gathered ^ early) | ~(active << 1)) & active;
 }
 
 // Calls `visit(first_lane, last_lane)` for each run, in order.
