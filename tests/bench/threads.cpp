@@ -94,6 +94,19 @@ std::string projection(std::string_view mode, double serial_share) {
                                mode, on(16), on(64)));
 }
 
+// These launches are long, so one run of each is enough.
+std::string sampled_speed_up(WorkloadNames names) {
+  std::vector<double> speed_ups;
+  for (const std::string& name : names) {
+    const Subject subject("large/" + name, sim::Mode::kSampled);
+    subject.require_same_results();
+    const double one = seconds_of([&] { subject.run(1); });
+    speed_ups.push_back(one / seconds_of([&] { subject.run(2); }));
+  }
+  return paragraph(
+      fmt::format("Sampled, their large forms are {:.2f} times as fast on two threads.", geometric_mean(speed_ups)));
+}
+
 }  // namespace
 
 std::string bench_threads(WorkloadNames names) {
@@ -127,7 +140,8 @@ std::string bench_threads(WorkloadNames names) {
   return fmt::format(
              "One launch on two threads against one, on {}. Each gave the same result on 1, 2, 3 and 16.\n\n{}\n",
              kLargestDevice, table.text()) +
-         projection("timed", mean_of(timed).serial_share) + projection("functional", mean_of(functional).serial_share);
+         projection("timed", mean_of(timed).serial_share) + projection("functional", mean_of(functional).serial_share) +
+         sampled_speed_up(names);
 }
 
 }  // namespace gcnsim::tools
