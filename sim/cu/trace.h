@@ -47,9 +47,11 @@ class Trace {
 
   // By the time that a wave issues, other waves have pushed its records out of the host's cache.
   void prefetch() const {
-    constexpr std::size_t kRecordsInAHostLine = 8;
-    __builtin_prefetch(words_.data() + taken_);
-    __builtin_prefetch(words_.data() + taken_ + kRecordsInAHostLine);
+    constexpr std::uintptr_t kHostLineBytes = 64;
+    const std::uint64_t* next = words_.data() + taken_;
+    __builtin_prefetch(next);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the records, where no pointer may be moved
+    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(next) + kHostLineBytes));
   }
 
   template <typename Record>
