@@ -63,6 +63,7 @@ sim::Device tiny_device(const isa::Target& target) {
                                           "icache.kib=4",
                                           "icache.latency=2",
                                           "l1.kib=4",
+                                          "l1.ways=4",
                                           "l1.latency=8",
                                           "l2.slices=2",
                                           "l2.slice_kib=8",
