@@ -20,12 +20,13 @@ def launches() -> Iterator[tuple[str, pathlib.Path, list[str]]]:
     """Each has a name, such as `gemm`, `bottlenecks/alu` or `02-latency/chase32`, a folder and the words of `run`."""
     for file in sorted(WORKLOADS.rglob("*.toml")):
         name = file.relative_to(WORKLOADS).with_suffix("")
-        if name.parts[0] not in ("lessons", "studies"):
+        if name.parts[0] not in ("lessons", "studies", "tuning"):
             yield str(name), file.parent, [file.name]
         elif file.name == "lesson.toml":
             for section in tomllib.loads(file.read_text())["section"]:
                 for experiment, _, command in section.get("experiments", []):
-                    if command.startswith("run "):
+                    # --what-if is only for a launch that has the whole device.
+                    if command.startswith("run ") and "--with" not in command:
                         yield f"{file.parent.name}/{experiment}", file.parent, shlex.split(command)[1:]
 
 
