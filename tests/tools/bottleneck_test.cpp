@@ -56,6 +56,9 @@ TEST_F(Verdict, NamesBothOfTwoFullUnits) {
   EXPECT_THAT(json("run large/cipher.toml --global 131072 --set cus=2")["verdict"].get<std::string>(),
               AllOf(StartsWith("Bound by the vector ALU and LDS accesses together."), HasSubstr("Do less arithmetic"),
                     HasSubstr("from LDS in registers")));
+  // Both are at about 77%, and --what-if finds that freeing either gains 2%.
+  EXPECT_THAT(json("run cipher.toml")["verdict"].get<std::string>(),
+              StartsWith("Bound by the vector ALU and LDS accesses together."));
 }
 
 TEST_F(Verdict, TellsTheKindsOfBandwidthApart) {

@@ -74,9 +74,11 @@ bool is_paced_by_fetch(const frontend::RunResult& run) {
 
 std::optional<Bottleneck> partner_of(const ResourceUse& busiest, const Utilisation& use) {
   constexpr double kNearlyFull = 0.9;
+  constexpr double kAsBusy = 0.97;
+  const double least = std::min(kNearlyFull, kAsBusy * busiest.share);
   for (const ResourceUse& unit : use.resources) {
     const Bottleneck bottleneck = bottleneck_of(unit.resource);
-    if (unit.share >= kNearlyFull && bottleneck != bottleneck_of(busiest.resource)) return bottleneck;
+    if (unit.share >= least && bottleneck != bottleneck_of(busiest.resource)) return bottleneck;
   }
   return std::nullopt;
 }
